@@ -1,0 +1,46 @@
+"""What ends a run. One bad URL never does: it is a `model.Failed` value."""
+
+import errno
+from enum import IntEnum
+from os import PathLike
+
+
+class Exit(IntEnum):
+    """wget's exit codes, since scripts test for them."""
+
+    OK = 0
+    OTHER = 1
+    USAGE = 2
+    DISK = 3
+    NETWORK = 4
+    TLS = 5
+    AUTH = 6
+    SERVER = 8
+    INTERRUPTED = 130
+
+
+class MirrorError(Exception):
+    """A run that cannot start or go on. The message is one line, fit to show to a user."""
+
+    exit_code: int = Exit.OTHER
+
+
+class UsageError(MirrorError, ValueError):
+    exit_code = Exit.USAGE
+
+
+class DiskError(MirrorError):
+    exit_code = Exit.DISK
+
+
+class LoginError(MirrorError):
+    exit_code = Exit.AUTH
+
+
+DISK_FULL = "The disk is full (no space left for {}). Free some and run the same command again."
+
+
+def disk_error(error: OSError, folder: str | PathLike[str]) -> DiskError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DiskError(DISK_FULL.format(folder))
+    return DiskError(f"Cannot write to {error.filename or folder}: {error.strerror or error}.")

@@ -1,0 +1,20 @@
+"""Bounds on what a site can make us do. docs/limits.md says what happens past each."""
+
+MB = 1 << 20
+
+URL_LENGTH = 8192
+REDIRECTS = 20
+PARSED_SIZE = 32 * MB
+ROBOTS_SIZE = 512 * 1024
+SITEMAP_SIZE = 64 * MB
+COMPRESSION_RATIO = 200
+COMPRESSION_FREE = 64 * MB  # Below this decoded size, any ratio passes.
+UNSIZED_BODY = 16 * 1024 * MB
+UNSIZED_RATE = 64 * 1024  # Bytes a second that tell a long download from a live stream.
+ASSET_NESTING = 100
+SRCDOC_NESTING = 8
+INLINED_SIZE = 4 * MB
+SCRIPT_DATA_SIZE = 64 * MB
+GUESSES_PER_FILE = 20_000
+WRONG_GUESSES = 500  # Each right guess allows five more.
+RETRY_AFTER = 600.0

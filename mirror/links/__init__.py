@@ -1,0 +1,1 @@
+"""Finding and replacing references in documents, with no I/O."""

@@ -1,0 +1,1 @@
+"""Originals and final names in, files that work from file:// out."""
