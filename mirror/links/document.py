@@ -1,0 +1,53 @@
+"""One response, read as whatever it is: its links, and the edits that would replace them."""
+
+from functools import cached_property
+
+from mirror import media
+from mirror.links import css, manifest, markup
+from mirror.links.context import Context, Mapper, collector
+from mirror.links.html import Adjuster, Page
+from mirror.links.text import Edit, Text
+from mirror.media import Kind
+from mirror.model import Links, Use
+
+# Raise this when the scanners find more, and stored originals are read again.
+SCANNER_VERSION = 1
+
+SCANNED = media.REWRITTEN | {Kind.JSON}
+_MARKUP = media.PAGES | {Kind.SVG}
+
+
+class Document:
+    def __init__(self, data: bytes, url: str, kind: Kind, charset: str = "") -> None:
+        self.url = url
+        self.kind = kind
+        self.xml = kind in (Kind.XHTML, Kind.SVG)
+        if kind in _MARKUP:
+            charset = markup.sniff(data, charset, self.xml)
+        elif kind is Kind.CSS:
+            charset = charset or css.declared_charset(data)
+        self.text = Text(data, charset)
+        self.page: Page | None = None
+        if kind in _MARKUP:
+            self.page = Page(markup.Markup(self.text.value, self.xml), url, self.text.codec)
+
+    @cached_property
+    def links(self) -> Links:
+        found: Links = {}
+        self.edits(collector(found))
+        return mark_nofollow(found) if self.page and self.page.nofollow else found
+
+    def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
+        if self.page:
+            return self.page.edits(mapper, adjust)
+        context = Context(self.url, self.text.codec, mapper)
+        if self.kind is Kind.CSS:
+            return css.edits(self.text.value, context)
+        if self.kind is Kind.MANIFEST:
+            return manifest.edits(self.text.value, context)
+        return []
+
+
+def mark_nofollow(links: Links) -> Links:
+    followed = Use.LINK | Use.FORM
+    return {url: use | Use.NOFOLLOW * bool(use & followed) for url, use in links.items()}

@@ -1,0 +1,221 @@
+"""Where a page refers to other things. The page is searched once, and can be walked many times."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from html import escape, unescape
+
+from mirror import limits, urls
+from mirror.links import attributes, css
+from mirror.links.context import Context, Mapper
+from mirror.links.markup import Element, Markup
+from mirror.links.text import Edit, splice
+from mirror.model import Use
+
+Rewriter = Callable[[str, Context], str]
+Adjuster = Callable[["Page"], list[Edit]]
+
+_SELECTOR = (
+    "link, meta, base, script, style, form, area, object, svg, [src], [srcset], [poster],"
+    "[background], [srcdoc], [formaction], [style*='(']"
+)
+_IN_SVG = "image, use, feImage, a, [fill*='('], [stroke*='('], [filter*='('], [clip-path*='(']"
+_SVG_PAINT = ("fill", "stroke", "filter", "clip-path")
+_ASSET_RELS = frozenset(
+    {"stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"}
+    | {"apple-touch-startup-image", "manifest", "preload"}
+)
+_UNFOLLOWED_RELS = frozenset(
+    {"pingback", "edituri", "wlwmanifest", "profile", "shortlink", "webmention"}
+    | {"https://api.w.org/", "preconnect", "dns-prefetch"}
+)
+_DATA_NAME = re.compile(r"data-[A-Za-z0-9_-]{1,40}(?=\s*=)")
+_LAZY = re.compile(
+    r"data-(lazy-?|original-|flickity-|ll-)?(src|srcset|original|lazy|lazyload|echo|poster|bg"
+    r"|bgset|background(-image)?|(hi-?res|retina|full|large|zoom)[_-](src|image))"
+)
+_FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1,4}(\?\S*)?)\s*")
+_CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
+_XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
+_MOST_DATA_NAMES = 200
+
+
+def script_type(element: Element) -> str:
+    """ "classic", "module", "importmap", or the type of a block of data."""
+    declared = (element.attr("type") or "").strip().lower()
+    return "classic" if _CLASSIC.fullmatch(declared) else declared
+
+
+class Page:
+    def __init__(self, markup: Markup, url: str, encoding: str, nesting: int = 0) -> None:
+        self.markup = markup
+        self.url = url
+        self.encoding = encoding
+        self.base = url
+        self.nesting = nesting
+        self.found: dict[str, list[Element]] = {}  # The elements that were looked at, by tag.
+        self.data: list[str] = []  # Values of other data- attributes, which scripts may use.
+        self._anchors = markup.select("a[href]")
+        self._hrefs = [anchor.attr("href") or "" for anchor in self._anchors]
+        self._plain: list[tuple[Element, str, str, int]] = []
+        self._compound: list[tuple[Element, str, Rewriter]] = []
+        self._search()
+
+    def all(self, tag: str) -> list[Element]:
+        return self.found.get(tag, [])
+
+    def meta(self, attribute: str, *names: str) -> list[Element]:
+        return [m for m in self.all("meta") if (m.attr(attribute) or "").strip().lower() in names]
+
+    @property
+    def nofollow(self) -> bool:
+        contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
+        return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
+
+    def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
+        """Pass each reference to `mapper`. `adjust` adds edits to this page and those in it."""
+        context = Context(self.base, self.encoding, mapper, self.base != self.url)
+        markup = self.markup
+        edits = adjust(self) if adjust else []
+        edits += self._anchor_edits(context)
+        for element, name, value, use in self._plain:
+            if (mapped := context.map(value, use)) is not None:
+                edits += markup.set(element, name, mapped)
+        inner = (element for element in self.all("iframe") if element.attr("srcdoc"))
+        frames = [(element, "srcdoc", partial(self._srcdoc, adjust)) for element in inner]
+        for element, name, rewriter in [*self._compound, *frames]:
+            value = element.attr(name) or ""
+            if (rewritten := rewriter(value, context)) != value:
+                edits += markup.set(element, name, rewritten)
+        for element in self.all("style"):
+            edits += self._style_edits(element, context)
+        for match in _XML_SHEET.finditer(markup.text) if markup.xml else ():
+            if (mapped := context.map(unescape(match[1]), Use.ASSET)) is not None:
+                edits.append(Edit(*match.span(1), escape(mapped)))
+        return edits
+
+    def _anchor_edits(self, context: Context) -> list[Edit]:
+        # Large pages have thousands of anchors to a few targets, and most need no change.
+        heads = dict.fromkeys([href.partition("#")[0] for href in self._hrefs])
+        changed = {head for head in heads if context.map_head(head, Use.LINK) is not None}
+        edits: list[Edit] = []
+        for anchor, href in zip(self._anchors, self._hrefs, strict=True) if changed else ():
+            if href.partition("#")[0] in changed:
+                edits += self.markup.set(anchor, "href", context.map(href, Use.LINK))
+        return edits
+
+    def _style_edits(self, element: Element, context: Context) -> list[Edit]:
+        start, end = self.markup.content(element)
+        text = self.markup.text[start:end]
+        if self.markup.is_xml(element) and "&" in text and "<![CDATA[" not in text:
+            edits = css.edits(element.text, context)
+            return [Edit(start, end, escape(splice(element.text, edits), False))] if edits else []
+        return [Edit(start + a, start + b, new) for a, b, new in css.edits(text, context)]
+
+    def _srcdoc(self, adjust: Adjuster | None, value: str, context: Context) -> str:
+        if self.nesting >= limits.SRCDOC_NESTING:
+            return value
+        page = Page(Markup(value), context.base, self.encoding, self.nesting + 1)
+        return splice(value, page.edits(context.mapper, adjust))
+
+    def _search(self) -> None:
+        for element in self.markup.select(_SELECTOR + ", scrip_" * self.markup.xml):
+            tag = self.markup.tag(element)
+            self.found.setdefault(tag, []).append(element)
+            self._examine(element, tag)
+        if hrefs := [href for base in self.all("base") if (href := base.attr("href")) is not None]:
+            base = urls.resolve(self.url, hrefs[0], self.encoding)
+            self.base = base if base and base.startswith("http") else self.url
+        for element in self.markup.select(f"svg :is({_IN_SVG})") if self.all("svg") else ():
+            self._examine_svg(element)
+        self._search_data()
+
+    def _examine(self, element: Element, tag: str) -> None:
+        names = element.attrs
+        if tag == "link":
+            self._add(element, "href", _link_use(element))
+            self._add_compound(element, "imagesrcset", attributes.srcset)
+        elif tag == "meta":
+            if (element.attr("http-equiv") or "").strip().lower() == "refresh":
+                self._add_compound(element, "content", attributes.refresh)
+        elif tag == "form":
+            posts = (element.attr("method") or "").lower() == "post"
+            self._add(element, "action", Use.FORM | Use.DROPPED * posts)
+        elif tag == "area":
+            self._add(element, "href", Use.LINK)
+        elif tag == "object":
+            self._add(element, "data", Use.FRAME)
+        if "src" in names:
+            self._add(element, "src", _src_use(element, tag))
+        for name in names.keys() & ("poster", "background"):
+            self._add(element, name, Use.ASSET)
+        self._add(element, "formaction", Use.FORM | Use.DROPPED)
+        self._add_compound(element, "srcset", attributes.srcset)
+        self._add_compound(element, "style", css.rewrite)
+
+    def _examine_svg(self, element: Element) -> None:
+        tag = element.tag.lower()
+        if tag == "a":
+            self._add(element, "xlink:href", Use.LINK)
+        elif tag in ("image", "feimage", "use"):
+            if tag == "use":
+                self.found.setdefault(tag, []).append(element)
+            for name in ("href", "xlink:href"):
+                self._add(element, name, Use.ASSET | Use.INLINE * (tag == "use"))
+        for name in _SVG_PAINT:
+            self._add_compound(element, name, css.rewrite)
+
+    def _search_data(self) -> None:
+        names = {name.lower() for name in set(_DATA_NAME.findall(self.markup.text))}
+        chosen = sorted(names, key=lambda name: (not _LAZY.fullmatch(name), name))
+        chosen = chosen[:_MOST_DATA_NAMES]
+        for element in self.markup.select(",".join(f"[{n}]" for n in chosen)) if chosen else ():
+            for name in filter(names.__contains__, element.attrs):
+                value = element.attr(name) or ""
+                if not _LAZY.fullmatch(name):
+                    self.data.append(value)
+                elif "url(" in value:
+                    self._add_compound(element, name, css.rewrite)
+                elif name.endswith("set"):
+                    self._add_compound(element, name, attributes.srcset)
+                elif len(value) < 2048 and _FILE_LIKE.fullmatch(value):
+                    self._add(element, name, Use.FRAME if element.tag == "iframe" else Use.ASSET)
+
+    def _add(self, element: Element, name: str, use: int) -> None:
+        if value := element.attr(name):
+            self._plain.append((element, name, value, use))
+
+    def _add_compound(self, element: Element, name: str, rewriter: Rewriter) -> None:
+        if element.attr(name):
+            self._compound.append((element, name, rewriter))
+
+
+def rels(element: Element) -> set[str]:
+    return set((element.attr("rel") or "").lower().split())
+
+
+def _link_use(element: Element) -> int:
+    kinds = rels(element)
+    if "modulepreload" in kinds:
+        return Use.ASSET | Use.MODULE
+    if "preload" in kinds and element.attr("as") == "fetch":
+        return Use.ASSET | Use.DATA
+    if kinds & _ASSET_RELS:
+        return Use.ASSET
+    if "prefetch" in kinds:
+        return Use.DATA
+    return Use.DROPPED if kinds & _UNFOLLOWED_RELS else Use.LINK
+
+
+def _src_use(element: Element, tag: str) -> int:
+    if tag in ("iframe", "frame", "embed"):
+        return Use.FRAME
+    if tag == "script":
+        kind = script_type(element)
+        return Use.ASSET | {"classic": Use.SCRIPT, "module": Use.MODULE}.get(kind, Use.DATA)
+    if tag == "track":
+        return Use.ASSET | Use.INLINE
+    sizes = {element.attr("width"), element.attr("height")}
+    if tag == "img" and sizes <= {"0", "1", "2"} and "?" in (element.attr("src") or ""):
+        return Use.BEACON
+    return Use.ASSET

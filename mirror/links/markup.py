@@ -1,0 +1,124 @@
+"""HTML, XHTML or SVG as a tree that knows where each part lies in the text.
+
+This is the only module that imports the parser.
+"""
+
+import re
+from html import escape
+
+import turbohtml
+from turbohtml import Element
+
+from mirror.links.text import Edit, known_label
+
+__all__ = ["Element", "Markup", "declared_encoding", "quoted", "sniff"]
+
+# In XML these may close themselves, while an HTML parser would read on to their end tag.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?=(?:\s[^<>]*)?/>)")
+_TAGS = {f"{name[:-1]}_": name for name in ("script", "style", "title", "textarea", "iframe")}
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
+_META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?\s*([\w.:-]+)""", re.I)
+_PROLOGUE = re.compile(r"(?:\s++|<!--.*?-->|<[!?][^>]*+>)*+", re.S)
+
+
+def sniff(data: bytes, label: str, xml: bool) -> str:
+    """The encoding that a browser would use, given the label in the Content-Type header."""
+    if label := known_label(label):
+        return label
+    if xml:
+        return match[1].decode() if (match := _XML_ENCODING.match(data)) else "utf-8"
+    sample = data[:4096] if _META_CHARSET.search(data, 0, 4000) else data
+    return turbohtml.parse(sample, detect_encoding=True).encoding or "utf-8"
+
+
+def declared_encoding(data: bytes, xml: bool) -> str:
+    """What the file itself says, early enough to count: on disk there is no header."""
+    match = _XML_ENCODING.match(data) if xml else _META_CHARSET.search(data, 0, 1024)
+    return known_label(match[1].decode()) if match else "utf-8" * xml
+
+
+def quoted(value: str) -> str:
+    return '"' + escape(value, quote=False).replace('"', "&quot;") + '"'
+
+
+class Markup:
+    def __init__(self, text: str, xml: bool = False) -> None:
+        self.text = text
+        self.xml = xml
+        # The parser counts CRLF as one character. Each change here keeps every offset.
+        source = text.replace("\r", "\n")
+        if xml:
+            source = _SELF_CLOSED.sub(lambda match: f"<{match[1][:-1]}_", source)
+        self._tree = turbohtml.parse(
+            source, source_locations=True, allow_declarative_shadow_roots=False
+        )
+
+    def select(self, selector: str) -> list[Element]:
+        return self._tree.select(selector)
+
+    def words(self) -> str:
+        return self._tree.text
+
+    @staticmethod
+    def tag(element: Element) -> str:
+        name = element.tag.lower()
+        return _TAGS.get(name, name)
+
+    def is_xml(self, element: Element) -> bool:
+        """Whether entities are decoded in the element's text, even in a style or a script."""
+        return self.xml or element.namespace != turbohtml.Namespace.HTML
+
+    def set(self, element: Element, name: str, value: str | None) -> list[Edit]:
+        """Replace an attribute's value, add the attribute, or with None remove it."""
+        location = element.source_location
+        if location is None:
+            return []
+        if (span := location.attrs.get(name)) is None:
+            if value is None or name in element.attrs:
+                return []
+            at = location.start_tag.start_offset + 1 + len(element.tag)
+            return [Edit(at, at, f" {name}={quoted(value)}")]
+        start, end = span.start_offset, span.end_offset
+        if value is None:
+            return [Edit(start, end, "")]
+        prefix, equals, old = self.text[start:end].partition("=")
+        new = quoted(value)
+        if old.lstrip().startswith("'"):
+            new = "'" + escape(value, quote=False).replace("'", "&#39;") + "'"
+        return [Edit(start + len(prefix), end, "=" + new)] if equals or value else []
+
+    def content(self, element: Element) -> tuple[int, int]:
+        """Where the text of a style or a script lies."""
+        location = element.source_location
+        if location is None:
+            return 0, 0
+        start = location.start_tag.end_offset
+        if location.end_tag is not None:
+            return start, location.end_tag.start_offset
+        unclosed = element.text and not self.is_xml(element)
+        return start, len(self.text) if unclosed else start
+
+    def extent(self, element: Element) -> tuple[int, int]:
+        """Where an element lies, with all that it holds."""
+        start, end = len(self.text), 0
+        for each in (element, *element.select("*")):
+            if location := each.source_location:
+                start = min(start, location.start_tag.start_offset)
+                end = max(end, (location.end_tag or location.start_tag).end_offset)
+                if location.end_tag and each == element:
+                    return start, end
+        if element.text:  # With no end tag, its own text runs up to the next tag.
+            end = at if (at := self.text.find("<", end)) >= 0 else len(self.text)
+        return min(start, end), end
+
+    def remove(self, element: Element) -> Edit:
+        return Edit(*self.extent(element), "")
+
+    def head_start(self) -> int:
+        """The first place where a tag of ours would be in the head, before any script."""
+        at = match.end() if (match := _PROLOGUE.match(self.text)) else 0
+        for name in ("html", "head"):
+            element = self._tree.select_one(name)
+            if element is not None and (location := element.source_location):
+                at = location.start_tag.end_offset
+        return at
