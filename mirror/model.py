@@ -41,13 +41,14 @@ class Capture(NamedTuple):
     """The last good response for a URL, and the file made from it."""
 
     url: str
+    address: str  # The alias that answered, which its links are relative to.
     headers: Headers
     fetched_at: float
     media_type: str
     size: int
     digest: str
     preferred: str
-    path: str = ""
+    path: str = ""  # Empty when it was read only for its links.
     file_size: int = 0
     file_digest: str = ""
     stamp: str = ""
@@ -84,6 +85,7 @@ class Job:
     url: str
     referrer: str = ""
     via: str = ""
+    use: int = Use.LINK
     attempt: int = 1
     hops: int = 0
     nesting: int = 0

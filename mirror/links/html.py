@@ -131,7 +131,6 @@ class Page:
         self._search_data()
 
     def _examine(self, element: Element, tag: str) -> None:
-        names = element.attrs
         if tag == "link":
             self._add(element, "href", _link_use(element))
             self._add_compound(element, "imagesrcset", attributes.srcset)
@@ -145,10 +144,10 @@ class Page:
             self._add(element, "href", Use.LINK)
         elif tag == "object":
             self._add(element, "data", Use.FRAME)
-        if "src" in names:
+        if element.attr("src"):
             self._add(element, "src", _src_use(element, tag))
-        for name in names.keys() & ("poster", "background"):
-            self._add(element, name, Use.ASSET)
+        self._add(element, "poster", Use.ASSET)
+        self._add(element, "background", Use.ASSET)
         self._add(element, "formaction", Use.FORM | Use.DROPPED)
         self._add_compound(element, "srcset", attributes.srcset)
         self._add_compound(element, "style", css.rewrite)

@@ -1,0 +1,174 @@
+"""One request at a time for each thread: headers, cookies, credentials and proxies."""
+
+import contextlib
+import logging
+import math
+import ssl
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from urllib.parse import quote
+from urllib.request import Request
+
+import requests
+from requests.cookies import extract_cookies_to_jar
+from requests.structures import CaseInsensitiveDict
+from urllib3 import HTTPResponse
+from urllib3.exceptions import HTTPError
+from urllib3.util.request import ACCEPT_ENCODING
+
+from mirror import urls, values
+from mirror.net import tls, transport
+from mirror.net.addresses import AddressGuard
+from mirror.net.credentials import Credentials
+from mirror.options import Options
+
+logging.getLogger("urllib3").addHandler(logging.NullHandler())
+
+_DRAINED = 64 * 1024
+
+
+class Client:
+    """Shared by the workers. It follows no redirect, as each hop must pass the rules again."""
+
+    def __init__(self, options: Options, starts: Sequence[urls.Typed]) -> None:
+        self.options = options
+        self.credentials = Credentials(options, starts)
+        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        self.cookies = CookieJar(policy)
+        self.guard = AddressGuard((urls.hostname(s.url) for s in starts), options.allow_private)
+        self.received = 0
+        self.peak = 0
+        self._lock = threading.Lock()
+        self._active: dict[int, transport.Exchange] = {}
+        self._aborted = threading.Event()
+        self._free_at = 0.0
+        self._proxies: dict[str, dict[str, str]] = {}
+        self._tls: ssl.SSLContext | None = None
+        self._adapter = transport.Adapter(
+            options.connections, self._tls_context, options.check_certificate
+        )
+        self._headers = {
+            "User-Agent": values.header(f"User-Agent: {options.user_agent}")[1],
+            "Accept": "*/*",
+            "Accept-Encoding": ACCEPT_ENCODING,
+        }
+        if options.ca_certificate or options.certificate:
+            self._tls_context()  # Report a bad file now, not once for each URL.
+
+    @contextlib.contextmanager
+    def open(
+        self, url: str, headers: Mapping[str, str], form: bytes | None = None
+    ) -> Iterator[HTTPResponse]:
+        """The response to a GET, or to a POST of `form`, with its body still unread."""
+        try:
+            raw = self._send(url, headers, form)
+            challenge = raw.headers.get("WWW-Authenticate", "")
+            if raw.status == 401 and self.credentials.answer(url, challenge):
+                _release(raw)
+                raw = self._send(url, headers, form)
+            try:
+                yield raw
+            except BaseException:
+                raw.close()
+                raise
+            finally:
+                _release(raw)
+        finally:
+            self._active.pop(threading.get_ident(), None)
+
+    def count(self, size: int) -> None:
+        """Note bytes received, and hold the caller back to keep to the rate limit."""
+        rate = self.options.limit_rate
+        with self._lock:
+            self.received += size
+            if not rate:
+                return
+            self._free_at = free_at = max(self._free_at, time.monotonic() - 0.1) + size / rate
+        self._aborted.wait(free_at - time.monotonic())
+
+    def active(self) -> tuple[str, ...]:
+        return tuple(exchange.url for exchange in list(self._active.values()))
+
+    def abort(self) -> None:
+        self._aborted.set()
+        for exchange in list(self._active.values()):
+            exchange.abort()
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def _send(self, url: str, headers: Mapping[str, str], form: bytes | None) -> HTTPResponse:
+        request = self._prepare(url, headers, form)
+        proxies = self._proxies_for(url)
+        timeout = self.options.timeout or None
+        # A request line cannot hold a space, which URL parsing leaves in some places.
+        target = quote(urls.target(url), safe="".join(map(chr, range(0x21, 0x7F))))
+        while True:
+            exchange = transport.Exchange(url, target, self.guard, timeout or math.inf)
+            transport.current.exchange = self._active[threading.get_ident()] = exchange
+            self.peak = max(self.peak, len(self._active))
+            if self._aborted.is_set():
+                raise ConnectionAbortedError("stopped")
+            try:
+                raw: HTTPResponse = self._adapter.send(
+                    request, stream=True, timeout=timeout, proxies=proxies
+                ).raw
+            except requests.ConnectionError as error:
+                # The server closed a kept connection as we wrote to it: nobody's failure.
+                if form is None and exchange.reused and exchange.sock and _was_closed(error):
+                    continue
+                raise
+            if "Set-Cookie" in raw.headers:
+                extract_cookies_to_jar(self.cookies, request, raw)
+            return raw
+
+    def _prepare(
+        self, url: str, headers: Mapping[str, str], form: bytes | None
+    ) -> requests.PreparedRequest:
+        request = requests.PreparedRequest()
+        request.method = "GET" if form is None else "POST"
+        request.url, request.body = url, form
+        request.headers = CaseInsensitiveDict({**self._headers, **headers})
+        request.headers.update(self.credentials.headers(request.method, url))
+        if form is not None:
+            request.headers["Content-Length"] = str(len(form))
+        if self.cookies._cookies:  # type: ignore[attr-defined]
+            holder = Request(url)
+            self.cookies.add_cookie_header(holder)
+            if cookie := holder.get_header("Cookie"):
+                given = request.headers.get("Cookie")
+                request.headers["Cookie"] = f"{given!s}; {cookie}" if given else cookie
+        return request
+
+    def _proxies_for(self, url: str) -> dict[str, str]:
+        origin = urls.origin(url)
+        if origin not in self._proxies:
+            found = requests.utils.get_environ_proxies(url) if self.options.proxy else {}
+            proxy = requests.utils.select_proxy(url, found)
+            if proxy:
+                self.guard.check_proxied(urls.hostname(url))
+            self._proxies[origin] = {"all": proxy} if proxy else {}
+        return self._proxies[origin]
+
+    def _tls_context(self) -> ssl.SSLContext:
+        with self._lock:
+            self._tls = self._tls or tls.context_for(self.options)
+            return self._tls
+
+
+def _was_closed(error: requests.ConnectionError) -> bool:
+    causes = getattr(error.args[0], "args", ()) if error.args else ()
+    return any(isinstance(cause, ConnectionResetError) for cause in causes)
+
+
+def _release(raw: HTTPResponse) -> None:
+    """Keep the connection when little is left to read. A long body is not worth the wait."""
+    if not raw.closed and raw.length_remaining is not None and raw.length_remaining <= _DRAINED:
+        transport.current.exchange.deadline = time.monotonic() + 2
+        with contextlib.suppress(HTTPError, OSError, RuntimeError):
+            raw.read(decode_content=False)
+    if not raw.closed:
+        raw.close()
+    raw.release_conn()

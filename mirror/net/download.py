@@ -1,0 +1,184 @@
+"""One job to one outcome: the request, its validators, and resuming a body that was cut."""
+
+import re
+from dataclasses import replace
+from email.message import Message
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote
+
+from urllib3 import HTTPResponse
+
+from mirror import limits, media, urls
+from mirror.model import (
+    Body,
+    Failed,
+    Fault,
+    Headers,
+    Job,
+    Outcome,
+    Redirected,
+    Unchanged,
+    Unread,
+    Use,
+)
+from mirror.net import body, failures
+from mirror.net.client import Client
+
+# A list of what is safe, since a token can come back in a header of any name.
+_STORED = (
+    "content-type",
+    "content-language",
+    "content-disposition",
+    "etag",
+    "last-modified",
+    "x-robots-tag",
+)
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
+_READ_IN_DRY_RUN = media.REWRITTEN | {media.Kind.XML}
+
+
+class Sink(Protocol):
+    """Where a body goes. It may already hold the start of one from an earlier try."""
+
+    size: int
+    head: bytes
+    headers: Headers
+
+    def start(self, headers: Headers, resumable: bool) -> None: ...
+    def write(self, chunk: bytes) -> None: ...
+    def finish(self) -> tuple[bytes | Path, str]: ...
+    def suspend(self) -> bool: ...
+    def discard(self) -> None: ...
+
+
+def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
+    had = sink.size
+    try:
+        outcome = _ask(client, job, sink)
+        if outcome is None:  # The server would not continue from where we were.
+            sink.discard()
+            outcome = _ask(client, job, sink)
+        return outcome or Failed(Fault.BROKEN, "only part of the file was sent", 206)
+    except body.BodyError as error:
+        failed = error.failed
+    except failures.NETWORK_ERRORS as error:
+        failed = failures.from_error(error)
+    if failed.fault is Fault.LIMIT:
+        sink.discard()
+        return failed
+    return replace(failed, progressed=sink.suspend() and sink.size > had > 0)
+
+
+def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
+    with client.open(job.address, _request_headers(job, sink)) as raw:
+        if raw.status in _REDIRECTS:
+            return redirect(job.address, raw)
+        if raw.status == 304 and (job.etag or job.modified):
+            return Unchanged()
+        if raw.status == 416 and sink.size:
+            return None
+        if raw.status not in (200, 201, 203, 206):
+            return failures.from_status(raw.status, raw.headers)
+        if unread := _unwanted(client, job, raw):
+            return unread
+        return _receive(client, job, raw, sink)
+
+
+def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
+    headers = {"Accept": _ACCEPT_PAGES} if job.use & (Use.LINK | Use.FRAME | Use.FORM) else {}
+    if job.referrer:  # Other hosts learn only the origin, as they do from a browser.
+        same = urls.origin(job.referrer) == urls.origin(job.address)
+        headers["Referer"] = job.referrer if same else urls.origin(job.referrer) + "/"
+    if sink.size:
+        wanted = {"Range": f"bytes={sink.size}-", "If-Range": _validator(sink.headers)}
+        return {**headers, **wanted, "Accept-Encoding": "identity"}
+    if job.etag:
+        # Apache adds this to the tag of a compressed answer, then fails to recognise it.
+        bare = re.sub(r'-(gzip|br)"$', '"', job.etag)
+        headers["If-None-Match"] = ", ".join(dict.fromkeys((job.etag, bare)))
+    if job.modified:
+        headers["If-Modified-Since"] = job.modified
+    return headers
+
+
+def _validator(headers: Headers) -> str:
+    """What If-Range accepts: a strong tag, or a date when there is no tag (RFC 9110, 13.1.5)."""
+    etag = headers.get("etag", "")
+    return "" if etag.startswith("W/") else etag or headers.get("last-modified", "")
+
+
+def redirect(url: str, raw: HTTPResponse) -> Redirected | Failed:
+    locations = raw.headers.getlist("Location")
+    if not locations:
+        return Failed(Fault.REFUSED, "a redirect to nowhere", raw.status)
+    location = re.sub(r"[\x80-\xff]", lambda m: quote(m[0], encoding="latin-1"), locations[0])
+    target = urls.resolve(url, location)
+    if target is None or not target.startswith("http"):
+        return Failed(Fault.GONE, "a redirect to something that is not a web address", raw.status)
+    fragment = quote(location.partition("#")[2], safe="%/?:@!$&()*+,;=~")
+    return Redirected(raw.status, target, fragment, "Set-Cookie" in raw.headers)
+
+
+def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | None:
+    options = client.options
+    media_type = media.declared(raw.headers.get("Content-Type", "")) or media.expected(job.url)
+    size = raw.length_remaining
+    if job.robots_of:
+        return None
+    if 0 < options.max_file_size < (size or 0):
+        return Unread(media_type, size, too_large=True)
+    skim = options.dry_run and media.kind_of(media_type) not in _READ_IN_DRY_RUN
+    if job.probe and media_type != media.HTML or (skim and not job.use & Use.SITEMAP):
+        return Unread(media_type, size)
+    return None
+
+
+def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome | None:
+    headers = {name: _one_line(raw.headers[name]) for name in _STORED if name in raw.headers}
+    skip, total = 0, None
+    if raw.status == 206:
+        if (span := _continuation(raw, headers, sink)) is None:
+            return None
+        skip, total = span
+    if raw.status != 206 or not sink.size:
+        sink.start(headers, resumable=bool(_validator(headers)) and not body.encoding(raw))
+    most = 0 if job.robots_of else client.options.max_file_size
+    for chunk in body.chunks(client, raw, job.address):
+        sink.write(chunk[skip:])
+        skip = max(0, skip - len(chunk))
+        if job.robots_of and sink.size > limits.ROBOTS_SIZE:
+            break
+        if 0 < most < sink.size:
+            sink.discard()
+            return Unread(media.expected(job.url), None, too_large=True)
+    if total is not None and sink.size != total:
+        raise body.BodyError(Failed(Fault.BROKEN, "only part of the file was sent", 206))
+    content, digest = sink.finish()
+    media_type = media.classify(job.address, sink.headers.get("content-type", ""), sink.head)
+    return Body(sink.headers, media_type, sink.size, digest, content, _offered_name(sink.headers))
+
+
+def _continuation(raw: HTTPResponse, headers: Headers, sink: Sink) -> tuple[int, int] | None:
+    """How much of a 206 we already have, and the whole size; None if it is not our file's rest."""
+    span = re.fullmatch(r"bytes (\d{1,18})-\d+/(\d{1,18})", raw.headers.get("Content-Range", ""))
+    if not span or int(span[1]) > sink.size or body.encoding(raw):
+        return None
+    for name in ("etag", "last-modified") if sink.size else ():
+        if name in headers and headers[name] != sink.headers.get(name):
+            return None
+    return sink.size - int(span[1]), int(span[2])
+
+
+def _one_line(value: str) -> str:
+    return re.sub(r"[\0-\x1f\x7f]+", " ", value).strip()
+
+
+def _offered_name(headers: Headers) -> str:
+    if "content-disposition" not in headers:
+        return ""
+    message = Message()
+    text = headers["content-disposition"].encode("latin-1").decode("utf-8", "replace")
+    message["Content-Disposition"] = text
+    return message.get_filename("").strip(". ")

@@ -1,0 +1,148 @@
+"""The browsable files. Each is staged under `.mirror/`, and appears under its name only whole."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from mirror.errors import DiskError
+from mirror.naming import ADDED, STATE
+from mirror.store.spool import key
+
+
+def digest_of(file: str | Path) -> str:
+    """Nothing when the file cannot be read."""
+    try:
+        with open(file, "rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+class Tree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._prefix = os.path.join(root, "")
+        self._staging = os.path.join(root, STATE, "staged", "")
+        self._real_folders = {""}
+        self._waiting: dict[str, str] = {}
+
+    def prepare(self) -> None:
+        self._make_folders(f"{STATE}/staged")
+        self._make_folders(f"{STATE}/partial")
+
+    def size(self, path: str) -> int | None:
+        """None unless a regular file is there."""
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError:
+            return None
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+    def occupied(self, path: str, as_folder: bool) -> bool:
+        """Whether something on disk stands where we would put a file, or a folder."""
+        if as_folder and path in self._real_folders:
+            return False
+        try:
+            mode = os.lstat(self._prefix + path).st_mode
+        except OSError:
+            return False
+        return not (as_folder and stat.S_ISDIR(mode))
+
+    def staged(self, url: str) -> str:
+        return self._staging + key(url)
+
+    def leftovers(self) -> list[str]:
+        return [self._staging + name for name in os.listdir(self._staging)]
+
+    def stage(
+        self, url: str, path: str, content: bytes | Path, mtime: float | None, sync: bool = False
+    ) -> None:
+        """`sync` is for a file that replaces the only good copy."""
+        staged = self.staged(url)
+        if isinstance(content, Path):
+            os.replace(content, staged)
+            Path(f"{content}.tmp").unlink(missing_ok=True)
+        else:
+            with open(staged, "wb") as file:
+                file.write(content)
+        if sync:
+            with open(staged, "ab") as file:
+                os.fsync(file.fileno())
+        if mtime is not None:
+            with contextlib.suppress(OSError, OverflowError):
+                os.utime(staged, (mtime, mtime))
+        self._waiting[staged] = path
+
+    def restage(self, url: str, old: str, new: str) -> None:
+        """Take a file out of the tree, to put it back under a new name with the next `place`."""
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            self._check_folders(old)
+            os.replace(self._prefix + old, self.staged(url))
+            self._waiting[self.staged(url)] = new
+        self._remove_empty_folders(old)
+
+    def copy(self, url: str, old: str, new: str) -> None:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            shutil.copy2(self._prefix + old, self.staged(url))
+            self._waiting[self.staged(url)] = new
+
+    def place(self) -> None:
+        """Give staged files their names. Call it only once the journal has committed them."""
+        for staged, path in list(self._waiting.items()):
+            self.put(staged, path)
+            del self._waiting[staged]
+
+    def put(self, staged: str, path: str) -> None:
+        self._make_folders(path.rpartition("/")[0])
+        os.replace(staged, self._prefix + path)
+
+    def remove(self, path: str) -> None:
+        self._check_folders(path)
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(self._prefix + path)
+        self._remove_empty_folders(path)
+
+    def add(self, name: str, content: bytes) -> Path:
+        """Write a file of our own into `_mirror/`, unless it is there already."""
+        path = f"{ADDED}/{name}"
+        file = self.root / path
+        if self.size(path) != len(content) or file.read_bytes() != content:
+            Path(staged := self.staged(path)).write_bytes(content)
+            self.put(staged, path)
+        return file
+
+    def added(self, folder: str) -> list[str]:
+        """The names of our own files in a folder of `_mirror/`."""
+        try:
+            return os.listdir(f"{self._prefix}{ADDED}/{folder}")
+        except OSError:
+            return []
+
+    def _make_folders(self, folder: str) -> None:
+        if folder in self._real_folders:
+            return
+        self._make_folders(folder.rpartition("/")[0])
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(self._prefix + folder)
+        self._check_folder(folder)
+        self._real_folders.add(folder)
+
+    def _check_folders(self, path: str) -> None:
+        while path := path.rpartition("/")[0]:
+            self._check_folder(path)
+
+    def _check_folder(self, folder: str) -> None:
+        if self.occupied(folder, as_folder=True):
+            raise DiskError(
+                f"{self._prefix + folder} is a symbolic link or a file, where the copy needs a "
+                "folder. Move it away and run the same command again."
+            )
+
+    def _remove_empty_folders(self, path: str) -> None:
+        with contextlib.suppress(OSError):
+            while path := path.rpartition("/")[0]:
+                os.rmdir(self._prefix + path)
+                self._real_folders.discard(path)
