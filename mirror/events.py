@@ -11,7 +11,7 @@ class Fetched:
 
     number: int
     url: str
-    file: Path
+    file: Path | None  # None when it was read only for its links.
     size: int
     change: str
 

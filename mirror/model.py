@@ -78,6 +78,14 @@ class Attempt(NamedTuple):
     round: int = 0
 
 
+class Trail(NamedTuple):
+    """What the chain of pages that led to a URL brought. `policy.traps` judges by it."""
+
+    barren: int = 0  # Pages in a row with nothing new.
+    echoes: int = 0  # Pages in a row with the very bytes of the one before.
+    digest: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     """One request. `url` names the resource; `via` is the alias to ask for, if it differs."""
@@ -89,11 +97,12 @@ class Job:
     attempt: int = 1
     hops: int = 0
     nesting: int = 0
-    barren: int = 0  # Pages in a row, up to this one, that brought nothing new.
+    trail: Trail = Trail()  # noqa: RUF009
+    start: bool = False  # A start URL, or where one redirects.
     etag: str = ""
     modified: str = ""
     robots_of: str = ""  # The origin whose rules this request is for.
-    probe: bool = False  # Asked only to learn whether the host, or our login, still works.
+    probe: bool = False  # Asked only to learn whether the host still answers.
 
     @property
     def address(self) -> str:
@@ -112,7 +121,7 @@ class Fault(StrEnum):
     BROKEN = "broken"
     LIMIT = "limit"
     PRIVATE = "private"
-    DISK = "disk"
+    FATAL = "fatal"  # It ends the run, and `status` is the exit code.
     BUG = "bug"
 
     @property
@@ -126,7 +135,6 @@ _EXIT_CODES = {
     Fault.TIMEOUT: Exit.NETWORK,
     Fault.BROKEN: Exit.NETWORK,
     Fault.TLS: Exit.TLS,
-    Fault.DISK: Exit.DISK,
     Fault.LIMIT: Exit.OTHER,
     Fault.PRIVATE: Exit.OTHER,
     Fault.BUG: Exit.OTHER,

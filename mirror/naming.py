@@ -54,6 +54,13 @@ class Layout:
             return name + "_" * _is_ours(name)
         return "/".join([*_shorten([self._segment(part) for part in folders]), name])
 
+    def requested(self, name: str, url: str, media_type: str) -> str:
+        """The path for a name that a Retriever subclass chose, made as safe as any other."""
+        parts = [part for part in re.split(r"[/\\]", name) if part.strip(".")]
+        if parts[:1] == [host_folder(url)]:
+            del parts[0]
+        return self.preferred(f"{urls.origin(url)}/{quote('/'.join(parts))}", media_type)
+
     def _file_name(self, name: str, query: str, media_type: str, offered: str) -> str:
         if not name:
             name = self.index if media_type == media.HTML else "index"

@@ -8,7 +8,7 @@ from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
 from mirror.links.text import Edit, Text
 from mirror.media import Kind
-from mirror.model import Links, Use
+from mirror.model import Headers, Links, Use
 
 # Raise this when the scanners find more, and stored originals are read again.
 SCANNER_VERSION = 1
@@ -51,3 +51,9 @@ class Document:
 def mark_nofollow(links: Links) -> Links:
     followed = Use.LINK | Use.FORM
     return {url: use | Use.NOFOLLOW * bool(use & followed) for url, use in links.items()}
+
+
+def says_nofollow(headers: Headers) -> bool:
+    """An X-Robots-Tag that names a robot, as in `otherbot: nofollow`, is for that one alone."""
+    tag = headers.get("x-robots-tag", "").lower().removeprefix("mirror:")
+    return any(word.strip() in ("nofollow", "none") for word in tag.partition(":")[0].split(","))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from html import escape, unescape
 
 from mirror import limits, urls
@@ -38,6 +38,7 @@ _FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1
 _CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
 _XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
 _MOST_DATA_NAMES = 200
+_MOST_HIDDEN = 100
 
 
 def script_type(element: Element) -> str:
@@ -71,6 +72,14 @@ class Page:
     def nofollow(self) -> bool:
         contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
+
+    @cached_property
+    def words(self) -> str:
+        """The text that a reader sees."""
+        text = self.markup.words()
+        for element in [*self.all("script"), *self.all("style")][:_MOST_HIDDEN]:
+            text = text.replace(element.text, "", 1)
+        return text
 
     def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
         """Pass each reference to `mapper`. `adjust` adds edits to this page and those in it."""

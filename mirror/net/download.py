@@ -130,7 +130,7 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | None:
     if 0 < options.max_file_size < (size or 0):
         return Unread(media_type, size, too_large=True)
     skim = options.dry_run and media.kind_of(media_type) not in _READ_IN_DRY_RUN
-    if job.probe and media_type != media.HTML or (skim and not job.use & Use.SITEMAP):
+    if job.probe or (skim and not job.use & Use.SITEMAP):
         return Unread(media_type, size)
     return None
 

@@ -1,0 +1,63 @@
+"""Every reason to leave a URL out, in words, with the flag that would include it."""
+
+from enum import StrEnum
+
+from mirror.events import LeftOut
+
+
+class Rule(StrEnum):
+    """These values are stored in the journal. A trap's is followed by a space and its pattern."""
+
+    MAILTO = "mailto"
+    DOMAIN = "domain"
+    EXCLUDED_DOMAIN = "excluded-domain"
+    EXTERNAL = "external"
+    PARENT = "parent"
+    LEVEL = "level"
+    PAGE = "page"
+    DIRECTORY = "directory"
+    REGEX = "regex"
+    NAME = "name"
+    ROBOTS = "robots"
+    ROBOTS_DOWN = "robots-down"
+    NOFOLLOW = "nofollow"
+    VIEW = "view"
+    ACTION = "action"
+    TRAP = "trap"
+    LENGTH = "length"
+    NESTING = "nesting"
+    MAX_PAGES = "max-pages"
+    MAX_SIZE = "max-size"
+    RETRIEVER = "retriever"
+
+
+_WORDS: dict[str, tuple[str, str]] = {
+    Rule.MAILTO: ("mailto", ""),
+    Rule.DOMAIN: ("not in the domain", "-H -D HOST"),
+    Rule.EXCLUDED_DOMAIN: ("in a domain that --exclude-domains names", "--exclude-domains ''"),
+    Rule.EXTERNAL: ("needed from another host", "--external-assets"),
+    Rule.PARENT: ("outside the start folder", "--parent"),
+    Rule.LEVEL: ("deeper than -l allows", "-l inf"),
+    Rule.PAGE: ("beyond the given pages", "--no-page"),
+    Rule.DIRECTORY: ("in a folder that -I or -X leaves out", "-I '' -X ''"),
+    Rule.REGEX: ("refused by a regular expression", "--accept-regex '' --reject-regex ''"),
+    Rule.NAME: ("named so that -A or -R leaves it out", "-A '' -R ''"),
+    Rule.ROBOTS: ("forbidden by robots.txt", "--no-robots"),
+    Rule.ROBOTS_DOWN: ("on a host whose robots.txt could not be read", "--no-robots"),
+    Rule.NOFOLLOW: ("linked only from pages marked nofollow", "--no-robots"),
+    Rule.VIEW: ("an edit, history or reply view, or a counting pixel", "--all-views"),
+    Rule.ACTION: ("likely to sign out or delete something", ""),
+    Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
+    Rule.LENGTH: ("too long a URL", ""),
+    Rule.NESTING: ("at the end of too long a chain of assets", ""),
+    Rule.MAX_PAGES: ("past --max-pages", "a higher --max-pages"),
+    Rule.MAX_SIZE: ("larger than --max-file-size", "a higher --max-file-size"),
+    Rule.RETRIEVER: ("left out by the Retriever subclass", ""),
+}
+
+
+def explain(rule: str, count: int = 1, example: str = "") -> LeftOut:
+    name, _, pattern = rule.partition(" ")
+    reason, flag = _WORDS.get(name, (name, ""))
+    reason = f"{reason} ({pattern})" if pattern else reason
+    return LeftOut(rule=name, reason=reason, flag=flag, count=count, example=example)

@@ -1,0 +1,116 @@
+"""Which URLs belong in the copy."""
+
+from collections.abc import Sequence
+
+from mirror import limits, urls
+from mirror.model import Use
+from mirror.options import Options
+from mirror.policy import actions
+from mirror.policy.filters import Filters, in_domains
+from mirror.policy.rules import Rule
+
+_NAVIGATION = Use.LINK | Use.FORM
+
+
+class Scope:
+    def __init__(self, options: Options, starts: Sequence[str], signed_in: bool = False) -> None:
+        self.options = options
+        self.filters = Filters(options)
+        self.domain = urls.domain(starts[0])
+        self.signed_in = signed_in
+        self._domains = set(map(urls.domain, starts))
+        self._folders = set(map(_folder, starts)) if options.no_parent else set()
+
+    def is_own(self, url: str) -> bool:
+        return urls.domain(url) in self._domains
+
+    def start_moved(self, old: str, new: str) -> None:
+        """A start URL redirects, and its target is as much the start as it was."""
+        self._domains.add(urls.domain(new))
+        if self._folders:
+            if urls.path(new) == urls.path(old) + "/":
+                self._folders.discard(_folder(old))
+            self._folders.add(_folder(new))
+
+    def move_to(self, new: str) -> str:
+        """The only start URL leads to another domain. Returns the path we keep to, if any.
+
+        On an unrelated host it is often one profile among millions.
+        """
+        old, self.domain = self.domain, urls.domain(new)
+        self._domains = {self.domain}
+        related = f".{self.domain}".endswith(f".{old}") or f".{old}".endswith(f".{self.domain}")
+        path = urls.path(urls.folder(new) if urls.extension(new) else new).rstrip("/") + "/"
+        if related or path == "/":
+            return ""
+        self._folders = {self.domain + path}
+        return path
+
+    def judge(self, url: str, use: int, depth: int, referrer: str) -> tuple[int, Rule | None]:
+        """The uses for which a URL is wanted; or none, and the rule if one refused it."""
+        if url.startswith("mailto:"):
+            return 0, Rule.MAILTO
+        if use & Use.DROPPED:
+            return 0, Rule.RETRIEVER if use & Use.CERTAIN else None
+        if use & Use.BEACON and self.options.all_views:
+            use |= Use.ASSET
+        rule = None
+        if use & _NAVIGATION and (rule := self._link_refusal(url, use, depth)):
+            use &= ~(_NAVIGATION | Use.SITEMAP)
+        if use & Use.NEEDED:
+            rule = self._asset_refusal(url)
+        elif not use & Use.LINK:
+            if not self._may_guess(url, use, referrer):
+                return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
+            rule = None
+        if rule is None:
+            rule = self._refusal(url, use)
+        return (0, rule) if rule else (use, None)
+
+    def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
+        options = self.options
+        if not self.is_own(url):
+            if not options.span_hosts or (options.domains and not in_domains(url, options.domains)):
+                return Rule.DOMAIN
+        elif self._folders and not self._is_under_start(url):
+            return Rule.PARENT
+        if options.page:
+            return Rule.PAGE
+        if 0 < options.level < depth:
+            return Rule.LEVEL
+        if use & Use.NOFOLLOW and options.robots:
+            return Rule.NOFOLLOW
+        if self.signed_in and actions.is_harmful(url):
+            return Rule.ACTION
+        return Rule.VIEW if not options.all_views and actions.is_view(url, depth) else None
+
+    def _asset_refusal(self, url: str) -> Rule | None:
+        if not self.options.external_assets and not self.is_own(url):
+            return Rule.EXTERNAL
+        if self.signed_in and actions.is_harmful(url):
+            return Rule.ACTION
+        return Rule.VIEW if not self.options.all_views and actions.is_pixel(url) else None
+
+    def _may_guess(self, url: str, use: int, referrer: str) -> bool:
+        if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or actions.is_action(url):
+            return False
+        # A bundle on a CDN finds its chunks beside itself.
+        return self.is_own(url) or (
+            self.options.external_assets and urls.origin(url) == urls.origin(referrer)
+        )
+
+    def _refusal(self, url: str, use: int) -> Rule | None:
+        if len(url) > limits.URL_LENGTH:
+            return Rule.LENGTH
+        return None if use == Use.SITEMAP else self.filters.refusal(url)
+
+    def _is_under_start(self, url: str) -> bool:
+        place = urls.domain(url) + urls.path(url)
+        if place + "/" in self._folders:
+            return True
+        ends = (at + 1 for at, character in enumerate(place) if character == "/")
+        return any(place[:end] in self._folders for end in ends)
+
+
+def _folder(url: str) -> str:
+    return urls.domain(url) + urls.path(urls.folder(url))

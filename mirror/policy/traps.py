@@ -1,0 +1,116 @@
+"""Endless series of pages. They are judged by whether they still bring anything new.
+
+Dropping a real page is the worse fault, so a series of pages that differ only in their numbers gets
+a long rope, unless its URLs look like a calendar's.
+"""
+
+import hashlib
+import re
+from collections import Counter
+
+from mirror import media, urls
+from mirror.model import Capture, Links, Trail, Use
+
+_NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
+_CALENDAR = re.compile(
+    r"(?<![a-z])(cal|[ck]alend\w*|agenda|month|year|week|day|date)(?![a-z])|[?&;][ymd]=\d"
+    r"|(?<!\d)(19|2\d)\d\d[-/](0[1-9]|1[0-2])(?!\d)",
+    re.I,
+)
+_PAGING = re.compile(r"(?<![a-z])(p|pg|pages?|paged|start|offset|chapter|part|id)\W?\d", re.I)
+# In units of --trap-limit: barren pages in a row, and barren pages of one pattern in all.
+_CALENDAR_ROPE = (1, 4)
+_PAGING_ROPE = (100, 5000)
+_QUERY_ROPE = (20, 400)
+_PATH_ROPE = (20, 5000)
+_MOST_ECHOES = 2
+_MOST_REPEATS = 12
+_PIXEL_SIZE = 200
+
+
+def could_be_series(url: str) -> bool:
+    target = urls.target(url)
+    return "?" in target or bool(_NUMBERS.search(target)) or _repeats(target) > 1
+
+
+def fingerprint(words: str, links: Links) -> int:
+    """Equal for pages that differ only in numbers and tokens, and that lead to the same files."""
+    files = (url for url in links if "?" not in url and not url.endswith((".html", "/")))
+    text = _NUMBERS.sub("", words) + " ".join(u for u in files if media.expected(u) != media.HTML)
+    digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
+    return int.from_bytes(digest[:7]) or 1
+
+
+def pattern(url: str) -> str:
+    """`/cal?y=2031` gives `/cal?y=*`, and `/a/a/a/1` gives `/a/N`."""
+    path, mark, query = urls.target(url).partition("?")
+    segments = dict.fromkeys(_NUMBERS.sub("N", path).split("/")[1:])
+    names = sorted({part.partition("=")[0] for part in _NUMBERS.sub("N", query).split("&")})
+    return ("/" + "/".join(segments) + mark + "&".join(f"{n}=*" for n in names if n))[:120]
+
+
+def _repeats(path: str) -> int:
+    segments = [segment for segment in path.partition("?")[0].split("/") if segment]
+    if len(set(segments)) == len(segments):
+        return 1
+    return max(Counter(segments).values())
+
+
+class Traps:
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._known: set[int] = set()
+        self._barren: Counter[str] = Counter()
+        self._pixels: Counter[tuple[str, str]] = Counter()
+        self._pixel_paths: set[str] = set()
+
+    def observe(self, capture: Capture, trail: Trail) -> Trail:
+        """Take note of a response. Returns the trail for the URLs that it leads to."""
+        barren = capture.novelty in self._known
+        if barren:
+            self._barren[pattern(capture.url)] += 1
+        elif capture.novelty:
+            self._known.add(capture.novelty)
+        if capture.size <= _PIXEL_SIZE and capture.media_type.startswith("image/"):
+            self._observe_pixel(capture)
+        digest = f"{capture.digest[:16]}{capture.novelty}"
+        echoes = trail.echoes + 1 if capture.digest[:16] == trail.digest[:16] else 0
+        if capture.novelty and trail.digest[16:] not in ("0", str(capture.novelty)):
+            echoes = 0  # One shell, in which scripts showed different pages.
+        return Trail(trail.barren + 1 if barren else 0, echoes, digest)
+
+    def _observe_pixel(self, capture: Capture) -> None:
+        path, _, query = capture.url.partition("?")
+        if re.search(r"\d{9}", query):
+            self._pixels[path, capture.digest] += 1
+            if self._pixels[path, capture.digest] > 1:
+                self._pixel_paths.add(path)
+
+    def cuts(self, url: str, use: int, trail: Trail) -> str:
+        """The pattern of the series that a URL would prolong, or nothing when it may be fetched."""
+        if not self._limit:
+            return ""
+        if trail.echoes >= _MOST_ECHOES:
+            return "every path gives the same page"
+        if self._pixel_paths and url.partition("?")[0] in self._pixel_paths:
+            return pattern(url)
+        if not use & (Use.LINK | Use.FRAME):
+            return ""
+        target = urls.target(url)
+        repeats = _repeats(target)
+        if repeats > _MOST_REPEATS or (repeats > 2 and trail.barren > 1):
+            return pattern(url) + "…"
+        if not trail.barren or not could_be_series(url):
+            return ""
+        in_a_row, in_all = _rope(target)
+        shape = pattern(url)
+        spent = trail.barren >= in_a_row * self._limit or self._barren[shape] >= in_all * self._limit
+        return shape if spent else ""
+
+
+def _rope(target: str) -> tuple[int, int]:
+    if _PAGING.search(target):
+        return _PAGING_ROPE
+    if _CALENDAR.search(target):
+        return _CALENDAR_ROPE
+    return _QUERY_ROPE if "?" in target else _PATH_ROPE
