@@ -109,6 +109,10 @@ class Pool(Generic[T, R]):
         self._parsers: list[threading.Thread] = []
         self._closed = False
 
+    @property
+    def waiting(self) -> int:
+        return len(self.jobs)
+
     def start(self, connections: int) -> None:
         """Until this is called, `next` does the work on the calling thread."""
         generation = self.jobs._generation
@@ -146,8 +150,10 @@ class Pool(Generic[T, R]):
         """Yield what the workers still deliver, waiting at most `patience` for a blocked one."""
         self.stop_dispatch()
         deadline = time.monotonic() + patience
-        while self._fetched.unfinished_tasks or not self._inbox.empty() or (
-            time.monotonic() < deadline and any(thread.is_alive() for thread in self._fetchers)
+        while (
+            self._fetched.unfinished_tasks
+            or not self._inbox.empty()
+            or (time.monotonic() < deadline and any(thread.is_alive() for thread in self._fetchers))
         ):
             if (result := self.next(0.005)) is not None:
                 yield result

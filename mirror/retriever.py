@@ -79,7 +79,9 @@ class Retriever:
         from bs4 import BeautifulSoup
 
         document = self._document
-        return BeautifulSoup(document.text.value if document and document.page else "", "html.parser")
+        return BeautifulSoup(
+            document.text.value if document and document.page else "", "html.parser"
+        )
 
     @cached_property
     def _document(self) -> Document | None:
@@ -103,7 +105,9 @@ class Retriever:
 
     def _listed(self, body: Body) -> Links:
         use = self._assignment.job.use if self._assignment else Use.SITEMAP
-        if not use & Use.SITEMAP or body.size > limits.SITEMAP_SIZE:
+        is_xml = media.kind_of(body.media_type) is media.Kind.XML or ".xml" in self._address
+        is_wanted = use == Use.SITEMAP or (use & Use.SITEMAP and is_xml)
+        if not is_wanted or body.size > limits.SITEMAP_SIZE:
             return {}
         entries = sitemap.entries(body.read(), self._address) or []
         self._dates = {entry.url: entry.modified for entry in entries}

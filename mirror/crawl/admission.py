@@ -29,6 +29,7 @@ class Admission:
         self.stored: deque[Job] = deque()  # Done already: their stored links are to be followed.
         self.open: set[str] = set()  # Admitted, with no final outcome yet.
         self.collected: list[str] | None = None  # When set, new links go here and no further.
+        self.held: list[Job] | None = None  # When set, pages wait here for the sitemaps' dates.
         self.seen = seen
         self.aliases: dict[str, str] = {}  # Origins of the site that redirect to another of them.
         self._scope = scope
@@ -59,7 +60,18 @@ class Admission:
         is_new = key not in self._known
         self._known[key] = self.uses(key) | use
         if is_new:
-            job = Job(key, referrer, via=url * (url != key), use=use, hops=hops, start=True)
+            via = self._via(url, key)
+            self._dispatch(Job(key, referrer, via, use, hops=hops, start=bool(use & Use.LINK)))
+
+    def offer(self, added: list[str]) -> None:
+        """Judge URLs that the user put in the queue as though the start page linked to them."""
+        for url in added:
+            if self._store.key(url) not in self._known:
+                self.admit(url, Use.LINK, 1, Job(""), Trail())
+
+    def release_held(self) -> None:
+        held, self.held = self.held or [], None
+        for job in held:
             self._dispatch(job)
 
     def follow(self, job: Job, capture: Capture, links: Links, observe: bool = True) -> None:
@@ -75,7 +87,9 @@ class Admission:
             if state is None or use & ~state & ~_NOT_KEPT or bounded or verbose:
                 self.admit(url, use, depth + bool(use & _STEP), job, trail)
 
-    def admit(self, url: str, use: int, depth: int, parent: Job, trail: Trail, hops: int = 0) -> None:
+    def admit(
+        self, url: str, use: int, depth: int, parent: Job, trail: Trail, hops: int = 0
+    ) -> None:
         key = self._store.key(url)
         refused = self._refused.get(key)
         if refused is not None and not _improves(refused, use, depth) and not self._tally.verbose:
@@ -129,12 +143,14 @@ class Admission:
         return "" if url == key else url
 
     def _queue(self, job: Job) -> None:
-        if self._refused.pop(job.url, None) is not None or job.trail.barren == 0:
-            self._store.journal.drop_skip(job.url)
+        self._refused.pop(job.url, None)
+        self._store.journal.drop_skip(job.url)
         if self._tally.verbose and job.use & Use.CERTAIN:
             self._tally.verdict(job.url, "added to the queue")
         if self.collected is not None and not job.hops:
-            self.collected += [job.address] * bool(job.use & Use.CERTAIN and job.url not in self.seen)
+            self.collected += [job.address] * bool(
+                job.use & Use.CERTAIN and job.url not in self.seen
+            )
             return
         self._guesses -= not job.use & Use.CERTAIN
         self._dispatch(job)
@@ -144,7 +160,9 @@ class Admission:
             done = key in self.seen
             self._tally.verdict(key, "already processed" if done else "already in the queue")
         state = self._known[key]
-        if not use or not _improves(state, use, depth if self._options.level else state >> Use.BITS):
+        if not use or not _improves(
+            state, use, depth if self._options.level else state >> Use.BITS
+        ):
             return
         self._known[key] = min(depth, state >> Use.BITS) << Use.BITS | state & _USES | use
         job = Job(key, parent.address, use=self.uses(key))
@@ -154,16 +172,26 @@ class Admission:
         elif key not in self.open:
             self.stored.append(job)
 
-    def _dispatch(self, job: Job) -> None:
+    def _has_room(self, job: Job) -> bool:
         if (most := self._options.max_pages) and job.use & Use.LINK and _is_page(job.url):
             if len(self._pages) >= most:
                 self._overflow.append(job)
                 self.skip(job.url, Rule.MAX_PAGES, job.referrer)
-                return
+                return False
             self._pages.add(job.url)
+        return True
+
+    def _dispatch(self, job: Job) -> None:
         self.open.add(job.url)
+        if self.held is not None and not job.start and job.use != Use.SITEMAP:
+            self.held.append(job)
+            return
+        if not self._has_room(job):
+            self.open.remove(job.url)
+            return
         old = self._store.journal.capture(job.url) if job.url in self._store.paths else None
-        if old and self._store.can_restore(old):
+        wants_dates = self.held is not None and old and old.kind not in media.PAGES
+        if old and self._store.can_restore(old) and not wants_dates:
             if self._is_done(job):
                 self.stored.append(job)
                 return
@@ -178,7 +206,7 @@ class Admission:
             return False
         if self._options.no_clobber:
             return True
-        if self._options.trust_sitemap and journal.listing_is_unchanged(job.url):
+        if self._options.trust_sitemap and not job.start and journal.listing_is_unchanged(job.url):
             return True
         attempt = journal.attempt(job.url)
         return bool(attempt and attempt.state == "saved" and attempt.round == self.round)

@@ -57,10 +57,14 @@ class Hosts:
         if name not in self.origins:
             options = self._options
             # Even with --no-robots, the file is where a site names its sitemaps.
-            asks = options.robots or (not self.origins and (options.sitemaps or options.trust_sitemap))
+            asks = options.robots or (
+                not self.origins and (options.sitemaps or options.trust_sitemap)
+            )
             self.origins[name] = Origin(None if asks else Robots())
             if asks:
-                self._pool.submit(Job(f"{name}/robots.txt", use=Use.DATA, robots_of=name), first=True)
+                self._pool.submit(
+                    Job(f"{name}/robots.txt", use=Use.DATA, robots_of=name), first=True
+                )
         return self.origins[name]
 
     def absorbs(self, job: Job, outcome: Outcome | None) -> bool:

@@ -47,6 +47,7 @@ class Recorder:
         self._store = store
         self._journal = store.journal
         self._builder = builder
+        self._references = builder.references
         self._hosts = hosts
         self._admission = admission
         self._tally = tally
@@ -110,12 +111,20 @@ class Recorder:
         is_ours = self._scope.is_own(job.url) and failed.fault is not Fault.GONE
         counts = job.start or is_ours or self._options.strict
         failure = Failure(
-            url=job.address, reason=reason, referrer=job.referrer, status=failed.status, counts=counts
+            url=job.address,
+            reason=reason,
+            referrer=job.referrer,
+            status=failed.status,
+            counts=counts,
         )
         self._tally.failed(failure, failed.fault.exit_code)
 
-    def _attempt(self, job: Job, state: str, status: int, detail: str = "", fault: str = "") -> None:
-        attempt = Attempt(job.url, state, job.referrer, status, detail, fault, self._admission.round)
+    def _attempt(
+        self, job: Job, state: str, status: int, detail: str = "", fault: str = ""
+    ) -> None:
+        attempt = Attempt(
+            job.url, state, job.referrer, status, detail, fault, self._admission.round
+        )
         self._journal.put_attempt(attempt)
 
     def _body(self, result: Result, body: Body) -> None:
@@ -132,17 +141,24 @@ class Recorder:
             self._journal.put_original(body.digest, result.original)
         elif capture.kind in media.REWRITTEN:
             self._tally.notice(f"{job.address} is too large to parse, and is saved as it came.")
+        needs_file = keeps or bool(old and old.path)
         if old and same and store.can_restore(old) and (old.path or not keeps):
-            capture = old._replace(address=job.address, headers=body.headers)
-        elif keeps or (old and old.path):
+            capture = old._replace(address=job.address, headers=body.headers, uses=capture.uses)
+            needs_file = False
+        elif needs_file:
             capture = capture._replace(path=store.name(capture, result.links, old))
-            if result.original and result.document:
-                capture = self._builder.write(capture, result.document, result.links)
-            else:
-                capture = store.write(capture, body.content, replaces=bool(old))
+        store.paths[job.url] = capture.path
+        if result.dates:
+            self._journal.put_listings((store.key(url), date) for url, date in result.dates.items())
+        # Links are admitted first, so that the page can be written to point at their files.
+        self._saved(
+            job, capture, result.links, "unchanged" if same else "changed" if old else "added"
+        )
+        if needs_file and result.original and result.document:
+            capture = self._builder.write(capture, result.document, result.links)
+        elif needs_file:
+            capture = store.write(capture, body.content, replaces=bool(old))
         store.put(capture, result.links)
-        self._journal.put_listings((store.key(url), date) for url, date in result.dates.items())
-        self._saved(job, capture, result.links, "unchanged" if same else "changed" if old else "added")
 
     def _is_fallback(self, job: Job, body: Body, uses: int) -> bool:
         """Many servers answer every path with a page, which is no proof that a guess was right."""
@@ -153,9 +169,9 @@ class Recorder:
 
     def _capture(self, result: Result, body: Body, uses: int, old: Capture | None) -> Capture:
         job, round = result.job, self._admission.round
-        preferred = self._builder.layout.preferred(job.url, body.media_type, body.offered_name)
+        preferred = self._references.layout.preferred(job.url, body.media_type, body.offered_name)
         if result.name:
-            preferred = self._builder.layout.requested(result.name, job.url, body.media_type)
+            preferred = self._references.layout.requested(result.name, job.url, body.media_type)
         return Capture(
             *(job.url, job.address, body.headers, time.time(), body.media_type, body.size),
             *(body.digest, preferred),
@@ -197,7 +213,7 @@ class Recorder:
         is_alias = self._store.key(target) == job.url
         if job.hops >= limits.REDIRECTS or (target == job.address and not redirect.set_cookie):
             self.failed(job, Failed(Fault.REFUSED, "too many redirects", redirect.status))
-        elif is_alias or (job.hops and self._leads_back(job, target)):
+        elif is_alias or self._leads_back(job, target):
             self._revisit(job, redirect, is_alias)
         elif not job.start or self._start_moved(job, target):
             self._attempt(job, "redirected", redirect.status, target)
@@ -257,7 +273,7 @@ class Recorder:
         scope.start_moved(target, target)
         self._store.origin = self._store.origin if self._store.paths else urls.origin(target)
         self._journal.set("origin", self._store.origin)
-        self._builder.layout = replace(self._builder.layout, domain=scope.domain)
+        self._references.layout = replace(self._references.layout, domain=scope.domain)
         kept = f", keeping to {path}" if path else ""
         self._tally.notice(f"{job.address} redirects to {target}, so that is mirrored{kept}.")
         return True

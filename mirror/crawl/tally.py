@@ -70,7 +70,9 @@ class Tally:
 
     def measured(self, url: str, is_own: bool, size: int | None) -> None:
         first, slash, _ = urls.path(url)[1:].partition("/")
-        self._sizes[f"/{first}/" if slash and is_own else "/" if is_own else urls.authority(url)].append(size)
+        self._sizes[
+            f"/{first}/" if slash and is_own else "/" if is_own else urls.authority(url)
+        ].append(size)
 
     def verdict(self, url: str, verdict: str) -> None:
         self.tell(Verdict(url=url, verdict=verdict))
@@ -97,7 +99,12 @@ class Tally:
 
     def sizes(self) -> tuple[Size, ...]:
         lines = (
-            Size(section=name, files=len(all), known_bytes=sum(filter(None, all)), unknown=all.count(None))
+            Size(
+                section=name,
+                files=len(all),
+                known_bytes=sum(filter(None, all)),
+                unknown=all.count(None),
+            )
             for name, all in self._sizes.items()
         )
         return tuple(sorted(lines, key=lambda line: (-line.known_bytes, line.section)))

@@ -65,7 +65,11 @@ class Worker:
         result.dates = retriever._dates
         if document and is_parsed(body.media_type, body.size):
             result.original = zlib.compress(document.text.data, 1)
-            if document.page and document.kind in media.PAGES and traps.could_be_series(result.job.url):
+            if (
+                document.page
+                and document.kind in media.PAGES
+                and traps.could_be_series(result.job.url)
+            ):
                 result.novelty = traps.fingerprint(document.page.words, result.links)
 
 

@@ -21,6 +21,7 @@ class Document:
     def __init__(self, data: bytes, url: str, kind: Kind, charset: str = "") -> None:
         self.url = url
         self.kind = kind
+        self.charset = charset
         self.xml = kind in (Kind.XHTML, Kind.SVG)
         if kind in _MARKUP:
             charset = markup.sniff(data, charset, self.xml)

@@ -114,6 +114,16 @@ class Markup:
     def remove(self, element: Element) -> Edit:
         return Edit(*self.extent(element), "")
 
+    def unwrap(self, element: Element) -> list[Edit]:
+        """Remove an element's own tags, and keep what it holds."""
+        location = element.source_location
+        tags = (location.start_tag, location.end_tag) if location else ()
+        return [Edit(tag.start_offset, tag.end_offset, "") for tag in tags if tag]
+
+    @staticmethod
+    def start(element: Element) -> int | None:
+        return location.start_tag.start_offset if (location := element.source_location) else None
+
     def head_start(self) -> int:
         """The first place where a tag of ours would be in the head, before any script."""
         at = match.end() if (match := _PROLOGUE.match(self.text)) else 0

@@ -129,7 +129,9 @@ class Adapter(HTTPAdapter):
         self._tls = tls
         self._verify = verify
 
-    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+    def build_connection_pool_key_attributes(
+        self, request: Any, verify: Any, cert: Any = None
+    ) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, self._verify)
         if host["scheme"] == "https":
             pool["ssl_context"] = self._tls()

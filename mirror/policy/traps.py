@@ -104,7 +104,9 @@ class Traps:
             return ""
         in_a_row, in_all = _rope(target)
         shape = pattern(url)
-        spent = trail.barren >= in_a_row * self._limit or self._barren[shape] >= in_all * self._limit
+        spent = (
+            trail.barren >= in_a_row * self._limit or self._barren[shape] >= in_all * self._limit
+        )
         return shape if spent else ""
 
 

@@ -241,6 +241,9 @@ class Journal:
                  ON CONFLICT (url) DO UPDATE SET listed = excluded.listed"""
         self._db.executemany(sql, dates)
 
+    def forget_listings(self) -> None:
+        self._run("UPDATE listings SET listed = ''")
+
     def confirm_listing(self, url: str) -> None:
         self._run("UPDATE listings SET fetched = listed WHERE url = ?", url)
 

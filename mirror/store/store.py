@@ -187,7 +187,9 @@ def _locked(root: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise DiskError(f"Another mirror is already working on {root}. Wait for it to end.") from None
+        raise DiskError(
+            f"Another mirror is already working on {root}. Wait for it to end."
+        ) from None
     try:
         yield
     finally:

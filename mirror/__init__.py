@@ -1,0 +1,32 @@
+"""Turn a website into a folder that works offline. docs/library.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mirror.errors import MirrorError
+from mirror.events import Failure, Fetched, Notice, Progress, Summary, Verdict
+from mirror.version import VERSION
+
+if TYPE_CHECKING:
+    from mirror.crawler import Crawler
+    from mirror.retriever import Retriever
+
+__version__ = VERSION
+__all__ = [
+    "Crawler",
+    "Failure",
+    "Fetched",
+    "MirrorError",
+    "Notice",
+    "Progress",
+    "Retriever",
+    "Summary",
+    "Verdict",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """These two load on first use, so that `--help` and the offline tools start quickly."""
+    if name in ("Crawler", "Retriever"):
+        return getattr(import_module(f"mirror.{name.lower()}"), name)
+    raise AttributeError(f"module 'mirror' has no attribute {name!r}")

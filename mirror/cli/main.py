@@ -1,0 +1,40 @@
+"""The entry point: choose the command, and turn what ends it into a line and an exit code."""
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from mirror.cli.terminal import complain
+from mirror.errors import Exit, MirrorError
+
+# Each is a module in this package with `main(words) -> int`.
+COMMANDS = ("update", "convert", "why", "verify", "search", "serve", "export", "batch")
+
+
+def main(words: Sequence[str]) -> int:
+    is_command = bool(words) and words[0] in COMMANDS
+    try:
+        command = import_module(f"mirror.cli.{words[0] if is_command else 'crawl'}")
+        return int(command.main(words[is_command:]))
+    except MirrorError as error:
+        complain(error)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:  # As after `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.OTHER
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace" if stream is sys.stdin else "backslashreplace")
+    code = main(sys.argv[1:])
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    sys.exit(code)

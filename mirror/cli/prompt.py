@@ -1,0 +1,45 @@
+"""Asking for the start URL when none was given."""
+
+import sys
+
+from mirror import urls
+from mirror.cli.terminal import complain, safe
+from mirror.errors import UsageError
+
+
+def ask(ask_folder: bool) -> tuple[str, bool] | None:
+    """The URL, and whether to keep to its folder. None when the user leaves instead."""
+    at_terminal = sys.stdin is not None and sys.stdin.isatty()
+    try:
+        while answer := _line("Enter starting URL: ", at_terminal):
+            try:
+                url = urls.parse_typed(answer).url
+            except UsageError as error:
+                if not at_terminal:
+                    raise
+                complain(error)
+                continue
+            return _with_folder(answer, url) if at_terminal and ask_folder else (answer, False)
+    except (EOFError, KeyboardInterrupt):
+        print()
+    return None
+
+
+def _line(question: str, at_terminal: bool) -> str:
+    answer = input(question).strip("\ufeff \t\r")
+    if not at_terminal:
+        print()  # Nothing echoed the end of the line.
+    return answer
+
+
+def _with_folder(answer: str, url: str) -> tuple[str, bool]:
+    folder = urls.path(urls.folder(url))
+    if folder == "/":
+        if urls.extension(url) or urls.path(url) == "/":
+            return answer, False
+        folder = urls.path(url) + "/"
+    reply = _line(f"Keep to {safe(folder)} and leave out the rest of the site? [Y/n] ", True)
+    keeps = not reply.lower().startswith("n")
+    if keeps and folder == urls.target(url) + "/":
+        answer = answer.replace(urls.path(url), folder) if urls.path(url) in answer else url + "/"
+    return answer, keeps

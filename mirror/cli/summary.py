@@ -1,0 +1,84 @@
+"""The closing words of a run."""
+
+from collections.abc import Sequence
+
+from mirror.cli.display import show_failure
+from mirror.cli.terminal import amount, complain, counted, say
+from mirror.events import Failure, LeftOut, Summary
+from mirror.policy.rules import Rule
+
+_LISTED = 10
+_SHRINKING = {
+    Rule.ROBOTS: "robots.txt",
+    Rule.ROBOTS_DOWN: "An unreadable robots.txt",
+    Rule.NOFOLLOW: "nofollow",
+}
+
+
+def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
+    errors = [failure for failure in summary.failures if failure.counts]
+    # A start that failed is the whole story.
+    if quiet or (errors and not summary.fetched and not summary.stopped):
+        for failure in errors:
+            show_failure(failure)
+        if summary.stopped and summary.exit_code:
+            complain(f"{summary.stopped} Run the same command again to carry on.")
+        return
+    say()
+    say(
+        f"{summary.fetched} URLs fetched in {summary.seconds:.1f} seconds, "
+        f"achieved concurrency = {summary.concurrency}"
+    )
+    if summary.update:
+        _changes(summary)
+    if dry_run:
+        _sizes(summary)
+    _failures("Failed", errors)
+    others = [failure for failure in summary.failures if not failure.counts]
+    _failures("Dead on the site itself, or failing on other hosts", others)
+    _left_out(summary.left_out)
+    if summary.stopped:
+        say(f"{summary.stopped} Run the same command again to carry on.")
+    elif errors and not dry_run:
+        say("Run the same command again to retry what failed.")
+    if summary.report:
+        say(f"Report: {summary.report.absolute()}")
+    if summary.files:
+        say(f"Open: {(summary.home or summary.folder).absolute()}")
+
+
+def _changes(summary: Summary) -> None:
+    fate = " (removed)" if summary.pruned else " (kept; --prune removes them)" * bool(summary.gone)
+    say(f"Update: {summary.added} added, {summary.changed} changed, {summary.gone} gone{fate}")
+
+
+def _sizes(summary: Summary) -> None:
+    say("Dry run, so nothing was saved. The copy would hold:")
+    width = max((len(line.section) for line in summary.sizes), default=0)
+    for line in summary.sizes:
+        unknown = f", and {line.unknown} of unknown size" if line.unknown else ""
+        size = amount(line.known_bytes)
+        say(f"  {line.section:{width}}  {counted(line.files, 'file'):>12}  {size:>9}{unknown}")
+    total = amount(sum(line.known_bytes for line in summary.sizes))
+    files = counted(sum(line.files for line in summary.sizes), "file")
+    say(f"  {'all':{width}}  {files:>12}  {total:>9}")
+
+
+def _failures(title: str, failures: Sequence[Failure]) -> None:
+    if failures:
+        say(f"{title}: {len(failures)}")
+    for failure in failures[:_LISTED]:
+        say(f"  {failure.url}: {failure.reason}")
+    if len(failures) > _LISTED:
+        say(f"  and {len(failures) - _LISTED} more")
+
+
+def _left_out(groups: Sequence[LeftOut]) -> None:
+    if groups:
+        say("Left out:")
+    for group in groups:
+        flag = f"; to include, use {group.flag}" if group.flag else ""
+        say(f"  {counted(group.count, 'URL')} {group.reason}{flag}")
+    for rule, cause in _SHRINKING.items():
+        if any(group.rule == rule for group in groups):
+            say(f"{cause} made this copy smaller than the site. --no-robots ignores it.")

@@ -1,0 +1,197 @@
+"""One run over one open copy: its parts wired together, its beginning and its end.
+
+A round is one walk over the whole site. A run that is stopped leaves its round open, and the next
+run resumes it. Once a round is complete, the next run starts a new one: an update.
+"""
+
+import time
+from collections.abc import Sequence
+
+from mirror import urls
+from mirror.crawl import pruning
+from mirror.crawl.admission import Admission
+from mirror.crawl.hosts import Hosts
+from mirror.crawl.recorder import Recorder
+from mirror.crawl.tally import Seen, Tally
+from mirror.crawl.worker import Result
+from mirror.errors import DiskError, Exit, UsageError
+from mirror.events import Progress, Summary
+from mirror.model import Failed, Fault, Use
+from mirror.net.client import Client
+from mirror.offline.builder import Builder
+from mirror.policy import rules
+from mirror.policy.rules import Rule
+from mirror.policy.scope import Scope
+from mirror.pool import Pool
+from mirror.store.store import Store
+
+_TICK = 0.2
+_BOUNDS = (Rule.MAX_PAGES, Rule.MAX_SIZE)
+
+
+class Run:
+    def __init__(
+        self,
+        store: Store,
+        scope: Scope,
+        client: Client,
+        pool: Pool[Result, Result],
+        tally: Tally,
+        seen: Seen,
+    ) -> None:
+        self.store = store
+        self.scope = scope
+        self.options = options = scope.options
+        self.client = client
+        self.pool = pool
+        self.tally = tally
+        self.builder = Builder(store, options)
+        self.hosts = Hosts(options, pool, tally)
+        self.admission = Admission(scope, store, self.hosts, tally, seen)
+        self.recorder = Recorder(scope, store, self.builder, self.hosts, self.admission, tally)
+        self.builder.references.awaited = self.admission.open
+        self._sitemaps: list[str] = []
+        self._gone: list[str] = []
+        self._pruned = 0
+        self._next_tick = 0.0
+
+    def begin(self) -> None:
+        journal, options = self.store.journal, self.options
+        bounds = [options.max_pages, options.max_file_size]
+        # A round that stopped at a limit is resumed only if the limit has changed.
+        resumes = journal.get("state") == "open" or journal.get("bounds", bounds) not in (
+            bounds,
+            None,
+        )
+        self.admission.round = journal.get("round", 0) + (not resumes)
+        journal.set("round", self.admission.round)
+        journal.set("state", "open")
+        journal.set("bounds", None)
+        journal.drop_skips()
+        self.builder.rescan()
+        if resumes and self.store.paths and self.admission.collected is None:
+            self.tally.notice(f"Carrying on from the {len(self.store.paths)} files already saved.")
+        self.store.commit()
+
+    @property
+    def is_busy(self) -> bool:
+        hosts = self.hosts
+        return bool(self.pool.pending or self.admission.stored or hosts.turned_away or hosts.down)
+
+    def step(self) -> None:
+        """Do one piece of the owner's work, waiting a moment for a worker if there is none."""
+        if self.hosts.down:
+            self._host_down(*self.hosts.down.popleft())
+        elif self.hosts.turned_away:
+            job, why = self.hosts.turned_away.popleft()
+            self.recorder.failed(job, why) if isinstance(why, Failed) else self.recorder.refused(
+                job, why
+            )
+        elif self.admission.stored:
+            self.recorder.replay(self.admission.stored.popleft())
+        elif result := self.pool.next(_TICK / 2):
+            self.take(result)
+        if 0 < self.options.quota <= self.client.received and self.pool.waiting:
+            self.tally.stop("The quota (-Q) is used up.", Exit.OK)
+        if time.monotonic() >= self._next_tick:
+            self.store.commit()
+            self.progress()
+
+    def take(self, result: Result) -> None:
+        outcome = result.outcome
+        if isinstance(outcome, Failed) and outcome.fault is Fault.FATAL:
+            raise (DiskError if outcome.status == Exit.DISK else UsageError)(outcome.reason)
+        if not self.hosts.absorbs(result.job, outcome):
+            self.recorder.record(result)
+
+    def progress(self) -> None:
+        self._next_tick = time.monotonic() + _TICK
+        tally, client = self.tally, self.client
+        saved, queued, failed = tally.count, len(self.admission.open), len(tally.failures)
+        active = client.active()
+        tally.tell(
+            Progress(
+                saved=saved, queued=queued, failed=failed, received=client.received, active=active
+            )
+        )
+
+    def _host_down(self, url: str, failed: Failed) -> None:
+        if self.scope.is_own(url):
+            reason = f"{urls.authority(url)} has stopped answering ({failed.reason})."
+            self.tally.stop(reason, failed.fault.exit_code)
+
+    def seed_sitemaps(self, starts: Sequence[str]) -> None:
+        self.store.journal.forget_listings()
+        homes = (self.store.journal.capture(self.store.place(url).url) for url in starts)
+        for name in dict.fromkeys(urls.origin(home.address) for home in homes if home):
+            robots = self.hosts.meet(name + "/").rules
+            named = robots.sitemaps if robots else []
+            allowed = [
+                url for url in named if self.options.external_assets or self.scope.is_own(url)
+            ]
+            self._sitemaps += allowed or [f"{name}/sitemap.xml"]
+        for url in self._sitemaps:
+            self.admission.start(url, Use.SITEMAP)
+
+    def end(self) -> None:
+        """Close the round if it is complete, and make what is saved browsable."""
+        store, journal, tally = self.store, self.store.journal, self.tally
+        skipped = {rule for rule, _, _ in journal.skip_counts()}
+        is_bounded = bool(skipped.intersection(_BOUNDS))
+        is_complete = not tally.stopped and self.admission.collected is None
+        if is_complete and not is_bounded:
+            self._gone = pruning.gone(store, self.admission.round, [*store.starts, *self._sitemaps])
+        if self.options.prune:
+            self._prune(is_complete and not is_bounded and not tally.exit_code)
+        self.builder.finish(self.progress)
+        if is_complete:
+            journal.pin_names()
+            journal.set("state", "complete")
+            if is_bounded:
+                journal.set("bounds", [self.options.max_pages, self.options.max_file_size])
+            if not tally.failures:
+                store.clear_partials()
+        if tally.changes["changed"] or self._pruned:
+            journal.drop_unused_originals()
+        if store.in_the_way:
+            tally.notice(
+                f"{len(store.in_the_way)} files that mirror did not write were left alone, such as "
+                f"{store.in_the_way[0]}. The site's own are beside them, with ~ in their names."
+            )
+        journal.set("gone", self._gone)
+        journal.set(
+            "last_run", {"at": time.time(), "stopped": tally.stopped, "pruned": self._pruned}
+        )
+
+    def _prune(self, is_safe: bool) -> None:
+        if not is_safe:
+            self.tally.notice("Nothing was pruned, because the run was not complete.")
+            return
+        for capture in filter(None, map(self.store.journal.capture, self._gone)):
+            self.store.drop(capture)
+            self._pruned += 1
+        self._gone = []
+
+    def summary(self) -> Summary:
+        store, tally = self.store, self.tally
+        return Summary(
+            folder=store.root,
+            home=store.root / home if (home := store.home) else None,
+            report=None,
+            exit_code=tally.exit_code,
+            stopped=tally.stopped,
+            fetched=tally.count,
+            received=self.client.received,
+            seconds=time.monotonic() - tally.started,
+            concurrency=self.client.peak,
+            files=len(set(store.paths.values()) - {""}),
+            update=self.admission.round > 1,
+            added=tally.changes["added"],
+            changed=tally.changes["changed"],
+            gone=len(self._gone) + self._pruned,
+            pruned=self._pruned,
+            failures=tuple(tally.failures),
+            left_out=tuple(rules.explain(*row) for row in store.journal.skip_counts()),
+            notices=tuple(tally.notices),
+            sizes=tally.sizes(),
+        )

@@ -1,0 +1,159 @@
+"""The Crawler: a queue, a seen list and a domain, worked by a pool of Retrievers."""
+
+import contextlib
+import shlex
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mirror import urls
+from mirror.crawl import settings
+from mirror.crawl.run import Run
+from mirror.crawl.tally import Seen, Tally
+from mirror.crawl.worker import Worker
+from mirror.errors import Exit, UsageError
+from mirror.events import Listener, Summary
+from mirror.model import Failed, Use
+from mirror.net.client import Client
+from mirror.offline.builder import check_selectors
+from mirror.options import Options
+from mirror.policy.scope import Scope
+from mirror.pool import JobQueue, Pool
+from mirror.retriever import Retriever
+from mirror.store.store import Store
+
+_ABORT_PATIENCE = 0.5
+
+
+class Crawler:
+    """Mirrors the site at a start URL, or at several. Keyword options are listed in docs/options.md.
+
+    It prints nothing and installs no signal handler.
+    """
+
+    def __init__(
+        self,
+        url: str | Iterable[str],
+        *,
+        retriever_class: type[Retriever] = Retriever,
+        on_event: Listener | None = None,
+        **options: Any,
+    ) -> None:
+        self._typed = [urls.parse_typed(each) for each in ([url] if isinstance(url, str) else url)]
+        if not self._typed:
+            raise UsageError("No start URL was given.")
+        self._starts = list(dict.fromkeys(typed.url for typed in self._typed))
+        self._given = options
+        self._options = Options.build(options)
+        check_selectors(self._options)
+        self._retriever_class = retriever_class
+        self._listener = on_event
+        self._client: Client | None = None
+        self._stopping = False
+        self._finished = False
+        self.q = JobQueue(self._options)
+        self.q.added += self._starts
+        self.seen = Seen()
+        self.dom = urls.domain(self._starts[0])
+        self.count = 0
+
+    def go(self) -> Summary:
+        """Crawl until nothing is left, resuming or updating the copy if there is one.
+
+        A URL that fails is in the summary. A run that cannot go on raises `MirrorError`.
+        """
+        if self._finished:
+            self.seen, self.count = Seen(), 0
+        with self._open() as run:
+            run.begin()
+            run.pool.start(run.options.connections)
+            self._crawl(run)
+            if run.tally.stopped:
+                self._wind_down(run)
+            run.end()
+            self._finished = True
+            return run.summary()
+
+    def getPage(self, url: str) -> None:
+        """Save one URL on the calling thread, and add the links that are new to `q`."""
+        url = urls.parse_typed(url).url
+        with self._open() as run:
+            found: list[str] = []
+            run.admission.collected = found
+            run.begin()
+            run.recorder.may_move = [url] == self._starts
+            run.admission.start(url, Use.LINK)
+            self._work(run)
+            run.end()
+        self.q.added = [each for each in dict.fromkeys([*self.q.added, *found]) if each != url]
+
+    def stop(self) -> None:
+        """Make `go` record what has finished, convert it and return. Safe in a signal handler."""
+        self._stopping = True
+
+    def _crawl(self, run: Run) -> None:
+        uses_sitemaps = run.options.sitemaps or run.options.trust_sitemap
+        if uses_sitemaps:
+            run.admission.held = []
+        run.recorder.may_move = len(self._starts) == 1
+        for url in self._starts:
+            run.admission.start(url, Use.LINK | Use.SITEMAP)
+        self._work(run)
+        if uses_sitemaps and not run.tally.stopped:
+            run.seed_sitemaps(self._starts)
+            self._work(run)
+            run.admission.release_held()
+            self._work(run)
+
+    def _work(self, run: Run) -> None:
+        takes_added = run.admission.collected is None
+        while (run.is_busy or (takes_added and self.q.added)) and not run.tally.stopped:
+            if self._stopping:
+                run.tally.stop("Interrupted.", Exit.INTERRUPTED)
+                return
+            if takes_added and self.q.added:
+                added, self.q.added = self.q.added, []
+                run.admission.offer(added)
+                continue
+            run.step()
+            self.count, self.dom = run.tally.count, run.scope.domain
+
+    def _wind_down(self, run: Run) -> None:
+        """Keep what is already downloaded. Only a quota lets downloads under way go on."""
+        run.pool.stop_dispatch()
+        while run.tally.exit_code == Exit.OK and run.client.active() and not self._stopping:
+            run.step()
+        run.client.abort()
+        for result in run.pool.drain(_ABORT_PATIENCE):
+            if not isinstance(result.outcome, Failed):
+                run.take(result)
+        self.count = run.tally.count
+
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[Run]:
+        with contextlib.ExitStack() as stack:
+            folder = settings.folder_for(self._options, self._starts[0])
+            if self._options.dry_run:
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mirror-")))
+            store = stack.enter_context(Store.open(folder))
+            options, inherited = settings.adopt(store, self._given, self._starts)
+            tally = Tally(self._listener, options.verbose, self.count)
+            if inherited:
+                tally.notice(f"The copy remembers: {shlex.join(inherited)} (--forget drops them).")
+            client = self._connect(options)
+            stack.callback(client.close)
+            worker = Worker(self._retriever_class, client, store.partial_folder)
+            self.q._reset(options)
+            pool = Pool(self.q, worker.fetch, worker.parse)
+            stack.callback(pool.close)
+            stack.callback(client.abort)
+            stack.callback(setattr, self, "_stopping", False)
+            yield Run(store, Scope(options, self._starts), client, pool, tally, self.seen)
+
+    def _connect(self, options: Options) -> Client:
+        client = Client(options, self._typed)
+        if self._client:  # A session that `getPage` began goes on.
+            client.cookies = self._client.cookies
+        self._client = client
+        return client

@@ -1,0 +1,128 @@
+"""Keeps each browsable file true to its original and to where its targets are.
+
+A file is written as soon as it arrives, with the names that its targets are expected to get.
+`finish` then redoes only those whose stamp no longer matches.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+
+from mirror import naming, urls
+from mirror.errors import UsageError
+from mirror.links.document import SCANNER_VERSION, Document
+from mirror.links.html import Page
+from mirror.links.text import Edit
+from mirror.media import Kind
+from mirror.model import Capture, Links, Use
+from mirror.offline import page as pages
+from mirror.offline.references import References
+from mirror.options import Options
+from mirror.store.snapshot import Place, is_parsed
+from mirror.store.store import Store
+
+# Raise this when conversion changes, and every file is converted again.
+CONVERTER_VERSION = 1
+_COMMIT_EVERY = 200
+
+
+def layout_for(options: Options, origin: str) -> naming.Layout:
+    restrict = tuple(mode.lower() for mode in options.restrict_file_names)
+    return naming.Layout(
+        urls.domain(origin), options.cut_dirs, options.flat, restrict, options.content_disposition
+    )
+
+
+def check_selectors(options: Options) -> None:
+    for selector in options.remove:
+        import soupsieve
+
+        try:
+            soupsieve.compile(selector)
+        except (soupsieve.SelectorSyntaxError, NotImplementedError, ValueError):
+            raise UsageError(f"--remove: {selector!r} is not a CSS selector.") from None
+
+
+class Builder:
+    def __init__(self, store: Store, options: Options) -> None:
+        self.references = References(store, options, layout_for(options, store.origin))
+        self._store = store
+        self._options = options
+        settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
+        self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
+
+    def write(self, capture: Capture, document: Document, links: Links) -> Capture:
+        self.references.arrived(capture.url)
+        places = self.references.places(links)
+        data = self._convert(capture, document, places)
+        capture = capture._replace(stamp=self._stamp(capture, links, places))
+        is_there = capture.file_size == len(data) and self._store.is_intact(capture)
+        if is_there and hashlib.sha256(data).hexdigest() == capture.file_digest:
+            return capture
+        return self._store.write(capture, data)
+
+    def finish(self, tick: Callable[[], None] = lambda: None) -> int:
+        """Bring every file up to date. Returns how many were written."""
+        store = self._store
+        self.references.awaited = ()
+        store.settle()
+        written = 0
+        for capture, links in self._stale():
+            if document := self.document(capture):
+                new = self.write(capture, document, links)
+                store.journal.change(
+                    new.url, stamp=new.stamp, file_size=new.file_size, file_digest=new.file_digest
+                )
+                written += 1
+                if written % _COMMIT_EVERY == 0:
+                    store.commit()
+                    tick()
+        store.commit()
+        return written
+
+    def rescan(self) -> None:
+        """Read the stored originals again if the scanners have learnt something since."""
+        journal = self._store.journal
+        if journal.get("scanner", SCANNER_VERSION) != SCANNER_VERSION:
+            for capture in journal.captures():
+                if document := self.document(capture):
+                    links = {**journal.links(capture.url), **document.links}
+                    journal.put_capture(capture._replace(stamp=""), links)
+        journal.set("scanner", SCANNER_VERSION)
+
+    def document(self, capture: Capture) -> Document | None:
+        data = self._store.journal.original(capture.digest)
+        if data is None or not is_parsed(capture.media_type, capture.size):
+            return None
+        return Document(data, capture.address, capture.kind, capture.charset)
+
+    def _stale(self) -> Iterator[tuple[Capture, Links]]:
+        store = self._store
+        for capture in store.journal.captures():
+            if capture.path and is_parsed(capture.media_type, capture.size):
+                links = store.journal.links(capture.url)
+                stamp = self._stamp(capture, links, self.references.places(links))
+                if stamp != capture.stamp or not store.is_intact(capture):
+                    yield capture, links
+
+    def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
+        mode = "-" if _is_download(capture) else self._settings
+        return mode + self.references.stamp(capture, links, places)
+
+    def _convert(self, capture: Capture, document: Document, places: dict[str, Place]) -> bytes:
+        if _is_download(capture):
+            return document.text.data
+        mapper = self.references.mapper(capture.path, places)
+        edits = pages.charset_edits(document) + document.edits(mapper, self._adjust)
+        if document.page and self._options.remove and document.kind is not Kind.SVG:
+            edits += pages.removals(document.page.markup, self._options.remove)
+        return document.text.edited(edits)
+
+    def _adjust(self, page: Page) -> list[Edit]:
+        return pages.adjust(page, self._options)
+
+
+def _is_download(capture: Capture) -> bool:
+    """A style sheet or a script that is only linked to, as in a listing, stays exact."""
+    is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
+    return is_part and not capture.uses & (Use.NEEDED | Use.DATA)

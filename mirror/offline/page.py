@@ -1,0 +1,110 @@
+"""The changes that a page needs to open from file://, apart from its references."""
+
+import re
+
+from mirror.links.document import Document
+from mirror.links.html import Page, rels, script_type
+from mirror.links.markup import Element, Markup, declared_encoding
+from mirror.links.text import Edit, known_label
+from mirror.media import Kind
+from mirror.options import Options
+
+_HINTS = frozenset({"preconnect", "dns-prefetch", "prefetch", "prerender", "modulepreload"})
+_CHECKED = ("link", "script", "img", "video", "audio", "source", "track")
+_CSS_CHARSET = re.compile(r'@charset "[^"]*";')
+_XML_DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
+_RUNS = ("classic", "module", "importmap", "speculationrules")
+
+
+def adjust(page: Page, options: Options) -> list[Edit]:
+    markup = page.markup
+    edits: list[Edit] = []
+    for base in page.all("base"):
+        edits += markup.set(base, "href", None)
+    # A policy that names the site's host would block the local files.
+    edits += map(markup.remove, page.meta("http-equiv", "content-security-policy"))
+    for link in page.all("link"):
+        if _is_hint(link, options):
+            edits.append(markup.remove(link))
+    # On file:// these fail even with the right hash.
+    if "crossorigin" in (lower := markup.text.lower()) or "integrity" in lower:
+        for element in markup.select("[crossorigin], [integrity]"):
+            if markup.tag(element) in _CHECKED:
+                edits += markup.set(element, "crossorigin", None)
+                edits += markup.set(element, "integrity", None)
+    for anchor in markup.select("[ping]") if "ping=" in lower else ():
+        edits += markup.set(anchor, "ping", None)
+    return edits + (_without_scripts(page) if options.scripts == "drop" else [])
+
+
+def _is_hint(link: Element, options: Options) -> bool:
+    """Whether a link only asks the browser to get ready, which would fail or call the network."""
+    kinds = rels(link)
+    if "preload" in kinds and "stylesheet" not in kinds:
+        wanted = (link.attr("as") or "").lower()
+        return wanted in ("fetch", "font") or (wanted == "script" and options.scripts == "drop")
+    return bool(kinds) and kinds <= _HINTS
+
+
+def _without_scripts(page: Page) -> list[Edit]:
+    markup = page.markup
+    edits = [markup.remove(each) for each in page.all("script") if script_type(each) in _RUNS]
+    for element in markup.select("*"):
+        for name in element.attrs:
+            is_link = name in ("href", "src", "action", "formaction", "xlink:href")
+            runs = is_link and (element.attr(name) or "").strip().lower().startswith("javascript:")
+            if runs or name.startswith("on"):
+                edits += markup.set(element, name, None)
+        if element.tag == "noscript":  # What it holds is now what the reader should see.
+            edits += markup.unwrap(element)
+    return edits
+
+
+def charset_edits(document: Document) -> list[Edit]:
+    """Declare in the file an encoding that only a header declared."""
+    text = document.text
+    if text.bom or document.kind not in (Kind.HTML, Kind.XHTML, Kind.SVG, Kind.CSS):
+        return []
+    if text.label.startswith("utf-16"):
+        return [Edit(0, 0, "\ufeff")]
+    if document.page is None:
+        return _css_charset(document)
+    declared = declared_encoding(text.data, document.xml)
+    if declared == text.label or (text.data.isascii() and not text.label.startswith("iso-2022")):
+        return []
+    if document.xml:
+        end = match.end() if (match := _XML_DECLARATION.match(text.value)) else 0
+        return [Edit(0, end, f'<?xml version="1.0" encoding="{text.label}"?>')]
+    markup = document.page.markup
+    wrong = [each for each in document.page.all("meta") if _contradicts(each, text.label)]
+    at = markup.head_start()
+    return [Edit(at, at, f'<meta charset="{text.label}">'), *map(markup.remove, wrong)]
+
+
+def _contradicts(meta: Element, label: str) -> bool:
+    is_header = (meta.attr("http-equiv") or "").lower() == "content-type"
+    content = (meta.attr("content") or "").lower().partition("charset=")[2] if is_header else ""
+    declared = meta.attr("charset") or content
+    return bool(declared) and known_label(declared) != label
+
+
+def _css_charset(document: Document) -> list[Edit]:
+    text = document.text
+    if text.data.isascii() or not document.charset:
+        return []
+    rule = f'@charset "{text.label}";'
+    old = match[0] if (match := _CSS_CHARSET.match(text.value)) else ""
+    return [] if old.lower() == rule else [Edit(0, len(old), rule)]
+
+
+def removals(markup: Markup, selectors: tuple[str, ...]) -> list[Edit]:
+    """BeautifulSoup picks the elements, and their places in the text say what to cut."""
+    from bs4 import BeautifulSoup
+
+    soup = BeautifulSoup(markup.text, "html.parser")
+    lines = [0, *(match.end() for match in re.finditer("\n", markup.text))]
+    tags = soup.select(", ".join(selectors))
+    starts = {lines[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0) for tag in tags}
+    names = ", ".join({tag.name for tag in tags if re.fullmatch(r"[a-z][a-z0-9-]*", tag.name)})
+    candidates = markup.select(names) if names else []
+    return [markup.remove(each) for each in candidates if markup.start(each) in starts]
