@@ -27,7 +27,7 @@ _ABORT_PATIENCE = 0.5
 
 
 class Crawler:
-    """Mirrors the site at a start URL, or at several. Keyword options are listed in docs/options.md.
+    """Mirrors the site at a start URL, or at several. docs/options.md lists the keywords.
 
     It prints nothing and installs no signal handler.
     """

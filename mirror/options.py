@@ -51,9 +51,9 @@ _access = _Group("Logins and connections", remembered=False)
 _run = _Group("This run only", remembered=False)
 
 
-# fmt: off
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    # fmt: off
     level: int = _take(0, "-l --level N", "Follow links at most N deep (default: no limit).",
                        read=values.limit, common=True)
     no_parent: bool = _take(False, "-np --no-parent", "Stay under the start URL's folder.",
@@ -229,7 +229,8 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, str | os.PathLike) or "\0" in (value := os.fspath(value)):
             raise ValueError("expected text")
     elif not isinstance(value, int | type(default)) or not 0 <= value < math.inf:
-        raise ValueError(f"expected {'True or False' if isinstance(default, bool) else '0 or more'}")
+        wanted = "True or False" if isinstance(default, bool) else "a number, 0 or more"
+        raise ValueError(f"expected {wanted}")
     _check_meaning(name, value)
     return value
 

@@ -56,7 +56,7 @@ class Retriever:
     def download(self) -> bool:
         """Fetch the URL. Returns whether a body arrived; if the fetch failed, `error` says why.
 
-        Alone, it follows redirects and writes the body to `file`. In a crawl, the Crawler does both.
+        Alone, it follows redirects and writes the body to `file`. In a crawl, the Crawler does.
         """
         for stale in ("soup", "_document", "_links"):
             vars(self).pop(stale, None)

@@ -150,8 +150,8 @@ class Hosts:
         if rules.delay and self._options.robots:
             self._pool.slow(name, rules.delay)
             self._tally.notice(
-                f"robots.txt on {urls.domain(name)} asks for {rules.delay:g} s between requests, so "
-                f"each 100 files take {_duration(rules.delay * 100)}. --no-robots ignores it."
+                f"robots.txt on {urls.domain(name)} asks for {rules.delay:g} s between requests, "
+                f"so each 100 files take {_duration(rules.delay * 100)}. --no-robots ignores it."
             )
         self._release(origin)
 

@@ -19,9 +19,9 @@ def gone(copy: Snapshot, round: int, roots: Iterable[str]) -> list[str]:
     waiting = [copy.place(url).url for url in roots]
     reached = set(waiting)
     while waiting:
-        for link in journal.links(url) if (url := waiting.pop()) not in dead else ():
-            if link not in reached and (target := copy.place(link).url) not in reached:
-                if target in copy.paths:
-                    reached.add(target)
-                    waiting.append(target)
+        if (url := waiting.pop()) not in dead:
+            targets = {copy.place(link).url for link in journal.links(url) if link not in reached}
+            new = [each for each in targets if each not in reached and each in copy.paths]
+            reached.update(new)
+            waiting += new
     return sorted(url for url in doubtful if url in dead or url not in reached)

@@ -6,12 +6,14 @@ run resumes it. Once a round is complete, the next run starts a new one: an upda
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from mirror import urls
 from mirror.crawl import pruning
 from mirror.crawl.admission import Admission
 from mirror.crawl.hosts import Hosts
 from mirror.crawl.recorder import Recorder
+from mirror.crawl.session import Session
 from mirror.crawl.tally import Seen, Tally
 from mirror.crawl.worker import Result
 from mirror.errors import DiskError, Exit, UsageError
@@ -24,6 +26,7 @@ from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.pool import Pool
 from mirror.store.store import Store
+from mirror.tools import extras
 
 _TICK = 0.2
 _BOUNDS = (Rule.MAX_PAGES, Rule.MAX_SIZE)
@@ -50,6 +53,8 @@ class Run:
         self.admission = Admission(scope, store, self.hosts, tally, seen)
         self.recorder = Recorder(scope, store, self.builder, self.hosts, self.admission, tally)
         self.builder.references.awaited = self.admission.open
+        self.session = Session(store, scope, client, self.hosts, self.recorder, tally)
+        self._report: Path | None = None
         self._sitemaps: list[str] = []
         self._gone: list[str] = []
         self._pruned = 0
@@ -72,6 +77,7 @@ class Run:
         if resumes and self.store.paths and self.admission.collected is None:
             self.tally.notice(f"Carrying on from the {len(self.store.paths)} files already saved.")
         self.store.commit()
+        self.session.begin()
 
     @property
     def is_busy(self) -> bool:
@@ -101,7 +107,7 @@ class Run:
         outcome = result.outcome
         if isinstance(outcome, Failed) and outcome.fault is Fault.FATAL:
             raise (DiskError if outcome.status == Exit.DISK else UsageError)(outcome.reason)
-        if not self.hosts.absorbs(result.job, outcome):
+        if not self.hosts.absorbs(result.job, outcome) and not self.session.absorbs(result):
             self.recorder.record(result)
 
     def progress(self) -> None:
@@ -163,6 +169,11 @@ class Run:
             "last_run", {"at": time.time(), "stopped": tally.stopped, "pruned": self._pruned}
         )
 
+        self.session.end()
+        if store.paths and not self.options.dry_run and self.admission.collected is None:
+            store.commit()
+            self._report = extras.refresh(store, self.options)
+
     def _prune(self, is_safe: bool) -> None:
         if not is_safe:
             self.tally.notice("Nothing was pruned, because the run was not complete.")
@@ -177,7 +188,7 @@ class Run:
         return Summary(
             folder=store.root,
             home=store.root / home if (home := store.home) else None,
-            report=None,
+            report=self._report,
             exit_code=tally.exit_code,
             stopped=tally.stopped,
             fetched=tally.count,

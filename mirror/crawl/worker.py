@@ -74,7 +74,7 @@ class Worker:
 
 
 def _chosen(retriever: Retriever) -> Links:
-    """A link that a subclass leaves out is kept, marked, since the page still has to be converted."""
+    """A link that a subclass leaves out is kept, marked, as the page must still be converted."""
     offered = Retriever.parseAndGetLinks(retriever)
     resolved = (urls.resolve(retriever.url, url) for url in retriever.parseAndGetLinks())
     chosen = {url: retriever._links.get(url, Use.LINK) for url in resolved if url}

@@ -91,6 +91,7 @@ class Page:
             if (mapped := context.map(value, use)) is not None:
                 edits += markup.set(element, name, mapped)
         inner = (element for element in self.all("iframe") if element.attr("srcdoc"))
+        frames: list[tuple[Element, str, Rewriter]]
         frames = [(element, "srcdoc", partial(self._srcdoc, adjust)) for element in inner]
         for element, name, rewriter in [*self._compound, *frames]:
             value = element.attr(name) or ""

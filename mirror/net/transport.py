@@ -96,7 +96,7 @@ class _Response(http.client.HTTPResponse):
 class _Hooks(urllib3.connection.HTTPConnection):
     response_class = _Response
 
-    def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
         exact = current.exchange.target if url.startswith("/") else current.exchange.url
         super().request(method, exact, *args, **kwargs)
 

@@ -20,6 +20,7 @@ from mirror.offline.references import References
 from mirror.options import Options
 from mirror.store.snapshot import Place, is_parsed
 from mirror.store.store import Store
+from mirror.store.tree import digest_of
 
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 1
@@ -61,13 +62,13 @@ class Builder:
             return capture
         return self._store.write(capture, data)
 
-    def finish(self, tick: Callable[[], None] = lambda: None) -> int:
-        """Bring every file up to date. Returns how many were written."""
+    def finish(self, tick: Callable[[], None] = lambda: None, thorough: bool = False) -> int:
+        """Bring every file up to date, and count them. `thorough` reads each to see if it is."""
         store = self._store
         self.references.awaited = ()
         store.settle()
         written = 0
-        for capture, links in self._stale():
+        for capture, links in self._stale(thorough):
             if document := self.document(capture):
                 new = self.write(capture, document, links)
                 store.journal.change(
@@ -96,13 +97,15 @@ class Builder:
             return None
         return Document(data, capture.address, capture.kind, capture.charset)
 
-    def _stale(self) -> Iterator[tuple[Capture, Links]]:
+    def _stale(self, thorough: bool) -> Iterator[tuple[Capture, Links]]:
         store = self._store
         for capture in store.journal.captures():
             if capture.path and is_parsed(capture.media_type, capture.size):
                 links = store.journal.links(capture.url)
                 stamp = self._stamp(capture, links, self.references.places(links))
-                if stamp != capture.stamp or not store.is_intact(capture):
+                if thorough and digest_of(store.root / capture.path) != capture.file_digest:
+                    yield capture._replace(file_digest=""), links
+                elif stamp != capture.stamp or not store.is_intact(capture):
                     yield capture, links
 
     def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:

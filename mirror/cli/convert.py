@@ -1,0 +1,38 @@
+"""`mirror convert DIR`."""
+
+from collections.abc import Sequence
+
+from mirror.cli.parser import Parser, add_options, given_options
+from mirror.cli.terminal import counted, say
+from mirror.crawl import settings
+from mirror.errors import Exit
+from mirror.offline.builder import Builder, check_selectors
+from mirror.options import Options
+from mirror.store.snapshot import find_copy
+from mirror.store.store import Store
+from mirror.tools import extras
+
+
+def main(words: Sequence[str]) -> int:
+    parser = Parser(
+        prog="mirror convert",
+        usage="mirror convert DIR [OPTION]...",
+        description="Rebuild the browsable files from the stored originals, with no network.",
+    )
+    parser.add_argument("folder", metavar="DIR", help="The copy.")
+    add_options(parser, ("scripts", "remove", "search_page"))
+    parser.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
+    arguments = parser.parse(words)
+    given = given_options(arguments)
+    check_selectors(Options.build(given))
+    with Store.open(find_copy(arguments.folder)) as store:
+        options, _ = settings.merge(store, given)
+        builder = Builder(store, options)
+        builder.rescan()
+        written = builder.finish(thorough=True)
+        extras.refresh(store, options)
+        home = store.root / store.home
+    if not arguments.quiet:
+        say(f"{counted(written, 'file')} rebuilt.")
+        say(f"Open: {home.absolute()}")
+    return Exit.OK
