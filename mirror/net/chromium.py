@@ -19,7 +19,7 @@ OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server")
 
 @contextlib.contextmanager
 def launched(arguments: Sequence[str] = (), headless: bool = True) -> Iterator["Browser"]:
-    """A browser for the calling thread alone. Raises UsageError, with the cure, if there is none."""
+    """A browser for the calling thread alone. Raises UsageError if there is none."""
     try:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:
