@@ -34,6 +34,7 @@ _SCHEMA = (
 )
 _BATCH = 100
 _PATIENCE = 60
+_NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN"))
 
 
 class Entry(NamedTuple):
@@ -56,10 +57,6 @@ Splitter = Callable[[str], list[str]]
 
 class _Outdated(sqlite3.DatabaseError):
     """Made by a version that cut text into other terms."""
-
-
-def exists(root: Path) -> bool:
-    return (root / STATE / FILE).exists()
 
 
 def using(root: Path, version: str, split: Splitter, work: Callable[["Index"], T]) -> T:
@@ -93,9 +90,6 @@ def using(root: Path, version: str, split: Splitter, work: Callable[["Index"], T
         raise DiskError(f"Cannot use the search index {file}: {error}.") from None
     except OSError as error:
         raise disk_error(error, root) from None
-
-
-_NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN"))
 
 
 def _name(error: Exception) -> str:

@@ -21,6 +21,7 @@ INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 QUOTES = '["“”„«»「」]'
 # Letters that Unicode does not take apart into a plain one and an accent.
 PLAIN = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
+PLURAL = "(?<=..)ies?$|(?<=ss|ch|sh|.x)es?$|(?<=..[^isu])s$"
 
 _PLAIN = str.maketrans(PLAIN)
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
@@ -28,7 +29,6 @@ _SINGLE = f"(?=\\w)[{UNSPACED}][{_MARKS}\uff9e\uff9f]*"
 _LETTER = f"[^\\W_{UNSPACED}]"
 _WORD = re.compile(f"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|{_SINGLE}")
 _PIECE = re.compile(f"(?:{_SINGLE})+|[^ ,;、，。{UNSPACED}]+")
-_PLURAL = re.compile("(?<=..)ies?$|(?<=ss|ch|sh|.x)es?$|(?<=..[^isu])s$")
 
 
 def tidy(text: str) -> str:
@@ -49,7 +49,7 @@ def _terms(word: str) -> tuple[str, ...]:
 
 def _singular(term: str) -> str:
     """Not always a word, but the same for an English noun and its plural."""
-    return _PLURAL.sub(lambda match: "y" * match[0].startswith("i"), term)
+    return re.sub(PLURAL, lambda match: "y" * match[0].startswith("i"), term)
 
 
 def split(text: str) -> list[str]:

@@ -1,0 +1,79 @@
+"""What could not be fetched, whose fault that is, and which pages lead to it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mirror import limits, urls
+from mirror.model import Attempt, Fault
+from mirror.store.snapshot import Snapshot
+
+REFERRERS = 5
+
+
+class Failures(NamedTuple):
+    missing: list[Attempt]  # The site has them, as far as we know.
+    elsewhere: list[Attempt]  # Another host has them.
+    dead: list[Attempt]  # Nobody has them.
+
+
+class Referrers:
+    """How many files link to a URL, and the URLs of the first few."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.first: list[str] = []
+
+    def add(self, url: str) -> None:
+        self.count += 1
+        if len(self.first) < REFERRERS:
+            self.first.append(url)
+
+
+def failures(copy: Snapshot) -> Failures:
+    """Those of the latest round: one from before is no longer linked, or not yet tried again."""
+    found = Failures([], [], [])
+    round = copy.journal.get("round", 0)
+    starts = {_end(copy, url) for url in copy.starts}
+    own = {urls.domain(url) for url in (copy.origin, *starts)}
+    for attempt in copy.journal.attempts("failed"):
+        if attempt.round != round:
+            continue
+        if attempt.fault == Fault.GONE and attempt.url not in starts:
+            found.dead.append(attempt)
+        else:
+            (found.missing if urls.domain(attempt.url) in own else found.elsewhere).append(attempt)
+    return found
+
+
+def _end(copy: Snapshot, url: str) -> str:
+    """Where a URL's redirects lead, whether or not anything is saved there."""
+    url = copy.key(url)
+    for _ in range(limits.REDIRECTS + 1):
+        if url not in copy.redirects:
+            break
+        url = copy.key(copy.redirects[url][1].partition("#")[0])
+    return url
+
+
+def referrers(copy: Snapshot, failed: Iterable[Attempt]) -> dict[str, Referrers]:
+    """This reads every file's links, so it is done only when something has failed."""
+    found = {attempt.url: Referrers() for attempt in failed}
+    if not found:
+        return found
+    leads_to = {url: url for url in found}
+    leads_to |= {url: end for url in copy.redirects if (end := _end(copy, url)) in found}
+    spellings = {alias: end for url, end in leads_to.items() for alias in _aliases(copy, url)}
+    # One URL for each file, and the shortest paths first: those pages matter most.
+    files = {path: url for url, path in sorted(copy.paths.items(), reverse=True) if path}
+    for path in sorted(files, key=lambda path: (path.count("/"), len(path), path)):
+        linked = filter(spellings.__contains__, copy.journal.links(files[path]))
+        for end in {spellings[url] for url in linked}:
+            found[end].add(files[path])
+    return found
+
+
+def _aliases(copy: Snapshot, url: str) -> list[str]:
+    if urls.origin(url) != copy.origin:
+        return [url]
+    place = urls.domain(url) + urls.target(url)
+    return [f"{scheme}://{www}{place}" for scheme in ("http", "https") for www in ("", "www.")]
