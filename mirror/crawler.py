@@ -4,6 +4,7 @@ import contextlib
 import shlex
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from mirror.crawl.tally import Seen, Tally
 from mirror.crawl.worker import Worker
 from mirror.errors import Exit, UsageError
 from mirror.events import Listener, Summary
-from mirror.model import Failed, Use
+from mirror.model import Failed, Job, Use
+from mirror.net import scheme
 from mirror.net.client import Client
 from mirror.offline.builder import check_selectors
 from mirror.options import Options
@@ -40,16 +42,20 @@ class Crawler:
         on_event: Listener | None = None,
         **options: Any,
     ) -> None:
-        self._typed = [urls.parse_typed(each) for each in ([url] if isinstance(url, str) else url)]
+        given = [url] if isinstance(url, str) else list(url)
+        self._typed = [urls.parse_typed(each) for each in given]
         if not self._typed:
             raise UsageError("No start URL was given.")
         self._starts = list(dict.fromkeys(typed.url for typed in self._typed))
+        self._guessed = not any(urls.has_scheme(each) or ":443" in each for each in given)
         self._given = options
         self._options = Options.build(options)
         check_selectors(self._options)
         self._retriever_class = retriever_class
         self._listener = on_event
         self._client: Client | None = None
+        self._previous: Run | None = None  # The last `getPage`, which the next one continues.
+        self._admitted: dict[str, tuple[Job, int]] = {}  # Why each URL is in `q`, and how deep.
         self._stopping = False
         self._finished = False
         self.q = JobQueue(self._options)
@@ -64,7 +70,8 @@ class Crawler:
         A URL that fails is in the summary. A run that cannot go on raises `MirrorError`.
         """
         if self._finished:
-            self.seen, self.count = Seen(), 0
+            self.seen, self.count, self._finished = Seen(), 0, False
+        self._previous = None
         with self._open() as run:
             run.begin()
             run.pool.start(run.options.connections)
@@ -76,17 +83,29 @@ class Crawler:
             return run.summary()
 
     def getPage(self, url: str) -> None:
-        """Save one URL on the calling thread, and add the links that are new to `q`."""
+        """Save one URL on the calling thread, and add the links that are new to `q`.
+
+        A URL that came from `q` stays under the rules by which it got there.
+        """
         url = urls.parse_typed(url).url
+        typed = self._starts
         with self._open() as run:
-            found: list[str] = []
+            url = dict(zip(typed, self._starts, strict=True)).get(url, url)
+            found: list[Job] = []
             run.admission.collected = found
             run.begin()
+            if self._previous:
+                run.continue_from(self._previous)
             run.recorder.may_move = [url] == self._starts
-            run.admission.start(url, Use.LINK)
+            if url in self._admitted:
+                run.admission.resume(*self._admitted.pop(url))
+            else:
+                run.admission.start(url, Use.LINK)
             self._work(run)
             run.end()
-        self.q.added = [each for each in dict.fromkeys([*self.q.added, *found]) if each != url]
+            self._keep(run, found)
+            self._previous = run
+        self.q.added = [each for each in self.q.added if each != url and each not in self.seen]
 
     def stop(self) -> None:
         """Make `go` record what has finished, convert it and return. Safe in a signal handler."""
@@ -114,15 +133,27 @@ class Crawler:
                 return
             if takes_added and self.q.added:
                 added, self.q.added = self.q.added, []
+                for url in filter(self._admitted.__contains__, added):
+                    run.admission.resume(*self._admitted.pop(url))
                 run.admission.offer(added)
                 continue
             run.step()
             self.count, self.dom = run.tally.count, run.scope.domain
 
+    def _keep(self, run: Run, jobs: Iterable[Job]) -> None:
+        """Leave jobs in `q` for a later `getPage` or `go`."""
+        for job in jobs:
+            if not (job.robots_of or job.probe or job.url in self.seen):
+                depth = run.admission.depth(job.url)
+                first, least = self._admitted.get(job.url, (job, depth))
+                self._admitted[job.url] = replace(first, use=first.use | job.use), min(least, depth)
+                self.q.added.append(job.url)
+        self.q.added = list(dict.fromkeys(self.q.added))
+
     def _wind_down(self, run: Run) -> None:
         """Keep what is already downloaded. Only a quota lets downloads under way go on."""
         run.pool.stop_dispatch()
-        while run.tally.exit_code == Exit.OK and run.client.active() and not self._stopping:
+        while run.tally.stop_code == Exit.OK and run.client.active() and not self._stopping:
             run.step()
         run.client.abort()
         for result in run.pool.drain(_ABORT_PATIENCE):
@@ -137,23 +168,39 @@ class Crawler:
             if self._options.dry_run:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mirror-")))
             store = stack.enter_context(Store.open(folder))
+            tally = Tally(self._listener, self._options.verbose, self.count)
+            self._choose_scheme(store, tally)
             options, inherited = settings.adopt(store, self._given, self._starts)
-            tally = Tally(self._listener, options.verbose, self.count)
             if inherited:
                 tally.notice(f"The copy remembers: {shlex.join(inherited)} (--forget drops them).")
             client = self._connect(options)
             stack.callback(client.close)
             worker = Worker(self._retriever_class, client, store.partial_folder)
-            self.q._reset(options)
+            if not self._previous:
+                self.q._reset(options)
             pool = Pool(self.q, worker.fetch, worker.parse)
+            scope = self._previous.scope if self._previous else Scope(options, self._starts)
+            run = Run(store, scope, client, pool, tally, self.seen)
+            stack.callback(lambda: self._keep(run, self.q._clear()))
             stack.callback(pool.close)
             stack.callback(client.abort)
             stack.callback(setattr, self, "_stopping", False)
-            yield Run(store, Scope(options, self._starts), client, pool, tally, self.seen)
+            yield run
+
+    def _choose_scheme(self, store: Store, tally: Tally) -> None:
+        """A site typed with no scheme may have no https. A copy made over https keeps to it."""
+        may_change = self._guessed and not (store.paths and store.origin.startswith("https:"))
+        self._guessed = False
+        if may_change and scheme.needs_http(self._typed, self._options):
+            tally.notice(f"{self.dom} does not answer on https, so http is used.")
+            plain = {url: url.replace("https:", "http:", 1) for url in self._starts}
+            self._typed = [typed._replace(url=plain[typed.url]) for typed in self._typed]
+            self._starts = list(plain.values())
+            self.q.added = [plain.get(url, url) for url in self.q.added]
 
     def _connect(self, options: Options) -> Client:
         client = Client(options, self._typed)
         if self._client:  # A session that `getPage` began goes on.
-            client.cookies = self._client.cookies
+            client.cookies, client.guard = self._client.cookies, self._client.guard
         self._client = client
         return client

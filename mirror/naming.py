@@ -20,6 +20,9 @@ _FOLDERS_BYTES = 500
 _QUERY_BYTES = 80
 _FORBIDDEN = re.compile(r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\udc80-\udcff]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?=\.|$)", re.I)
+# Our folders, also by their short names on Windows and with characters that HFS+ ignores.
+_OURS = re.compile(rf"{EXTERNAL}|{ADDED}|{re.escape(STATE)}|(mirror|_exter)~\d")
+_IGNORED = re.compile("[\u200c-\u200f\u206a-\u206f\ufeff]")
 # Browsers pick these types by extension alone.
 _NEEDS_EXTENSION = media.PAGES | {media.Kind.CSS, media.Kind.SVG}
 
@@ -54,12 +57,13 @@ class Layout:
             return name + "_" * _is_ours(name)
         return "/".join([*_shorten([self._segment(part) for part in folders]), name])
 
-    def requested(self, name: str, url: str, media_type: str) -> str:
+    def requested(self, name: object, url: str, media_type: str) -> str:
         """The path for a name that a Retriever subclass chose, made as safe as any other."""
-        parts = [part for part in re.split(r"[/\\]", name) if part.strip(".")]
+        parts = [part for part in re.split(r"[/\\]", str(name)) if part.strip(".")]
         if parts[:1] == [host_folder(url)]:
             del parts[0]
-        return self.preferred(f"{urls.origin(url)}/{quote('/'.join(parts))}", media_type)
+        path = quote("/".join(parts), errors="replace")
+        return self.preferred(f"{urls.origin(url)}/{path}", media_type)
 
     def _file_name(self, name: str, query: str, media_type: str, offered: str) -> str:
         if not name:
@@ -70,7 +74,7 @@ class Layout:
         return self._segment(stem, extension)
 
     def _segment(self, stem: str, extension: str = "") -> str:
-        stem = _escape(stem)
+        stem = _escape(self._cased(stem))  # Before it is cut: a change of case can add bytes.
         if "ascii" in self.restrict:
             stem = re.sub(r"[^\0-\x7f]+", lambda match: quote(match[0]), stem)
         name = _cut(stem, _SEGMENT_BYTES - len(extension)) + extension
@@ -78,6 +82,9 @@ class Layout:
             name = name[:-1] + f"%{ord(name[-1]):02X}"
         if device := _DEVICE.match(name):
             name = f"{device[0]}_{name[device.end() :]}"
+        return self._cased(name)
+
+    def _cased(self, name: str) -> str:
         if "lowercase" in self.restrict:
             return name.lower()
         return name.upper() if "uppercase" in self.restrict else name
@@ -118,7 +125,7 @@ def short_hash(text: str) -> str:
 
 
 def _is_ours(name: str) -> bool:
-    return fold(name) in (EXTERNAL, ADDED, STATE)
+    return bool(_OURS.fullmatch(_IGNORED.sub("", fold(name))))
 
 
 def _extension(name: str) -> str:

@@ -31,6 +31,7 @@ class JobQueue:
         self._changed = threading.Condition(threading.Lock())
         self._idle = 0
         self._generation = 0
+        self._popped = 0  # Jobs that the user took away from the pool.
         self.added: list[str] = []  # Appended by the user, and not yet judged by the crawl.
 
     def __len__(self) -> int:
@@ -48,11 +49,21 @@ class JobQueue:
 
     def pop(self) -> str:
         with self._changed:
-            return self.added.pop(0) if self.added else self._frontier.pop().address
+            if self.added:
+                return self.added.pop(0)
+            job = self._frontier.pop()
+            self._popped += 1
+            return job.address
 
     def _reset(self, options: Options) -> None:
         with self._changed:
             self._frontier = Frontier(options)
+
+    def _clear(self) -> list[Job]:
+        """Take out every job. What was learnt of each host's pace stays."""
+        with self._changed:
+            self._popped = 0
+            return [self._frontier.pop() for _ in range(len(self._frontier))]
 
     def _push(self, job: Job, delay: float = 0.0, first: bool = False) -> None:
         with self._changed:
@@ -100,7 +111,7 @@ class Pool(Generic[T, R]):
         parse: Callable[[T], R],
     ) -> None:
         self.jobs = jobs
-        self.pending = 0  # Jobs submitted whose results have not been taken.
+        self._owed = 0
         self._fetch = fetch
         self._parse = parse
         self._fetched: queue.Queue[T | None] = queue.Queue(_BACKLOG)
@@ -108,6 +119,11 @@ class Pool(Generic[T, R]):
         self._fetchers: list[threading.Thread] = []
         self._parsers: list[threading.Thread] = []
         self._closed = False
+
+    @property
+    def pending(self) -> int:
+        """Jobs submitted whose results have not been taken."""
+        return self._owed - self.jobs._popped
 
     @property
     def waiting(self) -> int:
@@ -120,12 +136,12 @@ class Pool(Generic[T, R]):
         self._parsers = [_thread(self._parsing) for _ in range(_PARSERS)]
 
     def submit(self, job: Job, delay: float = 0.0, first: bool = False) -> None:
-        self.pending += 1
+        self._owed += 1
         self.jobs._push(job, delay, first)
 
     def withdraw(self, url: str) -> list[Job]:
         jobs = self.jobs._withdraw(url)
-        self.pending -= len(jobs)
+        self._owed -= len(jobs)
         return jobs
 
     def slow(self, url: str, delay: float) -> None:
@@ -134,13 +150,13 @@ class Pool(Generic[T, R]):
     def next(self, timeout: float) -> R | None:
         if not self._fetchers:
             job = self.jobs._take(self.jobs._generation)
-            self.pending -= 1
+            self._owed -= 1
             return self._parse(self._run(job)) if job else None
         try:
             result = self._inbox.get(timeout=timeout)
         except queue.Empty:
             return None
-        self.pending -= 1
+        self._owed -= 1
         return result
 
     def stop_dispatch(self) -> None:
@@ -173,8 +189,11 @@ class Pool(Generic[T, R]):
 
     def _run(self, job: Job) -> T:
         started = time.monotonic()
-        fetched, outcome = self._fetch(job)
-        self.jobs._release(job, outcome, started)
+        outcome = None
+        try:
+            fetched, outcome = self._fetch(job)
+        finally:  # Ctrl-C can strike here on the calling thread.
+            self.jobs._release(job, outcome, started)
         return fetched
 
     def _fetching(self, generation: int) -> None:

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 import ada_url
 
+from mirror import limits
 from mirror.errors import UsageError
 
 _SPACE = "".join(map(chr, range(0x21)))
@@ -18,7 +19,7 @@ _LOCAL = re.compile(r"(.*@)?(localhost|[\d.]+|\[.*|.*:(?!443\b)\d+|[^.]+|.*\.(lo
 _SESSION_NAME = r"(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=[^&;]*"
 _SESSION_VALUE = r"(?:sid|s_?id|sess|sessid|session|session_?id)=(?=\d*[a-z])[0-9a-z-]{24,}"
 _SESSION = re.compile(f"{_SESSION_NAME}|{_SESSION_VALUE}", re.I)
-_PATH_SESSION = re.compile(r";jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.I)
+_PATH_SESSION = re.compile(r";jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/|$)", re.I)
 _LISTING_SORT = re.compile(r"C=[NMSD]([;&]O=[AD])?([;&][FVP]=[^;&]*)*|[NMSD]=[AD]")
 
 
@@ -31,20 +32,29 @@ class Typed(NamedTuple):
 def parse_typed(text: str) -> Typed:
     """Read a URL as people type and paste it."""
     cleaned = text.strip(_WRAPPING)
+    if text.startswith(cleaned) and text.endswith(("'", "`")):
+        cleaned = text  # With no opening quote, it is part of the URL.
     if cleaned.startswith("<") and cleaned.endswith(">"):
         cleaned = cleaned[1:-1]
     if not has_scheme(cleaned):
         cleaned = cleaned.removeprefix("//")
         authority = re.split(r"[/?#]", cleaned)[0].lower()
         cleaned = ("http://" if _LOCAL.fullmatch(authority) else "https://") + cleaned
-    shown = re.sub(r"^(\w+://)?.*@", r"\1", text.strip())[:200]
     try:
         parsed = ada_url.URL(cleaned)
     except ValueError:
-        raise UsageError(f"{shown!r} is not a URL. Try one like https://example.org/") from None
+        raise UsageError(
+            f"{_shown(text)} is not a URL. Try one like https://example.org/"
+        ) from None
     if parsed.protocol not in ("http:", "https:") or cleaned.startswith("http:///"):
-        raise UsageError(f"{shown!r} is not a web address: only http and https can be mirrored.")
+        raise UsageError(
+            f"{_shown(text)} is not a web address: only http and https can be mirrored."
+        )
     return Typed(_canonical(parsed.href), unquote(parsed.username), unquote(parsed.password))
+
+
+def _shown(text: str) -> str:
+    return repr(re.sub(r"^(\w+://)?.*@", r"\1", text.strip())[:200])
 
 
 def has_scheme(text: str) -> bool:
@@ -58,7 +68,8 @@ def has_scheme(text: str) -> bool:
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     """The web or mailto URL that a reference names, or None when it names neither."""
     reference = reference.partition("#")[0].strip(_SPACE)
-    if reference[:5].lower() == "data:":
+    # Each link would hold a copy of a huge <base href>, and none could be fetched.
+    if reference[:5].lower() == "data:" or len(base) > limits.URL_LENGTH:
         return None
     if not reference.isascii():
         reference = _encode_query(reference, encoding)
@@ -101,11 +112,13 @@ def _canonical(url: str) -> str:
     if "?" not in url and ";" not in url and "(" not in url:
         return url
     path, _, query = url.partition("?")
-    path = _PATH_SESSION.sub("", path)
-    if path.endswith("/") and _LISTING_SORT.fullmatch(query):
-        return path
+    site = origin(path)
+    if _PATH_SESSION.search(path, len(site)):  # What is left may be empty, or a `..`.
+        path = ada_url.normalize_url(site + _PATH_SESSION.sub("", path[len(site) :]))
     query = "&".join(part for part in query.split("&") if not _SESSION.fullmatch(part))
-    return f"{path}?{query}" if query else path
+    if not query or (path.endswith("/") and _LISTING_SORT.fullmatch(query)):
+        return path
+    return f"{path}?{query}"
 
 
 def origin(url: str) -> str:

@@ -28,16 +28,16 @@ class Admission:
         self.round = 0
         self.stored: deque[Job] = deque()  # Done already: their stored links are to be followed.
         self.open: set[str] = set()  # Admitted, with no final outcome yet.
-        self.collected: list[str] | None = None  # When set, new links go here and no further.
+        self.collected: list[Job] | None = None  # When set, new links go here and no further.
         self.held: list[Job] | None = None  # When set, pages wait here for the sitemaps' dates.
         self.seen = seen
         self.aliases: dict[str, str] = {}  # Origins of the site that redirect to another of them.
+        self.traps = Traps(scope.options.trap_limit)
         self._scope = scope
         self._options = scope.options
         self._store = store
         self._hosts = hosts
         self._tally = tally
-        self._traps = Traps(scope.options.trap_limit)
         self._known: dict[str, int] = {}  # Depth and uses, packed to save memory.
         self._refused: dict[str, int] = {}
         self._missed: set[str] = set()
@@ -63,6 +63,14 @@ class Admission:
             via = self._via(url, key)
             self._dispatch(Job(key, referrer, via, use, hops=hops, start=bool(use & Use.LINK)))
 
+    def resume(self, job: Job, depth: int) -> None:
+        """Take a job that an earlier run admitted and left in the queue."""
+        if job.url in self._known:
+            self._again(job.url, job.use, depth, Job(job.referrer))
+        else:
+            self._known[job.url] = depth << Use.BITS | job.use
+            self._dispatch(replace(job, attempt=1, hops=0, etag="", modified=""))
+
     def offer(self, added: list[str]) -> None:
         """Judge URLs that the user put in the queue as though the start page linked to them."""
         for url in added:
@@ -76,7 +84,7 @@ class Admission:
 
     def follow(self, job: Job, capture: Capture, links: Links, observe: bool = True) -> None:
         """Admit what a response leads to, as far as the ways in which it is used call for."""
-        trail = self._traps.observe(capture, job.trail) if observe else job.trail
+        trail = self.traps.observe(capture, job.trail) if observe else job.trail
         if not _leads_on(capture.kind, self.uses(job.url)):
             return
         depth = self.depth(job.url)
@@ -103,7 +111,7 @@ class Admission:
             return
         refusal: str | None = rule
         nesting = 0 if wanted & _STEP else parent.nesting + 1
-        if wanted and (cut := self._traps.cuts(url, wanted, trail)):
+        if wanted and (cut := self.traps.cuts(url, wanted, trail)):
             refusal = f"{Rule.TRAP} {cut}"
         elif wanted and nesting > limits.ASSET_NESTING:
             refusal = Rule.NESTING
@@ -148,9 +156,8 @@ class Admission:
         if self._tally.verbose and job.use & Use.CERTAIN:
             self._tally.verdict(job.url, "added to the queue")
         if self.collected is not None and not job.hops:
-            self.collected += [job.address] * bool(
-                job.use & Use.CERTAIN and job.url not in self.seen
-            )
+            if job.use & Use.CERTAIN:
+                self.collected.append(job)
             return
         self._guesses -= not job.use & Use.CERTAIN
         self._dispatch(job)
@@ -202,7 +209,7 @@ class Admission:
 
     def _is_done(self, job: Job) -> bool:
         journal = self._store.journal
-        if job.url in self._store.redirects or (job.start and self.collected is not None):
+        if job.url in self._store.redirects or (self.collected is not None and not job.hops):
             return False
         if self._options.no_clobber:
             return True

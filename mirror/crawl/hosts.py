@@ -15,6 +15,7 @@ from mirror.pool import Pool
 
 _NEVER_THERE = (Fault.UNREACHABLE, Fault.TLS, Fault.PRIVATE)
 _SUSPICIOUS = 6  # Failures in a row before we check whether the whole host is down.
+_TRUSTED_WAITS = 3  # For one URL. After that, a Retry-After counts as a failure too.
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Hosts:
         self.turned_away: deque[tuple[Job, Failed | Rule]] = deque()
         self.down: deque[tuple[str, Failed]] = deque()
         self.origins: dict[str, Origin] = {}
+        self.homes: dict[str, str] = {}  # By origin, the start page that an earlier run saved.
         self._options = options
         self._pool = pool
         self._tally = tally
@@ -87,7 +89,11 @@ class Hosts:
             reason = f"{failed.reason}, and asks us to wait {minutes} minutes"
             self._close(job, origin, replace(failed, reason=reason))
         first_contact = origin.rules is None or not (origin.good_url or self._options.robots)
-        if isinstance(origin.closed, Failed) or (failed.fault in _NEVER_THERE and first_contact):
+        if failed.fault in _NEVER_THERE and first_contact:
+            if self._is_home(job, origin):
+                self._close(job, origin, failed)
+            return False
+        if isinstance(origin.closed, Failed):
             return False
         if failed.fault in retry.TRANSIENT and not (job.probe or job.robots_of):
             self._suspect(job, failed, origin)
@@ -96,19 +102,24 @@ class Hosts:
         if (failed.retry_after or 0) >= 5:
             self._tally.notice(f"{urls.authority(job.address)} asks us to wait, so we pause.")
         again = replace(job, attempt=job.attempt + (not failed.progressed))
-        self._pool.submit(again, delay, first=True)
+        if origin.probing and not (job.probe or job.robots_of):
+            origin.waiting.append(again)
+        else:
+            self._pool.submit(again, delay, first=True)
         return True
 
+    def _is_home(self, job: Job, origin: Origin) -> bool:
+        """Whether all that a copy holds would now fail in turn."""
+        is_elsewhere = job.robots_of and job.hops
+        return urls.origin(job.address) in self.homes and not (is_elsewhere or origin.closed)
+
     def _suspect(self, job: Job, failed: Failed, origin: Origin) -> None:
-        origin.streak += failed.retry_after is None
-        if origin.streak >= origin.patience and origin.good_url and not origin.probing:
+        origin.streak += failed.retry_after is None or job.attempt > _TRUSTED_WAITS
+        known = origin.good_url or self.homes.get(urls.origin(job.address))
+        if origin.streak >= origin.patience and known and not origin.probing:
             origin.probing = True
-            for withdrawn in self._pool.withdraw(job.address):
-                if urls.origin(withdrawn.address) == urls.origin(job.address):
-                    origin.waiting.append(withdrawn)
-                else:
-                    self._pool.submit(withdrawn)
-            self._pool.submit(Job(origin.good_url, probe=True), first=True)
+            origin.waiting += self._pool.withdraw(job.address)
+            self._pool.submit(Job(known, probe=True), first=True)
 
     def _probed(self, job: Job, outcome: Outcome | None, origin: Origin) -> None:
         origin.probing, origin.streak = False, 0
@@ -141,8 +152,9 @@ class Hosts:
             elif outcome.fault in (*retry.TRANSIENT, *_NEVER_THERE) and self._options.robots:
                 origin.closed = Rule.ROBOTS_DOWN
                 self.turned_away.append((Job(f"{job.robots_of}/robots.txt"), outcome))
-        if job.url == urls.origin(job.url) + "/robots.txt" and not origin.closed:
-            self.origins.setdefault(urls.origin(job.url), Origin(rules))
+        name = job.url.removesuffix("/robots.txt")
+        if name == urls.origin(job.url) and name not in self.origins and not origin.closed:
+            self._adopt(name, self.origins.setdefault(name, Origin()), rules)
         self._adopt(job.robots_of, origin, rules)
 
     def _adopt(self, name: str, origin: Origin, rules: Robots) -> None:

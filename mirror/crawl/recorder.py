@@ -95,7 +95,8 @@ class Recorder:
         is_gone = failed.fault is Fault.GONE
         is_guess = not uses & Use.CERTAIN and (is_gone or not uses & Use.SITEMAP)
         state = "missed" if is_guess else "failed"
-        self._attempt(job, state, failed.status, failed.reason, failed.fault)
+        reason = failed.reason.encode(errors="replace").decode()  # A subclass's may hold anything.
+        self._attempt(job, state, failed.status, reason, failed.fault)
         if not is_guess:
             self._report(job, failed)
         self._admission.close(job, saved=False)
@@ -270,10 +271,9 @@ class Recorder:
             self._tally.stop("The site has moved, so the copy was left as it was.", Exit.SERVER)
             return False
         path = scope.move_to(target)
-        scope.start_moved(target, target)
         self._store.origin = self._store.origin if self._store.paths else urls.origin(target)
         self._journal.set("origin", self._store.origin)
         self._references.layout = replace(self._references.layout, domain=scope.domain)
-        kept = f", keeping to {path}" if path else ""
+        kept = f", keeping to {path} (start from that host to take all of it)" if path else ""
         self._tally.notice(f"{job.address} redirects to {target}, so that is mirrored{kept}.")
         return True

@@ -11,7 +11,7 @@ from pathlib import Path
 from mirror import urls
 from mirror.crawl import pruning
 from mirror.crawl.admission import Admission
-from mirror.crawl.hosts import Hosts
+from mirror.crawl.hosts import Hosts, Origin
 from mirror.crawl.recorder import Recorder
 from mirror.crawl.session import Session
 from mirror.crawl.tally import Seen, Tally
@@ -55,7 +55,6 @@ class Run:
         self.builder.references.awaited = self.admission.open
         self.session = Session(store, scope, client, self.hosts, self.recorder, tally)
         self._report: Path | None = None
-        self._sitemaps: list[str] = []
         self._gone: list[str] = []
         self._pruned = 0
         self._next_tick = 0.0
@@ -74,10 +73,25 @@ class Run:
         journal.set("bounds", None)
         journal.drop_skips()
         self.builder.rescan()
+        self.hosts.homes = self._homes()
         if resumes and self.store.paths and self.admission.collected is None:
             self.tally.notice(f"Carrying on from the {len(self.store.paths)} files already saved.")
         self.store.commit()
         self.session.begin()
+
+    def continue_from(self, previous: "Run") -> None:
+        """Keep what an earlier `getPage` learnt: each host's rules, and the series it has met."""
+        self.admission.traps = previous.admission.traps
+        for name, origin in previous.hosts.origins.items():
+            if origin.rules and not origin.closed:
+                self.hosts.origins.setdefault(name, Origin(origin.rules, good_url=origin.good_url))
+
+    def _homes(self) -> dict[str, str]:
+        store = self.store
+        starts = store.journal.get("latest_starts", [])
+        saved = (store.journal.capture(store.place(url).url) for url in starts)
+        own = (each.address for each in saved if each and each.url.startswith(store.origin + "/"))
+        return {urls.origin(address): address for address in own}
 
     @property
     def is_busy(self) -> bool:
@@ -90,9 +104,10 @@ class Run:
             self._host_down(*self.hosts.down.popleft())
         elif self.hosts.turned_away:
             job, why = self.hosts.turned_away.popleft()
-            self.recorder.failed(job, why) if isinstance(why, Failed) else self.recorder.refused(
-                job, why
-            )
+            if isinstance(why, Failed):
+                self.recorder.failed(job, why)
+            else:
+                self.recorder.refused(job, why)
         elif self.admission.stored:
             self.recorder.replay(self.admission.stored.popleft())
         elif result := self.pool.next(_TICK / 2):
@@ -122,12 +137,13 @@ class Run:
         )
 
     def _host_down(self, url: str, failed: Failed) -> None:
-        if self.scope.is_own(url):
+        if self.scope.is_own(url) or urls.origin(url) in self.hosts.homes:
             reason = f"{urls.authority(url)} has stopped answering ({failed.reason})."
             self.tally.stop(reason, failed.fault.exit_code)
 
     def seed_sitemaps(self, starts: Sequence[str]) -> None:
         self.store.journal.forget_listings()
+        sitemaps: list[str] = []
         homes = (self.store.journal.capture(self.store.place(url).url) for url in starts)
         for name in dict.fromkeys(urls.origin(home.address) for home in homes if home):
             robots = self.hosts.meet(name + "/").rules
@@ -135,8 +151,10 @@ class Run:
             allowed = [
                 url for url in named if self.options.external_assets or self.scope.is_own(url)
             ]
-            self._sitemaps += allowed or [f"{name}/sitemap.xml"]
-        for url in self._sitemaps:
+            sitemaps += allowed or [f"{name}/sitemap.xml"]
+        if sitemaps:  # So that a later run without them does not take their pages for gone.
+            self.store.journal.set("sitemaps", sitemaps)
+        for url in sitemaps:
             self.admission.start(url, Use.SITEMAP)
 
     def end(self) -> None:
@@ -146,7 +164,8 @@ class Run:
         is_bounded = bool(skipped.intersection(_BOUNDS))
         is_complete = not tally.stopped and self.admission.collected is None
         if is_complete and not is_bounded:
-            self._gone = pruning.gone(store, self.admission.round, [*store.starts, *self._sitemaps])
+            roots = [*store.starts, *journal.get("sitemaps", [])]
+            self._gone = pruning.gone(store, self.admission.round, roots)
         if self.options.prune:
             self._prune(is_complete and not is_bounded and not tally.exit_code)
         self.builder.finish(self.progress)

@@ -51,9 +51,9 @@ class Tally:
         self.failures: list[Failure] = []
         self.notices: list[str] = []
         self.stopped = ""
+        self.stop_code = 0
         self._listener = listener
         self._codes: set[int] = set()
-        self._stop_code = 0
         self._sizes: defaultdict[str, list[int | None]] = defaultdict(list)
 
     def tell(self, event: Event) -> None:
@@ -70,9 +70,8 @@ class Tally:
 
     def measured(self, url: str, is_own: bool, size: int | None) -> None:
         first, slash, _ = urls.path(url)[1:].partition("/")
-        self._sizes[
-            f"/{first}/" if slash and is_own else "/" if is_own else urls.authority(url)
-        ].append(size)
+        section = f"/{first}/" if slash else "/"
+        self._sizes[section if is_own else urls.authority(url)].append(size)
 
     def verdict(self, url: str, verdict: str) -> None:
         self.tell(Verdict(url=url, verdict=verdict))
@@ -90,12 +89,12 @@ class Tally:
 
     def stop(self, reason: str, code: int) -> None:
         if not self.stopped:
-            self.stopped, self._stop_code = reason, code
+            self.stopped, self.stop_code = reason, code
 
     @property
     def exit_code(self) -> int:
         """As in wget, the lower code wins, apart from the general one."""
-        return int(self._stop_code or min(self._codes - {Exit.OTHER} or self._codes, default=0))
+        return int(self.stop_code or min(self._codes - {Exit.OTHER} or self._codes, default=0))
 
     def sizes(self) -> tuple[Size, ...]:
         lines = (

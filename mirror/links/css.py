@@ -49,18 +49,18 @@ def rewrite(text: str, context: Context) -> str:
 def _references(text: str) -> Iterator[tuple[int, int, str, int]]:
     at_rule = ""
     use, statement = 0, 0
-    depth, set_depth = 0, -1
+    depth, set_depth = 0, None
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
         if kind == "end":
-            at_rule, use, statement, depth, set_depth = "", 0, token.end(), 0, -1
+            at_rule, use, statement, depth, set_depth = "", 0, token.end(), 0, None
         elif kind == "at":
             at_rule = token[0].lower()
         elif kind == "open":
             depth += 1
             set_depth = depth if len(token[0]) > 1 else set_depth
         elif kind == "close":
-            set_depth = -1 if depth == set_depth else set_depth
+            set_depth = None if depth == set_depth else set_depth
             depth -= 1
         elif kind is None:
             if text[statement : statement + 80].lstrip().startswith("/*"):

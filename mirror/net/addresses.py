@@ -1,8 +1,11 @@
 """Keeps a public site from leading us to loopback, private or link-local addresses."""
 
+import contextlib
 import ipaddress
 import socket
 from collections.abc import Iterable
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class PrivateAddressError(Exception):
@@ -12,8 +15,11 @@ class PrivateAddressError(Exception):
 def is_public(address: str) -> bool:
     parsed = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(parsed, ipaddress.IPv6Address):
-        parsed = parsed.ipv4_mapped or parsed.sixtofour or parsed
-    return parsed.is_global and not parsed.is_multicast
+        if parsed.is_site_local:
+            return False
+        translated = ipaddress.IPv4Address(parsed.packed[-4:]) if parsed in _NAT64 else None
+        parsed = parsed.ipv4_mapped or parsed.sixtofour or translated or parsed
+    return parsed.is_global and not (parsed.is_multicast or parsed.is_reserved)
 
 
 class AddressGuard:
@@ -31,11 +37,19 @@ class AddressGuard:
         if _bare(host) in self._undecided:
             self._allow_private |= not public
             self._undecided.discard(_bare(host))
+        elif not public and not self._allow_private:
+            self._decide()
         if self._allow_private:
             return addresses
         if not public:
             raise PrivateAddressError(host)
         return public
+
+    def _decide(self) -> None:
+        """A resumed crawl may need nothing more from its start host, but is judged by it."""
+        for host in list(self._undecided):
+            with contextlib.suppress(socket.gaierror, UnicodeError, PrivateAddressError):
+                self.resolve(host, 0)
 
     def check_proxied(self, host: str) -> None:
         """A proxy does the connecting, so judge by our own resolver where it knows the name."""

@@ -8,6 +8,7 @@ from urllib3 import HTTPResponse
 
 from mirror import limits, media, urls
 from mirror.model import Failed, Fault
+from mirror.net import transport
 from mirror.net.client import Client
 
 _CHUNK = 1 << 20
@@ -55,6 +56,8 @@ def _read(client: Client, raw: HTTPResponse, media_type: str, decode: bool) -> I
     busy, counted = 0.0, 0  # Time spent held back by our own rate limit is not the server's.
     while True:
         started = time.monotonic()
+        if length is None and options.timeout:  # A stream can go on and on, and decode to nothing.
+            transport.current.exchange.deadline = started + limits.GRACE_TIMEOUTS * options.timeout
         piece = raw.read1(amount, decode_content=decode)
         busy += time.monotonic() - started
         if not piece:
@@ -110,7 +113,7 @@ def _unwrap_once(pieces: Iterator[bytes]) -> Iterator[bytes]:
         yield from pieces
         return
     try:
-        while head:
+        while head and not outer.eof:
             yield outer.decompress(head, _CHUNK)
             head = outer.unconsumed_tail or next(pieces, b"")
         yield outer.flush()

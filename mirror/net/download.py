@@ -34,6 +34,7 @@ _STORED = (
     "last-modified",
     "x-robots-tag",
 )
+_PROGRESS = 64 * 1024
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
 _READ_IN_DRY_RUN = media.REWRITTEN | {media.Kind.XML}
@@ -68,7 +69,9 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
     if failed.fault is Fault.LIMIT:
         sink.discard()
         return failed
-    return replace(failed, progressed=sink.suspend() and sink.size > had > 0)
+    # A few bytes more are no progress, or a server could keep us asking for ever.
+    gained = had > 0 and sink.size - had > min(had // 64, _PROGRESS)
+    return replace(failed, progressed=sink.suspend() and gained)
 
 
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:

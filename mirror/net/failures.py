@@ -16,6 +16,7 @@ from mirror.net.addresses import PrivateAddressError
 
 NETWORK_ERRORS = (OSError, exceptions.HTTPError, http.client.HTTPException, PrivateAddressError)
 _UNREADABLE_RETRY_AFTER = 2.0
+_YEAR = 365 * 86400.0
 
 
 def from_status(status: int, headers: Mapping[str, str]) -> Failed:
@@ -45,7 +46,7 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
     if not text:
         return None
     if text.isascii() and text.replace(".", "", 1).isdigit():
-        return float(text)
+        return min(float(text), _YEAR)
     if (then := http_date(text)) is None:
         return _UNREADABLE_RETRY_AFTER
     # By the server's own clock, which may differ from ours.

@@ -65,8 +65,17 @@ class Frontier:
         return job
 
     def withdraw(self, url: str) -> list[Job]:
-        """Take out every job that is ready for a URL's host."""
-        jobs = list(self._ready.pop(urls.domain(url), ()))
+        """Take out the jobs for a URL's origin, apart from the crawl's own questions to it."""
+        origin, host = urls.origin(url), urls.domain(url)
+
+        def stays(job: Job) -> bool:
+            return bool(job.robots_of or job.probe) or urls.origin(job.address) != origin
+
+        ready = self._ready.pop(host, deque())
+        jobs = [job for job in (*(job for _, _, job in self._delayed), *ready) if not stays(job)]
+        if staying := deque(filter(stays, ready)):
+            self._ready[host] = staying
+        self._delayed = sorted(entry for entry in self._delayed if stays(entry[2]))
         self._size -= len(jobs)
         return jobs
 

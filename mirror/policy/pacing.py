@@ -2,6 +2,7 @@
 
 import random
 
+from mirror import limits
 from mirror.model import Failed, Fault, Outcome
 from mirror.options import Options
 
@@ -50,7 +51,8 @@ class Pace:
             self._cut_at = now
             self._refusals += 1
         if failed.retry_after is not None:
-            return failed.retry_after
+            # A wait past the limit closes the origin, and must not hold up the end of the run.
+            return failed.retry_after if failed.retry_after <= limits.RETRY_AFTER else 1.0
         return 2.0 ** min(self._refusals - 2, 3) if failed.status == 429 else 0.0
 
 

@@ -20,6 +20,7 @@ class Scope:
         self.signed_in = signed_in
         self._domains = set(map(urls.domain, starts))
         self._folders = set(map(_folder, starts)) if options.no_parent else set()
+        self._is_guest = False  # On an unrelated host, where the start URL led.
 
     def is_own(self, url: str) -> bool:
         return urls.domain(url) in self._domains
@@ -27,7 +28,10 @@ class Scope:
     def start_moved(self, old: str, new: str) -> None:
         """A start URL redirects, and its target is as much the start as it was."""
         self._domains.add(urls.domain(new))
-        if self._folders:
+        if self._is_guest:
+            if (path := _own_path(new)) != "/":
+                self._folders.add(urls.domain(new) + path)
+        elif self._folders:
             if urls.path(new) == urls.path(old) + "/":
                 self._folders.discard(_folder(old))
             self._folders.add(_folder(new))
@@ -40,11 +44,13 @@ class Scope:
         old, self.domain = self.domain, urls.domain(new)
         self._domains = {self.domain}
         related = f".{self.domain}".endswith(f".{old}") or f".{old}".endswith(f".{self.domain}")
-        path = urls.path(urls.folder(new) if urls.extension(new) else new).rstrip("/") + "/"
-        if related or path == "/":
-            return ""
-        self._folders = {self.domain + path}
-        return path
+        path = _own_path(new)
+        self._is_guest = path != "/" and (self._is_guest or not related)
+        if self._is_guest:
+            self._folders = {self.domain + path}
+            return path
+        self._folders = {_folder(new)} if self.options.no_parent else set()
+        return ""
 
     def judge(self, url: str, use: int, depth: int, referrer: str) -> tuple[int, Rule | None]:
         """The uses for which a URL is wanted; or none, and the rule if one refused it."""
@@ -52,6 +58,8 @@ class Scope:
             return 0, Rule.MAILTO
         if use & Use.DROPPED:
             return 0, Rule.RETRIEVER if use & Use.CERTAIN else None
+        if len(url) > limits.URL_LENGTH:
+            return 0, Rule.LENGTH
         if use & Use.BEACON and self.options.all_views:
             use |= Use.ASSET
         rule = None
@@ -63,8 +71,8 @@ class Scope:
             if not self._may_guess(url, use, referrer):
                 return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
             rule = None
-        if rule is None:
-            rule = self._refusal(url, use)
+        if rule is None and use != Use.SITEMAP:
+            rule = self.filters.refusal(url)
         return (0, rule) if rule else (use, None)
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
@@ -99,17 +107,16 @@ class Scope:
             self.options.external_assets and urls.origin(url) == urls.origin(referrer)
         )
 
-    def _refusal(self, url: str, use: int) -> Rule | None:
-        if len(url) > limits.URL_LENGTH:
-            return Rule.LENGTH
-        return None if use == Use.SITEMAP else self.filters.refusal(url)
-
     def _is_under_start(self, url: str) -> bool:
         place = urls.domain(url) + urls.path(url)
         if place + "/" in self._folders:
             return True
         ends = (at + 1 for at, character in enumerate(place) if character == "/")
         return any(place[:end] in self._folders for end in ends)
+
+
+def _own_path(url: str) -> str:
+    return urls.path(urls.folder(url) if urls.extension(url) else url).rstrip("/") + "/"
 
 
 def _folder(url: str) -> str:

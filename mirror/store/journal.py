@@ -130,7 +130,7 @@ class Journal:
 
     def get(self, key: str, default: Any = None) -> Any:
         text = self._value("SELECT value FROM meta WHERE key = ?", key)
-        return default if text is None else json.loads(text)
+        return default if text is None else _loads(text)
 
     def set(self, key: str, value: object) -> None:
         self._run("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
@@ -169,7 +169,7 @@ class Journal:
 
     def links(self, url: str) -> Links:
         data = self._value("SELECT links FROM captures WHERE url = ?", url)
-        found: Links = json.loads(zlib.decompress(data)) if data else {}
+        found: Links = _loads(zlib.decompress(data)) if data else {}
         return found
 
     def put_capture(self, capture: Capture, links: Links) -> None:
@@ -254,4 +254,11 @@ class Journal:
 
 
 def _capture(row: tuple[Any, ...]) -> Capture:
-    return Capture(row[0], row[1], json.loads(row[2]), *row[3:])
+    return Capture(row[0], row[1], _loads(row[2]), *row[3:])
+
+
+def _loads(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise sqlite3.DataError("a row is not JSON") from None

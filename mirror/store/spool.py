@@ -44,7 +44,8 @@ class Spool:
         """Take up what an earlier try left."""
         if not os.access(self._log, os.F_OK):
             return
-        with contextlib.suppress(OSError, ValueError), open(self._log, encoding="utf-8") as log:
+        damage = contextlib.suppress(OSError, ValueError, TypeError)
+        with damage, open(self._log, encoding="utf-8") as log:
             self.headers = dict(json.loads(log.readline()))
             with open(self._name, "rb") as file:
                 self.head = file.read(_HEAD)

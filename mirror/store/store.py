@@ -6,6 +6,7 @@ So a crash leaves either a file that the journal knows, or a staged one that the
 import contextlib
 import hashlib
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from mirror.store import journal
 from mirror.store.journal import Journal
 from mirror.store.snapshot import Snapshot, is_parsed
 from mirror.store.tree import Tree, digest_of
+
+_ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
 
 
 class Store(Snapshot):
@@ -56,9 +59,14 @@ class Store(Snapshot):
             raise disk_error(error, root) from None
 
     def commit(self) -> None:
+        if self._doomed:  # Or a crash would leave them behind, to pass for the user's own.
+            self.journal.set("doomed", self._doomed)
         self.journal.commit()
-        while self._doomed:
-            self.tree.remove(self._doomed.pop())
+        if self._doomed:
+            while self._doomed:
+                self.tree.remove(self._doomed.pop())
+            self.journal.set("doomed", [])
+            self.journal.commit()
         self.tree.place()
 
     def is_intact(self, capture: Capture) -> bool:
@@ -163,7 +171,14 @@ class Store(Snapshot):
 
     def _recover(self) -> None:
         """After a crash or a power cut: place what was staged, and distrust what was not synced."""
+        doomed = self.journal.get("doomed", [])
+        if any(map(_ESCAPES.search, [*self.paths.values(), *doomed])):
+            raise journal.damaged(self.root, "it names a file outside the copy")
         self.tree.prepare()
+        for path in doomed:
+            self.tree.remove(path)
+        self.journal.set("doomed", [])
+        self.journal.commit()
         leftovers = set(self.tree.leftovers())
         for capture in self.journal.captures() if self.journal.get("running") else ():
             if not capture.path:
