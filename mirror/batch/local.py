@@ -1,0 +1,107 @@
+"""Sites in processes of this machine. One each, so that a process that dies costs one site."""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, cast
+
+from mirror.batch.sites import News, Outcome, Site
+from mirror.errors import Exit
+
+_TICK = 0.1
+
+
+class Local:
+    def __init__(self, at_once: int) -> None:
+        self._at_once = at_once
+        self._inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._children: set[subprocess.Popen[bytes]] = set()
+        self._stopping = False
+
+    def stop(self) -> None:
+        """Wind down the sites under way, and start no more. Safe in a signal handler."""
+        self._stopping = True
+
+    def run(self, sites: Sequence[Site], listener: Callable[[News], object]) -> None:
+        """Tell the listener, on this thread, of each site that starts, until its Outcome."""
+        with ThreadPoolExecutor(self._at_once, initializer=_shield_children) as pool:
+            try:
+                tasks = [pool.submit(self._mirror, site) for site in sites]
+                while tasks or not self._inbox.empty():
+                    with contextlib.suppress(queue.Empty):
+                        listener(self._inbox.get(timeout=_TICK))
+                    while tasks and tasks[-1].done():
+                        tasks.pop().result()
+                    if self._stopping:
+                        self._tell_children(_wind_down)
+            finally:
+                self._stopping = True
+                self._tell_children(subprocess.Popen.kill)
+
+    def _tell_children(self, tell: Callable[[subprocess.Popen[bytes]], object]) -> None:
+        with self._lock:
+            for child in self._children:
+                tell(child)
+
+    def _mirror(self, site: Site) -> None:
+        try:
+            with self._lock:
+                if self._stopping:
+                    return
+                child = _start()
+                self._children.add(child)
+        except OSError as error:
+            reason = f"Cannot start its process: {error.strerror}."
+            self._inbox.put(Outcome(site.name, Exit.OTHER, error=reason))
+            return
+        with contextlib.suppress(BrokenPipeError), child:
+            outcome = self._converse(child, site)
+        with self._lock:
+            self._children.remove(child)
+        self._inbox.put(outcome or _died(site, child.wait()))
+
+    def _converse(self, child: subprocess.Popen[bytes], site: Site) -> Outcome | None:
+        stdin, stdout = cast(IO[bytes], child.stdin), cast(IO[bytes], child.stdout)
+        # Through a pipe, as anyone can read a process's arguments. Winding down closes it.
+        with contextlib.suppress(OSError, ValueError):
+            pickle.dump(site, stdin)
+            stdin.flush()
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while not isinstance(news := pickle.load(stdout), Outcome):
+                self._inbox.put(news)
+            return news
+        return None
+
+
+def _shield_children() -> None:
+    """Ctrl-C reaches a terminal's every process, but only the command may act on it."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # Children inherit the mask.
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "mirror.batch.child"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _wind_down(child: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(OSError):
+        cast(IO[bytes], child.stdin).close()
+
+
+def _died(site: Site, code: int) -> Outcome:
+    how = f"was killed by signal {-code}" if code < 0 else f"ended early, with code {code}"
+    return Outcome(site.name, Exit.OTHER, error=f"Its process {how}. What it saved is kept.")

@@ -1,0 +1,95 @@
+"""A list of URLs, divided into sites that share neither a folder nor a secret."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mirror import naming, urls, values
+from mirror.errors import UsageError
+from mirror.events import Progress, Summary
+from mirror.options import SPECS, Options, long_flag
+
+_ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
+_HARMLESS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"}
+_FILES = ("load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key")
+
+
+@dataclass(frozen=True)
+class Site:
+    """One crawl. Dask logs a failed task's arguments, so what may hold a password has no repr."""
+
+    name: str
+    starts: tuple[str, ...] = field(repr=False)
+    options: Mapping[str, Any] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a site ended: with its crawl's summary, or with the error that prevented one."""
+
+    site: str
+    exit_code: int
+    summary: Summary | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Running:
+    """A site's figures so far."""
+
+    site: str
+    saved: int = 0
+    queued: int = 0
+    failed: int = 0
+    received: int = 0
+
+    @classmethod
+    def of(cls, site: Site, now: Progress) -> "Running":
+        return cls(site.name, now.saved, now.queued, now.failed, now.received)
+
+
+News = Running | Outcome
+
+
+def plan(starts: Iterable[str], given: Mapping[str, Any]) -> list[Site]:
+    """One site for each domain, in the list's order. Paths are absolute, for other processes."""
+    options = Options.build(given)
+    groups: dict[str, list[str]] = {}
+    for start in starts:
+        groups.setdefault(urls.domain(urls.parse_typed(start).url), []).append(start)
+    if len(groups) > 1:
+        _refuse_shared_secrets(options)
+    shared = {**given, **{name: str(absolute(given[name])) for name in _FILES if given.get(name)}}
+    prefix = absolute(options.directory)
+    return [
+        Site(name, tuple(group), {**shared, **_place(prefix, group)})
+        for name, group in groups.items()
+    ]
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(path).expanduser().absolute()
+
+
+def _place(prefix: Path, starts: list[str]) -> dict[str, Any]:
+    """The copy is named outright, so that it stays apart even with -nd.
+
+    `www.host` and `host` name different folders, so prefer one that an earlier run made.
+    """
+    folders = [prefix / naming.host_folder(urls.parse_typed(start).url) for start in starts]
+    made = (folder for folder in folders if os.path.isdir(folder / naming.STATE))
+    return {"directory": str(next(made, folders[0])), "host_directory": False}
+
+
+def _refuse_shared_secrets(options: Options) -> None:
+    flags = [long_flag(SPECS[name]) for name in _ONE_SITES_OWN if getattr(options, name)]
+    names = (values.header(line)[0] for line in options.headers)
+    flags += [f"--header {name}" for name in names if name.lower() not in _HARMLESS_HEADERS]
+    if flags:
+        raise UsageError(
+            f"{flags[0]} would apply to every site in the list. Give a site its own login in its "
+            "line (https://user:password@host/), in ~/.netrc or with --load-cookies, or mirror "
+            "it by itself."
+        )

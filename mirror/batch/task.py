@@ -1,0 +1,28 @@
+"""Mirroring one site: the same task in a local process and on a Dask worker."""
+
+from collections.abc import Callable
+
+from mirror.batch.sites import Outcome, Running, Site
+from mirror.errors import MirrorError
+from mirror.events import Event, Progress
+
+
+def mirror_site(
+    site: Site, report: Callable[[Running], object], is_stopped: Callable[[], bool]
+) -> Outcome:
+    """Both callbacks are called a few times a second, on this thread."""
+    from mirror.crawler import Crawler
+
+    def listen(event: Event) -> None:
+        if isinstance(event, Progress):
+            report(Running.of(site, event))
+            if is_stopped():
+                crawler.stop()
+
+    report(Running(site.name))
+    try:
+        crawler = Crawler(site.starts, on_event=listen, **site.options)
+        summary = crawler.go()
+    except MirrorError as error:
+        return Outcome(site.name, error.exit_code, error=str(error))
+    return Outcome(site.name, summary.exit_code, summary)
