@@ -30,6 +30,7 @@ make_venv() {
 }
 
 install_extra() {
+    if has flock; then flock 9 || true; fi # Two first runs at once would undo each other.
     # A virtual environment breaks when the checkout moves or its Python is removed.
     if [ "$(cat "$venv/checkout" 2>/dev/null)" != "$root" ] || [ ! -x "$venv/bin/python" ]; then
         make_venv
@@ -45,6 +46,6 @@ install_extra() {
 
 # prepare [EXTRA]: bring .venv up to date with setup.cfg, and put it first on PATH.
 prepare() {
-    install_extra "${1-}" </dev/null >&2
+    install_extra "${1-}" </dev/null >&2 9<"$root/setup.cfg"
     PATH="$venv/bin:$PATH"
 }
