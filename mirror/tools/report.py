@@ -24,10 +24,10 @@ EXAMPLES = 20
 _LARGEST = 10
 _COLOURS = {name: f"type{number}" for number, name in enumerate(TYPES)}
 # These leave out no part of the site that a reader would miss.
-_HARMLESS = (Rule.MAILTO, Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.LENGTH)
+_HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.LENGTH)
 # These cut the copy short, though nobody chose the parts.
 _CUTTING = (Rule.MAX_PAGES, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
-_RULES: dict[str, str] = {Rule.MAILTO: "email addresses", Rule.DOMAIN: "on other sites"}
+_RULES: dict[str, str] = {Rule.DOMAIN: "on other sites"}
 _FAULTS: dict[str, str] = {
     Fault.GONE: "Not on the server",
     Fault.REFUSED: "The server would not give it",
@@ -110,7 +110,7 @@ class _Report:
             words = f"{counted(lost, 'file')} could not be fetched. {again} retry."
             return "bad", "This copy is not complete", words
         if cut := [rule for rule in _CUTTING if self._skips[rule]]:
-            count = counted(sum(self._skips[rule] for rule in cut), "address", "addresses")
+            count = counted(sum(self._skips[rule] for rule in cut), "link")
             why = "; ".join(rules.explain(rule).reason for rule in cut)
             return "warn", "This copy is smaller than the site", f"It leaves out {count}: {why}."
         if lost := self._unsaved(elsewhere):
@@ -120,7 +120,7 @@ class _Report:
             words = f"{counted(stale, 'file')} could not be checked for changes. {again} retry."
             return "warn", "This copy is complete, but may be out of date", words
         if chosen := sum(n for rule, n in self._skips.items() if rule not in _HARMLESS):
-            words = f"Everything asked for was saved. Its settings leave out {chosen:,} more."
+            words = f"All that was asked for is saved, and {counted(chosen, 'link')} left out."
             return "good", "This copy is complete, within its settings", words
         return "good", "This copy is complete", "Every page and file that was found is saved."
 
@@ -130,15 +130,16 @@ class _Report:
     def _totals(self, types: Sequence[Bar]) -> Html:
         pages = sum(bar.files for bar in types if bar.label == report_sizes.PAGES)
         files, failed = sum(bar.files for bar in types), sum(map(len, self._failures))
+        size, skipped = sum(bar.sizes.total() for bar in types), self._skips.total()
         totals = (
             (f"{pages:,}", "page" if pages == 1 else "pages", "#size"),
             (
-                amount(sum(bar.sizes.total() for bar in types)),
+                amount(size),
                 f"in {counted(files, 'file')}",
                 "#size",
             ),
             (f"{failed:,}", "failed", "#failures"),
-            (f"{self._skips.total():,}", "left out", "#left-out"),
+            (f"{skipped:,}", "link left out" if skipped == 1 else "links left out", "#left-out"),
         )
         return Html.of(*(tag("a", tag("b", n), " ", noun, href=to) for n, noun, to in totals))
 
@@ -163,12 +164,13 @@ class _Report:
             parts += " ", tag("a", "The earlier copy", href=href(path)), " is kept."
         # With no saved page to blame, it was a sitemap or a page that -A or -R dropped.
         sources = referrers.first or [attempt.referrer] * bool(attempt.referrer)
-        for number, url in enumerate(sources):
-            parts += ", " if number else " Linked from ", names.link(url)
+        links: list[object] = []
+        for url in sources:
+            links += ", " if links else "Linked from ", names.link(url)
         if more := referrers.count - len(referrers.first):
-            parts.append(f" and {more:,} more")
+            links.append(f" and {more:,} more")
         address = tag("bdi.address", names.address(attempt.url))
-        return Html.of(address, _quiet(*parts, "." * bool(sources)))
+        return Html.of(address, _quiet(*parts), _quiet(*links) if links else "")
 
     def _left_out(self) -> Html:
         examples = defaultdict(list)
@@ -198,17 +200,18 @@ class _Report:
             yield _quiet("This is the first copy. After an update, what changed is listed here.")
             return
         gone, pruned = journal.get("gone", []), self._last_run.get("pruned", 0)
+        kept = Html.of("The copy keeps these. To remove them, use ", tag("code", "--prune"), ".")
         groups = (
             ("New", "", *self._figures.added(round, LISTED)),
             ("Changed", "", *self._figures.changed(round, LISTED)),
-            ("Gone from the site", "The copy keeps these. --prune removes them.", len(gone), gone),
+            ("Gone from the site", kept, len(gone), gone),
         )
         for heading, advice, count, listed in groups:
             if count:
-                items = [self._names.link(url, with_address=True) for url in listed[:LISTED]]
+                items = [self._names.titled(url) for url in listed[:LISTED]]
                 yield _group(heading, count, advice, listing(items, count))
         if pruned:
-            yield _group("Gone from the site", pruned, "--prune removed these from the copy.", "")
+            yield _group("Gone from the site", pruned, "These were removed from the copy.", "")
         elif not any(count for _, _, count, _ in groups):
             so_far = " so far" * (journal.get("state") == "open")
             yield _quiet(f"The last run found no changes{so_far}.")

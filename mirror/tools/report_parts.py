@@ -62,14 +62,15 @@ class Names:
         decoded = unquote(short)
         return visible(decoded if decoded.isprintable() and "\ufffd" not in decoded else short)
 
-    def link(self, url: str, with_address: bool = False) -> Html:
+    def link(self, url: str, text: str = "") -> Html:
         """To the saved file, if there is one."""
-        address, path = self.address(url), self._copy.paths.get(url)
-        if not path:
-            return tag("bdi", address)
-        title = self.title(url)
-        link = tag("a", tag("bdi", title or address), href=href(path), title=address)
-        return Html.of(link, " ", tag("bdi.quiet", address)) if title and with_address else link
+        name, path = tag("bdi", text or self.address(url)), self._copy.paths.get(url)
+        return tag("a", name, href=href(path)) if path else name
+
+    def titled(self, url: str) -> Html:
+        if title := self.title(url):
+            return Html.of(self.link(url, title), " ", tag("bdi.quiet", self.address(url)))
+        return self.link(url)
 
     def title(self, url: str) -> str:
         if url not in self._titles and len(self._titles) < _TITLED:

@@ -57,16 +57,19 @@ def with_index(
     return search_index.using(copy.root, VERSION, search_terms.split, run)
 
 
-def _digest(value: object) -> str:
+def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 def _update(index: Index, copy: Snapshot, indexing: Callable[[int], object] | None) -> None:
     removed = copy.options.remove
     wanted = _pages(copy)
-    if index.get("holds") == (holds := _digest([wanted, removed])):
+    if index.get("holds") == (holds := digest_of([wanted, removed])):
         return
-    stamps, held = {path: _digest([page, removed]) for path, page in wanted.items()}, index.stamps()
+    stamps, held = (
+        {path: digest_of([page, removed]) for path, page in wanted.items()},
+        index.stamps(),
+    )
     new = [path for path, stamp in stamps.items() if held.get(path) != stamp]
     if indexing:
         indexing(len(new))
@@ -79,10 +82,10 @@ def _update(index: Index, copy: Snapshot, indexing: Callable[[int], object] | No
                 rows.append((path, url, stamps[path], digest, source))
         index.replace(paths, rows)
     common = search_text.repeated(index.sample(_SAMPLE))
-    index.clean(_digest(sorted(common)), partial(search_text.entry, common=common))
+    index.clean(digest_of(sorted(common)), partial(search_text.entry, common=common))
     with index.transaction("IMMEDIATE"):
-        # Another process may have indexed another moment of a running crawl meanwhile.
-        if index.stamps().items() <= stamps.items():
+        # An original may be lost, or another process have indexed another moment of a crawl.
+        if index.stamps() == stamps:
             index.set("holds", holds)
 
 

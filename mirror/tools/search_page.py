@@ -69,7 +69,7 @@ def _json(value: object) -> str:
 
 def _parts(store: Store, index: Index) -> dict[str, Any]:
     """Write the parts, unless they are there already and of this very index."""
-    edition = f"{_FORMAT}-{index.get('holds')}"
+    edition = search.digest_of([_FORMAT, search.VERSION, sorted(index.stamps().items())])
     written: dict[str, Any] | None = index.get("page")
     if written and written["contents"]["edition"] == edition:
         sizes = written["sizes"].items()
