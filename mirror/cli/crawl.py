@@ -2,17 +2,19 @@
 
 import argparse
 import contextlib
-import getpass
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from mirror import urls
-from mirror.cli import display, prompt, summary
+from mirror.cli import display, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import say
-from mirror.errors import Exit
+from mirror.cli.terminal import complain, say
+from mirror.errors import DiskError, Exit, UsageError
+from mirror.events import Event, Notice, Summary
 from mirror.options import Options
 from mirror.version import VERSION
 
@@ -31,6 +33,12 @@ Run the same command again, and it carries on, or updates a finished copy.
 usage: mirror [OPTION]... [URL]...
        mirror COMMAND DIR ...            see 'mirror COMMAND --help'
 """
+WGET = """\
+wget's flags:
+  -r  as -l 5        -m  as -l inf        -p  with neither of those, as --page
+  -e COMMAND  a wgetrc command, such as robots=off        -nv  no live progress
+  -k, -E, -N, -c, -K and -x ask for what mirror does anyway.
+"""
 COMMANDS = """\
 commands:
   update   fetch what has changed         verify   check that a copy is whole
@@ -45,11 +53,10 @@ def build_parser(brief: bool = True) -> Parser:
         prog="mirror",
         usage=argparse.SUPPRESS,
         description=EXAMPLES,
-        epilog=COMMANDS,
+        epilog=COMMANDS if brief else f"{WGET}\n{COMMANDS}",
         add_help=False,
     )
     add = parser.add_argument
-    add("urls", nargs="*", help=argparse.SUPPRESS)
     add_options(parser, brief=brief)
     add_output_flags(parser, brief)
     rare = (lambda _: argparse.SUPPRESS) if brief else str
@@ -74,22 +81,40 @@ def add_output_flags(parser: Parser, brief: bool = False) -> None:
 
 def main(words: Sequence[str]) -> int:
     parser = build_parser()
-    arguments = parser.parse(words)
+    recipe = wget.translate(words, parser.flags())
+    arguments = parser.parse(recipe.flags)
     if arguments.help or arguments.help_all:
         build_parser(brief=not arguments.help_all).print_help()
         return Exit.OK
     if arguments.version:
         say(f"mirror {VERSION}")
         return Exit.OK
+    arguments.plain = recipe.plain
+    os.environ.update(recipe.environment)
+    for warning in () if arguments.quiet else recipe.warnings:
+        complain(warning)
     given = given_options(arguments)
     Options.build(given)
-    starts = list(arguments.urls)
-    if not starts:
-        if (answer := prompt.ask(ask_folder=not given.keys() & {"no_parent", "page"})) is None:
-            return Exit.OK
-        starts = [answer[0]]
-        given |= {"no_parent": True} if answer[1] else {}
-    return crawl(starts, given, arguments)
+    if arguments.input_file:
+        return _crawl_lists(recipe.urls, given, arguments)
+    if recipe.urls:
+        return crawl(recipe.urls, given, arguments)
+    if (answer := prompt.ask(ask_folder=not given.keys() & {"no_parent", "page"})) is None:
+        return Exit.OK
+    return crawl([answer[0]], given | ({"no_parent": True} if answer[1] else {}), arguments)
+
+
+def _crawl_lists(starts: list[str], given: dict[str, Any], arguments: argparse.Namespace) -> int:
+    from mirror.cli import url_list
+
+    given = _with_password(given, arguments)
+    lists = [url_list.read(source, Options.build(given)) for source in arguments.input_file]
+    problems = [problem for each in lists for problem in each.problems]
+    for problem in problems:
+        complain(problem)
+    if not (starts := [*starts, *(url for each in lists for url in each.urls)]):
+        raise UsageError("The list given to -i has no URL in it.")
+    return crawl(starts, given, arguments) or (Exit.OTHER if problems else Exit.OK)
 
 
 def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Namespace) -> int:
@@ -99,33 +124,75 @@ def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Name
     for start in starts:
         domain = urls.domain(urls.parse_typed(start).url)
         sites.setdefault("" if shares_folder else domain, []).append(start)
-    if arguments.ask_password:
-        given = {**given, "password": getpass.getpass("Password: ")}
-    codes = []
+    if arguments.warc_file:
+        _check_warc(arguments.warc_file, given)
+    given = _with_password(given, arguments)
+    codes: set[int] = set()
     for site in sites.values():
-        codes.append(_crawl_site(site, given, arguments))
-        if codes[-1] == Exit.INTERRUPTED:
+        result = _crawl_site(site, given, arguments)
+        if result.exit_code == Exit.INTERRUPTED:
             return Exit.INTERRUPTED
-    return min(filter(None, codes), default=Exit.OK)
+        if arguments.warc_file and result.files:
+            _write_warc(result.folder, arguments, is_one_of_many=len(sites) > 1)
+        codes.add(result.exit_code)
+    # As in wget, the lower code wins, apart from the general one.
+    return min(codes - {Exit.OK, Exit.OTHER}, default=max(codes))
 
 
-def _crawl_site(starts: list[str], given: dict[str, Any], arguments: argparse.Namespace) -> int:
+def _with_password(given: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:
+    if not arguments.ask_password:
+        return given
+    arguments.ask_password = False
+    return {**given, "password": prompt.ask_password(given.get("user", ""))}
+
+
+def _crawl_site(starts: list[str], given: dict[str, Any], arguments: argparse.Namespace) -> Summary:
     from mirror.crawler import Crawler
 
-    verbose = bool(given.get("verbose"))
-    with display.listening(arguments.quiet, verbose, arguments.json) as listener:
-        crawler = Crawler(starts, on_event=listener, **given)
-        with stopping_on_signals(crawler.stop):
+    verbose, plain = bool(given.get("verbose")), getattr(arguments, "plain", False)
+    with display.listening(arguments.quiet, verbose, arguments.json, plain) as listener:
+        signing_in = bool(given.get("login") or given.get("login_browser"))
+
+        def hear(event: Event) -> None:
+            nonlocal signing_in
+            signing_in = signing_in and isinstance(event, Notice)
+            if listener:
+                listener(event)
+
+        def stop() -> None:
+            if signing_in:  # There is nothing to wind down yet, and a window may be waiting.
+                raise KeyboardInterrupt
+            crawler.stop()
+
+        crawler = Crawler(starts, on_event=hear if signing_in else listener, **given)
+        with stopping_on_signals(stop):
             result = crawler.go()
     if arguments.json:
         display.print_json(result)
     else:
         summary.show(result, arguments.quiet, bool(given.get("dry_run")))
-    if arguments.open and result.home:
+    if arguments.open and result.home and not given.get("dry_run"):
         import webbrowser
 
         webbrowser.open(result.home.absolute().as_uri())
-    return result.exit_code
+    return result
+
+
+def _check_warc(name: str, given: dict[str, Any]) -> None:
+    if given.get("dry_run"):
+        raise UsageError("--dry-run saves nothing, so --warc-file would have nothing to write.")
+    if not (folder := Path(name).expanduser().parent).is_dir():
+        raise DiskError(f"Cannot write the WARC: there is no folder {folder}.")
+
+
+def _write_warc(folder: Path, arguments: argparse.Namespace, is_one_of_many: bool) -> None:
+    from mirror.tools.export import export
+
+    stem = arguments.warc_file.removesuffix(".gz").removesuffix(".warc")
+    file = Path(f"{stem}-{folder.name}.warc.gz" if is_one_of_many else f"{stem}.warc.gz")
+    export(folder, file.expanduser())
+    if not (arguments.quiet or arguments.json):
+        say(f"WARC: {file.expanduser().absolute()}")
 
 
 @contextlib.contextmanager

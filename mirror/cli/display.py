@@ -19,12 +19,14 @@ _ACTIVE_SHOWN = 4
 
 
 @contextlib.contextmanager
-def listening(quiet: bool, verbose: bool, as_json: bool) -> Iterator[Listener | None]:
+def listening(
+    quiet: bool, verbose: bool, as_json: bool, plain: bool = False
+) -> Iterator[Listener | None]:
     if as_json:
         yield lambda event: None if isinstance(event, Progress) else print_json(event)
     elif quiet:
         yield None
-    elif verbose or not sys.stdout.isatty():
+    elif verbose or plain or not sys.stdout.isatty():
         yield lambda event: _plain(event, verbose)
     else:
         from rich.live import Live

@@ -17,6 +17,10 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}. See '{self.prog} --help'.")
 
+    def flags(self) -> dict[str, bool]:
+        """Each flag, and whether it takes a value."""
+        return {flag: action.nargs != 0 for flag, action in self._option_string_actions.items()}
+
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
         namespace, unknown = self.parse_known_intermixed_args(words)
         if unknown:  # Only the first, and without its value, which could be a password.

@@ -1,6 +1,8 @@
-"""Asking for the start URL when none was given."""
+"""Asking for the start URL when none was given, and for a password."""
 
+import getpass
 import sys
+import warnings
 
 from mirror import urls
 from mirror.cli.terminal import complain, safe
@@ -23,6 +25,16 @@ def ask(ask_folder: bool) -> tuple[str, bool] | None:
     except (EOFError, KeyboardInterrupt):
         print()
     return None
+
+
+def ask_password(user: str) -> str:
+    """At the terminal with no echo. With no terminal, it is a line of standard input."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=getpass.GetPassWarning):
+            answer = getpass.getpass(f"Password for {safe(user)}: " if user else "Password: ")
+    except EOFError:
+        raise UsageError("--ask-password was given no password.") from None
+    return answer.removesuffix("\r")
 
 
 def _line(question: str, at_terminal: bool) -> str:

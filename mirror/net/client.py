@@ -27,6 +27,7 @@ from mirror.options import Options
 logging.getLogger("urllib3").addHandler(logging.NullHandler())
 
 _DRAINED = 64 * 1024
+_VISIBLE = "".join(map(chr, range(0x21, 0x7F)))
 
 
 class Client:
@@ -38,6 +39,7 @@ class Client:
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self.cookies = CookieJar(policy)
         self.guard = AddressGuard((urls.hostname(s.url) for s in starts), options.allow_private)
+        self.unredacted: dict[str, str] = {}  # What to ask for, for URLs with a secret masked.
         self.received = 0
         self.peak = 0
         self._lock = threading.Lock()
@@ -89,7 +91,9 @@ class Client:
         self._aborted.wait(free_at - time.monotonic())
 
     def active(self) -> tuple[str, ...]:
-        return tuple(exchange.url for exchange in list(self._active.values()))
+        asked = [exchange.url for exchange in list(self._active.values())]
+        masked = {url: shown for shown, url in self.unredacted.items()}
+        return tuple(masked.get(url, url) for url in asked)
 
     def abort(self) -> None:
         self._aborted.set()
@@ -100,11 +104,13 @@ class Client:
         self._adapter.close()
 
     def _send(self, url: str, headers: Mapping[str, str], form: bytes | None) -> HTTPResponse:
-        request = self._prepare(url, headers, form)
+        url = self.unredacted.get(url, url)
+        jar = self.cookies  # A new login swaps the jar, and this answer belongs to the old one.
+        request = self._prepare(url, headers, form, jar)
         proxies = self._proxies_for(url)
         timeout = self.options.timeout or None
         # A request line cannot hold a space, which URL parsing leaves in some places.
-        target = quote(urls.target(url), safe="".join(map(chr, range(0x21, 0x7F))))
+        target = quote(urls.target(url), safe=_VISIBLE)
         while True:
             exchange = transport.Exchange(url, target, self.guard, timeout or math.inf)
             transport.current.exchange = self._active[threading.get_ident()] = exchange
@@ -121,11 +127,11 @@ class Client:
                     continue
                 raise
             if "Set-Cookie" in raw.headers:
-                extract_cookies_to_jar(self.cookies, request, raw)
+                extract_cookies_to_jar(jar, request, raw)
             return raw
 
     def _prepare(
-        self, url: str, headers: Mapping[str, str], form: bytes | None
+        self, url: str, headers: Mapping[str, str], form: bytes | None, jar: CookieJar
     ) -> requests.PreparedRequest:
         request = requests.PreparedRequest()
         request.method = "GET" if form is None else "POST"
@@ -134,9 +140,9 @@ class Client:
         request.headers.update(self.credentials.headers(request.method, url))
         if form is not None:
             request.headers["Content-Length"] = str(len(form))
-        if self.cookies._cookies:  # type: ignore[attr-defined]
+        if jar._cookies:  # type: ignore[attr-defined]
             holder = Request(url)
-            self.cookies.add_cookie_header(holder)
+            jar.add_cookie_header(holder)
             if cookie := holder.get_header("Cookie"):
                 given = request.headers.get("Cookie")
                 request.headers["Cookie"] = f"{given!s}; {cookie}" if given else cookie

@@ -5,7 +5,7 @@ import netrc
 import os
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from requests.auth import HTTPDigestAuth
@@ -15,6 +15,11 @@ from mirror import urls, values
 from mirror.errors import UsageError
 from mirror.options import Options
 
+_SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|jwt|sig|cred", re.I)
+_SESSION_COOKIE = re.compile(r"sess|sid(?!e)|auth(?!or)|token|login|logged|jwt|[cx]srf", re.I)
+_RANDOM = re.compile(r"(?=\D*\d\D*\d)(?=.*[A-Za-z])(?!/|http|([a-z]+[-_]){2}).{16}")
+_PLAIN_HEADER = re.compile(r"accept|user-agent|referer|origin|dnt|cache-|pragma|sec-|host", re.I)
+
 
 class Credentials:
     """A password is sent only once a server asks, so that digest's is never sent as basic."""
@@ -22,24 +27,47 @@ class Credentials:
     def __init__(self, options: Options, starts: Iterable[urls.Typed]) -> None:
         self._extra = dict(map(values.header, options.headers))
         self._users: dict[str, tuple[str, str]] = {}
+        self.passwords = {options.password}
         for start in starts:
-            given = (start.user or options.user, start.password or options.password)
-            for origin in _same_or_safer(urls.origin(start.url)):
+            # With --login, --user and --password belong to the origin of that page alone.
+            owner = login_page(options, start.url) if options.login else start
+            shares = urls.origin(start.url) in same_or_safer(urls.origin(owner.url))
+            user, password = (options.user, options.password) if shares else ("", "")
+            given = (start.user or user, start.password or password)
+            self.passwords.add(given[1])
+            for origin in same_or_safer(urls.origin(start.url)):
                 if any(given) or origin not in self._users:
                     self._users[origin] = given
+        has_token = not all(map(_PLAIN_HEADER.match, self._extra))
+        self._is_given = has_token or any(map(any, self._users.values()))
         self._basic: set[str] = set()
         self._digest: dict[str, dict[str, str | None]] = {}
         self._signers = threading.local()
 
     @property
     def in_use(self) -> bool:
-        return bool(self._extra or self._basic or self._digest)
+        return bool(self._is_given or self._basic or self._digest)
+
+    def secrets(self) -> Iterator[tuple[str, str]]:
+        """Each secret as bytes on the wire, one to a character, with a name that is not secret."""
+        for password in list(self.passwords):
+            yield password.encode("utf-8", "surrogateescape").decode("latin-1"), "password"
+        for origin in list(self._basic):
+            yield self._basic_token(origin), "basic"
+        for name, value in self._extra.items():
+            if name.lower() == "cookie":
+                pairs = (pair.strip().partition("=") for pair in value.split(";"))
+                yield from ((text, key) for key, _, text in pairs if is_secret_cookie(key, text))
+            elif _SECRET_HEADER.search(name):
+                yield value.rpartition(" ")[2], name
 
     def user_for(self, url: str) -> tuple[str, str]:
         given = self._users.get(urls.origin(url))
         if given is None:
             return "", ""
-        return given if given[1] else _from_netrc(urls.hostname(url), given[0]) or given
+        found = given if given[1] else _from_netrc(urls.hostname(url), given[0]) or given
+        self.passwords.add(found[1])
+        return found
 
     def headers(self, method: str, url: str) -> dict[str, str]:
         origin = urls.origin(url)
@@ -48,8 +76,7 @@ class Credentials:
         if origin in self._digest:
             return {"Authorization": self._sign(method, url), **self._extra}
         if origin in self._basic:
-            pair = ":".join(self._users[origin]).encode("utf-8", "surrogateescape")
-            return {"Authorization": "Basic " + base64.b64encode(pair).decode(), **self._extra}
+            return {"Authorization": f"Basic {self._basic_token(origin)}", **self._extra}
         return self._extra
 
     def answer(self, url: str, challenge: str) -> bool:
@@ -68,6 +95,10 @@ class Credentials:
             return True
         return False
 
+    def _basic_token(self, origin: str) -> str:
+        pair = ":".join(self._users[origin]).encode("utf-8", "surrogateescape")
+        return base64.b64encode(pair).decode()
+
     def _sign(self, method: str, url: str) -> str:
         origin = urls.origin(url)
         signers: dict[str, HTTPDigestAuth] = vars(self._signers)
@@ -78,7 +109,18 @@ class Credentials:
         return header.encode("utf-8", "surrogateescape").decode("latin-1")
 
 
-def _same_or_safer(origin: str) -> set[str]:
+def login_page(options: Options, start: str) -> urls.Typed:
+    """--login as typed, or as a path on the start URL's origin."""
+    is_path = options.login.startswith("/") and not options.login.startswith("//")
+    return urls.parse_typed(urls.origin(start) * is_path + options.login)
+
+
+def is_secret_cookie(name: str, value: str) -> bool:
+    """By its name, or by a value that looks random. Others hold a language, a theme or the like."""
+    return bool(_SESSION_COOKIE.search(name) or _RANDOM.match(value))
+
+
+def same_or_safer(origin: str) -> set[str]:
     if origin.startswith("http://") and urls.authority(origin) == urls.hostname(origin):
         return {origin, "https" + origin[4:]}
     return {origin}

@@ -30,6 +30,7 @@ class Post(NamedTuple):
 class VisitError(MirrorError):
     def __init__(self, url: str, failed: Failed) -> None:
         super().__init__(f"{url.partition('?')[0]}: {failed.reason}")
+        self.failed = failed
         self.exit_code = failed.fault.exit_code
 
 
