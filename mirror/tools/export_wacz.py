@@ -4,10 +4,12 @@ import contextlib
 import hashlib
 import json
 import re
+import string
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, BinaryIO
+from urllib.parse import quote, unquote_to_bytes
 
 from mirror import media, urls
 from mirror.links.document import Document
@@ -16,6 +18,7 @@ from mirror.store.snapshot import Snapshot, is_parsed
 from mirror.tools.export_warc import SOFTWARE, Record, Warc, iso_date
 
 _WARC = "data.warc.gz"
+_UNESCAPED = re.sub("[#%]", "", string.punctuation)
 _PAGES_HEADER = {"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}
 
 
@@ -98,9 +101,17 @@ def sort_key(url: str) -> str:
     host = urls.hostname(url)
     port = urls.authority(url)[len(host) :]
     labels = re.sub(r"^www\d*\.", "", host).split(".")
-    path, _, query = urls.target(url).lower().partition("?")
+    path, _, query = urls.target(url).partition("?")
+    path, query = re.sub("/+", "/", _escaped_once(path)), _escaped_once(query)
     query = "&".join(sorted(query.split("&"), key=lambda part: part.split("=", 1)))
     return f"{','.join(reversed(labels))}{port}){path.rstrip('/') or '/'}{'?' * bool(query)}{query}"
+
+
+def _escaped_once(text: str) -> str:
+    data = text.encode()
+    while (plainer := unquote_to_bytes(data)) != data:
+        data = plainer
+    return quote(data, _UNESCAPED).lower()
 
 
 def _index_line(record: Record) -> str:

@@ -5,7 +5,6 @@ import io
 import os
 import zlib
 from pathlib import Path
-from typing import BinaryIO
 
 from mirror.model import Capture
 from mirror.naming import STATE, fold
@@ -25,7 +24,7 @@ class Files:
             return None
         return None if fold(file.relative_to(self._root).parts[0]) == STATE else file
 
-    def original(self, capture: Capture) -> BinaryIO | None:
+    def original(self, capture: Capture) -> io.BytesIO | io.BufferedReader | None:
         """The server's body, if something of the right size is stored."""
         try:
             if is_parsed(capture.media_type, capture.size):
@@ -36,11 +35,11 @@ class Files:
         except (OSError, zlib.error):
             return None
 
-    def true_original(self, capture: Capture) -> BinaryIO | None:
+    def true_original(self, capture: Capture) -> io.BytesIO | io.BufferedReader | None:
         """The server's body, if every byte of it is as it came."""
         if (body := self.original(capture)) is None:
             return None
-        if hashlib.file_digest(body, "sha256").hexdigest() != capture.digest:  # type: ignore[arg-type]
+        if hashlib.file_digest(body, "sha256").hexdigest() != capture.digest:
             body.close()
             return None
         body.seek(0)
