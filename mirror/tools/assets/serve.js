@@ -1,0 +1,111 @@
+// Runs first in a served page, and sends the URLs that its scripts build to the local server.
+(() => {
+  "use strict";
+  const { mirror: domain, foreign } = document.currentScript.dataset;
+  const here = window.origin;
+  // A framework that takes the page over expects only the site's own elements.
+  for (const ours of document.querySelectorAll("script[data-mirror]")) ours.remove();
+
+  function local(reference, isLoad) {
+    let url;
+    try {
+      url = new URL(reference, document.baseURI);
+    } catch {
+      return reference;
+    }
+    if (!url.protocol.startsWith("http") || url.origin === here) return reference;
+    const rest = url.pathname + url.search + url.hash;
+    if (url.host.replace(/^www\./, "") === domain) return here + rest;
+    return isLoad && foreign === "local" ? `${here}/_external/${url.host}${rest}` : reference;
+  }
+
+  function wrap(owner, name, change) {
+    if (!owner[name]) return;
+    owner[name] = new Proxy(owner[name], {
+      apply: (target, self, given) => Reflect.apply(target, self, change(given, self)),
+      construct: (target, given, kind) => Reflect.construct(target, change(given), kind),
+    });
+  }
+
+  const urlAt = (index, isLoad) => (given) =>
+    given.map((value, at) => (at === index && value != null ? local(value, isLoad) : value));
+
+  wrap(window, "fetch", (given) => {
+    const [request, ...rest] = given;
+    if (!(request instanceof Request)) return urlAt(0, true)(given);
+    const url = local(request.url, true);
+    const { method, headers, signal } = request;
+    // The body is dropped, as the server answers only GET and HEAD.
+    return url === request.url ? given : [new Request(url, { method, headers, signal }), ...rest];
+  });
+  wrap(XMLHttpRequest.prototype, "open", urlAt(1, true));
+  wrap(Navigator.prototype, "sendBeacon", urlAt(0, true));
+  for (const name of ["Worker", "SharedWorker", "EventSource", "Audio"]) {
+    wrap(window, name, urlAt(0, true));
+  }
+  wrap(window, "open", urlAt(0, false));
+  wrap(History.prototype, "pushState", urlAt(2, false));
+  wrap(History.prototype, "replaceState", urlAt(2, false));
+
+  const LOADS = [
+    [HTMLImageElement, "src", "srcset"],
+    [HTMLSourceElement, "src", "srcset"],
+    [HTMLScriptElement, "src"],
+    [HTMLLinkElement, "href"],
+    [HTMLIFrameElement, "src"],
+    [HTMLMediaElement, "src"],
+    [HTMLVideoElement, "poster"],
+    [HTMLTrackElement, "src"],
+    [HTMLEmbedElement, "src"],
+    [HTMLObjectElement, "data"],
+  ];
+  const loaded = (name, value) =>
+    name === "srcset"
+      ? String(value).replace(/(?<=^|[\s,])(https?:)?\/\/\S*[^\s,]/g, (url) => local(url, true))
+      : local(value, true);
+  const loadsOf = (element) =>
+    LOADS.flatMap(([kind, ...names]) => (element instanceof kind ? names : []));
+
+  for (const [kind, ...names] of LOADS) {
+    for (const name of names) {
+      const property = Object.getOwnPropertyDescriptor(kind.prototype, name);
+      Object.defineProperty(kind.prototype, name, {
+        ...property,
+        set(value) {
+          property.set.call(this, loaded(name, value));
+        },
+      });
+    }
+  }
+  wrap(Element.prototype, "setAttribute", ([name, value], element) => [
+    name,
+    loadsOf(element).includes(name) ? loaded(name, value) : value,
+  ]);
+
+  // Markup written as text passes no setter.
+  new MutationObserver((changes) => {
+    for (const node of changes.flatMap((change) => [...change.addedNodes])) {
+      if (!(node instanceof Element)) continue;
+      for (const element of [node, ...node.querySelectorAll("[src], [srcset], [poster]")]) {
+        for (const name of loadsOf(element)) {
+          const value = element.getAttribute(name);
+          if (value && loaded(name, value) !== value) element.setAttribute(name, value);
+        }
+      }
+    }
+  }).observe(document, { childList: true, subtree: true });
+
+  function keepLink(event) {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (link && local(link.href) !== link.href) link.href = local(link.href);
+  }
+  for (const type of ["click", "auxclick", "contextmenu"]) addEventListener(type, keepLink, true);
+
+  // The only way to see an assignment to `location`.
+  window.navigation?.addEventListener("navigate", (event) => {
+    const url = local(event.destination.url);
+    if (url === event.destination.url || !event.cancelable) return;
+    event.preventDefault();
+    location[event.navigationType === "replace" ? "replace" : "assign"](url);
+  });
+})();
