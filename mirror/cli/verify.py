@@ -1,0 +1,166 @@
+"""`mirror verify DIR`."""
+
+import argparse
+import contextlib
+import getpass
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from mirror import values
+from mirror.cli.crawl import stopping_on_signals
+from mirror.cli.parser import Parser, add_options, given_options
+from mirror.cli.terminal import complain, counted, say
+from mirror.errors import Exit
+from mirror.options import SPECS, Options
+from mirror.store.snapshot import Snapshot, find_copy
+from mirror.tools.verify import verify
+from mirror.tools.verify_browser import browse
+from mirror.tools.verify_findings import Finding, Group, Problem, Verification
+
+_SAMPLE = 20
+_LISTED = {Group.LOST: 50}
+_ACCESS = [name for name, spec in SPECS.items() if spec.group == SPECS["login"].group]
+_TITLES = {
+    Group.SITE: "Already broken on the site",
+    Group.LEFT_OUT: "Left out by the rules",
+    Group.NETWORK: "Still needs the network",
+    Group.WARNING: "Worth a look",
+    Group.LOST: "Lost or damaged",
+}
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="mirror verify",
+        usage="mirror verify DIR [OPTION]...",
+        description="Check every file, link, asset and anchor of a copy. The exit code is 0 only "
+        "if it is whole.\nOnly --repair changes it or uses the network. Give it the login again.",
+    )
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="The copy.")
+    add("--repair", action="store_true", help="Rebuild from the originals, and fetch the gaps.")
+    add("--browser", action="store_true", help="Also open pages in Chromium, with no network.")
+    add("--sample", type=_sample, metavar="N",
+        help=f"Open N pages, or all (default {_SAMPLE}). Implies --browser.")  # fmt: skip
+    add("--json", action="store_true", help="Print the result as JSON.")
+    add("-v", "--verbose", action="store_true", dest="everything", help="List every finding.")
+    add("-q", "--quiet", action="store_true", help="Print only what is lost or damaged.")
+    add("--ask-password", action="store_true", help="Ask for the password of --user.")
+    add_options(parser, _ACCESS)
+    return parser
+
+
+def main(words: Sequence[str]) -> int:
+    arguments = build_parser().parse(words)
+    Options.build(given_options(arguments))
+    root = find_copy(arguments.folder)
+    is_plain = not (arguments.json or arguments.quiet)
+    if arguments.repair:
+        _repair(root, arguments, say if is_plain else lambda _: None)
+    with Snapshot.read(root) as copy:
+        with _progress("Checking files", is_plain) as tick:
+            result = verify(copy, tick)
+        if arguments.browser or arguments.sample is not None:
+            with _progress("Opening pages", is_plain) as tick:
+                browse(
+                    copy, result, _SAMPLE if arguments.sample is None else arguments.sample, tick
+                )
+    if arguments.json:
+        _print_json(result)
+    elif arguments.quiet:
+        for finding in result.of(Group.LOST):
+            complain(_line(finding))
+    else:
+        _show(result, arguments.everything, arguments.repair)
+    return Exit.OK if result.whole else Exit.OTHER
+
+
+def _repair(root: Path, arguments: argparse.Namespace, tell: Callable[[str], None]) -> None:
+    from mirror.crawl import repair
+    from mirror.crawler import Crawler
+
+    given = given_options(arguments)
+    if arguments.ask_password:
+        given["password"] = getpass.getpass("Password: ")
+    plan = repair.prepare(root)
+    tell(f"Rebuilt {counted(plan.rebuilt, 'file')} from the originals.")
+    if plan.set_aside:
+        tell(f"Kept {counted(plan.set_aside, 'altered file')} in {root / repair.REPLACED}.")
+    if not plan.needs_network:
+        return
+    crawler = Crawler(plan.starts, retriever_class=plan.retriever_class, **plan.options, **given)
+    crawler.q.added += plan.unlinked
+    with repair.reopened(root), stopping_on_signals(crawler.stop):
+        summary = crawler.go()
+    if summary.exit_code == Exit.INTERRUPTED:
+        raise KeyboardInterrupt
+    tell(f"Fetched {counted(summary.fetched, 'file')}. {summary.stopped}".strip())
+
+
+@contextlib.contextmanager
+def _progress(title: str, wanted: bool) -> Iterator[Callable[[int, int], None]]:
+    if not (wanted and sys.stdout.isatty()):
+        yield lambda done, total: None
+        return
+    from rich.progress import Progress
+
+    with Progress(transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _show(result: Verification, everything: bool, repaired: bool) -> None:
+    opened = f", and opened {counted(result.opened, 'page')}" if result.opened else ""
+    say(
+        f"Checked {counted(result.files, 'file')} and {counted(result.references, 'link')}{opened}."
+    )
+    for group, title in _TITLES.items():
+        if findings := result.of(group):
+            say()
+            say(f"{title}:")
+            for line in map(_line, findings) if everything else _briefly(findings):
+                say(f"  {line}")
+    say()
+    if result.whole:
+        say("The copy is whole.")
+        return
+    say(f"The copy is not whole: {counted(len(result.of(Group.LOST)), 'problem')}.")
+    if not repaired:
+        say(f"To mend it: mirror verify --repair {shlex.quote(str(result.folder))}")
+
+
+def _briefly(findings: list[Finding]) -> Iterator[str]:
+    most = _LISTED.get(findings[0].group, 10)
+    single = [finding for finding in findings if finding.kind is not Problem.HOST]
+    yield from map(_line, single[:most])
+    if len(single) > most:
+        yield f"and {len(single) - most} more (-v lists them)"
+    if hosts := len(findings) - len(single):
+        yield f"links to pages on {counted(hosts, 'host')} (-v lists them)"
+
+
+def _line(finding: Finding) -> str:
+    source = f" (from {finding.source})" if finding.source else ""
+    return f"{finding.subject}: {finding.detail}{source}"
+
+
+def _print_json(result: Verification) -> None:
+    fields = {
+        "whole": result.whole,
+        "folder": str(result.folder),
+        "files": result.files,
+        "links": result.references,
+        "opened": result.opened,
+        "findings": [finding._asdict() for finding in result.findings],
+    }
+    print(json.dumps(fields), flush=True)
+
+
+def _sample(text: str) -> int:
+    try:
+        return 0 if text.lower() == "all" else values.count(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("expected a number, or all") from None

@@ -1,0 +1,55 @@
+"""What `verify` has to say. The values of both enums appear in `--json`, so they are fixed."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Group(StrEnum):
+    LOST = "lost"  # Only these make a copy less than whole.
+    SITE = "site"
+    LEFT_OUT = "left-out"
+    NETWORK = "network"
+    WARNING = "warning"
+
+
+class Problem(StrEnum):
+    UNFINISHED = "unfinished"
+    MISSING = "missing"
+    CUT_SHORT = "cut-short"
+    ALTERED = "altered"
+    ORIGINAL = "original"
+    FAILED = "failed"
+    LINK = "link"
+    ANCHOR = "anchor"
+    RULE = "rule"
+    ASSET = "asset"
+    HOST = "host"
+    LOAD = "load"
+    SCRIPT = "script"
+    BLANK = "blank"
+
+
+class Finding(NamedTuple):
+    group: Group
+    kind: Problem
+    subject: str  # A path in the copy, or a URL.
+    detail: str
+    source: str = ""  # A page that refers to it.
+
+
+@dataclass(slots=True)
+class Verification:
+    folder: Path
+    files: int = 0
+    references: int = 0
+    opened: int = 0
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def whole(self) -> bool:
+        return not self.of(Group.LOST)
+
+    def of(self, group: Group) -> list[Finding]:
+        return [finding for finding in self.findings if finding.group is group]

@@ -1,0 +1,39 @@
+import json
+
+from mirror.store.snapshot import Snapshot
+from mirror.tools.verify_browser import sample
+from tests.sites.server import page
+
+
+def test_the_browser_finds_what_reading_cannot(serve, crawl, command):
+    other = serve()
+    routes = {
+        "/blank": "<div id=app></div><script>throw new Error('boom')</script>",
+        "/late": "<body><script>setTimeout(() => document.body.append('here'), 500)</script>",
+        "/empty": "<title>Nothing</title>",
+        "/load": "<p>a<script>new Image().src = String.fromCharCode(120)</script>",
+        "/online": f'<p>a<img src="{other.url}p.png">',
+        "/forward": f'<meta http-equiv=refresh content="0;url={other.url}"><p>Moved',
+    }
+    folder = crawl(
+        serve({"/": page(*routes), **routes}), external_assets=False, scripts="keep"
+    ).folder
+    assert command("verify", folder).returncode == 0
+    run = command("verify", folder, "--sample", "all", "--json")
+    result = json.loads(run.stdout)
+    found = {(each["group"], each["kind"], each["subject"]) for each in result["findings"]}
+    assert (run.returncode, result["opened"]) == (1, 7)
+    assert {each[1:] for each in found if each[0] == "lost"} == {
+        ("blank", "blank/index.html"),
+        ("load", "load/x"),
+    }
+    assert ("warning", "script", "blank/index.html") in found
+    assert ("network", "asset", other.url + "p.png") in found
+    assert other.log == []
+
+
+def test_a_sample_starts_at_home_and_is_spread_out(serve, crawl):
+    routes = {f"/{letter}.html": page(text=letter) for letter in "abcdef"}
+    with Snapshot.read(crawl(serve({"/": page(*routes), **routes})).folder) as copy:
+        assert [each.path for each in sample(copy, 3)] == ["index.html", "a.html", "d.html"]
+        assert [len(sample(copy, most)) for most in (1, 0, 99)] == [1, 7, 7]
