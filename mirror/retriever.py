@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mirror import limits, media, naming, urls
 from mirror.errors import disk_error
-from mirror.links import sitemap
+from mirror.links import generators, sitemap
 from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
 from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Redirected, Use
 from mirror.net import download
@@ -91,13 +91,19 @@ class Retriever:
         if (kind := media.kind_of(body.media_type)) not in SCANNED:
             return None
         charset = media.charset(body.headers.get("content-type", ""))
-        return Document(body.read(), self._address, kind, charset)
+        referrer = self._assignment.job.referrer if self._assignment else ""
+        return Document(body.read(), self._address, kind, charset, referrer)
 
     @cached_property
     def _links(self) -> Links:
         body = self._outcome
         if not isinstance(body, Body):
             return {}
+        if generators.reads_binary(self._address) and body.size <= limits.PARSED_SIZE:
+            named = (
+                urls.resolve(self._address, name) for name in generators.from_binary(body.read())
+            )
+            return dict.fromkeys(filter(None, named), Use.DATA)
         if self._document is None:
             return self._listed(body)
         links = self._document.links

@@ -3,9 +3,10 @@
 from functools import cached_property
 
 from mirror import media
-from mirror.links import css, manifest, markup
+from mirror.links import css, manifest, markup, scripts
 from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
+from mirror.links.js import Script
 from mirror.links.text import Edit, Text
 from mirror.media import Kind
 from mirror.model import Headers, Links, Use
@@ -18,7 +19,10 @@ _MARKUP = media.PAGES | {Kind.SVG}
 
 
 class Document:
-    def __init__(self, data: bytes, url: str, kind: Kind, charset: str = "") -> None:
+    def __init__(
+        self, data: bytes, url: str, kind: Kind, charset: str = "", referrer: str = ""
+    ) -> None:
+        self.referrer = referrer
         self.url = url
         self.kind = kind
         self.charset = charset
@@ -28,6 +32,7 @@ class Document:
         elif kind is Kind.CSS:
             charset = charset or css.declared_charset(data)
         self.text = Text(data, charset)
+        self.script = Script(self.text.value) if kind is Kind.SCRIPT else None
         self.page: Page | None = None
         if kind in _MARKUP:
             self.page = Page(markup.Markup(self.text.value, self.xml), url, self.text.codec)
@@ -35,8 +40,19 @@ class Document:
     @cached_property
     def links(self) -> Links:
         found: Links = {}
-        self.edits(collector(found))
+        collect = collector(found)
+        self.edits(collect)
+        for url, use in self._loaded_by_scripts():
+            if url and url != self.url:
+                collect(url, use)
         return mark_nofollow(found) if self.page and self.page.nofollow else found
+
+    def _loaded_by_scripts(self) -> scripts.Found:
+        if self.page:
+            return scripts.of_page(self.page)
+        if self.script:
+            return scripts.of_script(self.script, self.url, self.referrer)
+        return scripts.of_json(self.text.value, self.url) if self.kind is Kind.JSON else iter(())
 
     def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
         if self.page:

@@ -15,6 +15,9 @@ from mirror.model import Use
 Rewriter = Callable[[str, Context], str]
 Adjuster = Callable[["Page"], list[Edit]]
 
+# Its parts are copied into the page, and scripts may point at others.
+SPRITE = Use.ASSET | Use.INLINE | Use.DATA
+
 _SELECTOR = (
     "link, meta, base, script, style, form, area, object, svg, [src], [srcset], [poster],"
     "[background], [srcdoc], [formaction], [style*='(']"
@@ -34,9 +37,12 @@ _LAZY = re.compile(
     r"data-(lazy-?|original-|flickity-|ll-)?(src|srcset|original|lazy|lazyload|echo|poster|bg"
     r"|bgset|background(-image)?|(hi-?res|retina|full|large|zoom)[_-](src|image))"
 )
+_LAZY_USES = {"iframe": Use.FRAME, "script": Use.ASSET | Use.DATA}
 _FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1,4}(\?\S*)?)\s*")
 _CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
 _XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
+_HANDLER_NAMES = ("onclick", "onchange", "onload", "onsubmit", "href")
+_HANDLERS = ", ".join(f"[{name}*=location]" for name in _HANDLER_NAMES)
 _MOST_DATA_NAMES = 200
 _MOST_HIDDEN = 100
 
@@ -72,6 +78,13 @@ class Page:
     def nofollow(self) -> bool:
         contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
+
+    @cached_property
+    def handlers(self) -> list[tuple[Element, str]]:
+        """Attributes that hold code which uses `location`."""
+        found = self.markup.select(_HANDLERS) if "location" in self.markup.text else []
+        pairs = ((element, name) for element in found for name in _HANDLER_NAMES)
+        return [(element, name) for element, name in pairs if _is_handler(element, name)]
 
     @cached_property
     def words(self) -> str:
@@ -170,7 +183,7 @@ class Page:
             if tag == "use":
                 self.found.setdefault(tag, []).append(element)
             for name in ("href", "xlink:href"):
-                self._add(element, name, Use.ASSET | Use.INLINE * (tag == "use"))
+                self._add(element, name, SPRITE if tag == "use" else Use.ASSET)
         for name in _SVG_PAINT:
             self._add_compound(element, name, css.rewrite)
 
@@ -188,7 +201,7 @@ class Page:
                 elif name.endswith("set"):
                     self._add_compound(element, name, attributes.srcset)
                 elif len(value) < 2048 and _FILE_LIKE.fullmatch(value):
-                    self._add(element, name, Use.FRAME if element.tag == "iframe" else Use.ASSET)
+                    self._add(element, name, _LAZY_USES.get(element.tag, Use.ASSET))
 
     def _add(self, element: Element, name: str, use: int) -> None:
         if value := element.attr(name):
@@ -201,6 +214,11 @@ class Page:
 
 def rels(element: Element) -> set[str]:
     return set((element.attr("rel") or "").lower().split())
+
+
+def _is_handler(element: Element, name: str) -> bool:
+    value = element.attr(name) or ""
+    return "location" in value and (name != "href" or value.lower().startswith("javascript:"))
 
 
 def _link_use(element: Element) -> int:

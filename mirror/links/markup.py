@@ -124,6 +124,12 @@ class Markup:
     def start(element: Element) -> int | None:
         return location.start_tag.start_offset if (location := element.source_location) else None
 
+    def body_end(self) -> int:
+        """The last place where an element of ours would be inside the page."""
+        closing = re.search(r"</(body|svg)\s*>\s*(</html\s*>\s*)?\Z", self.text[-200:], re.I)
+        is_root = closing and (closing[1].lower() == "body" or self.xml)
+        return len(self.text) - (len(closing[0]) if closing and is_root else 0)
+
     def head_start(self) -> int:
         """The first place where a tag of ours would be in the head, before any script."""
         at = match.end() if (match := _PROLOGUE.match(self.text)) else 0

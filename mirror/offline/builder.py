@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 
-from mirror import naming, urls
+from mirror import media, naming, urls
 from mirror.errors import UsageError
 from mirror.links.document import SCANNER_VERSION, Document
 from mirror.links.html import Page
@@ -16,6 +16,8 @@ from mirror.links.text import Edit
 from mirror.media import Kind
 from mirror.model import Capture, Links, Use
 from mirror.offline import page as pages
+from mirror.offline import scripts, sprites
+from mirror.offline.additions import HAS_RUNTIME, Additions
 from mirror.offline.references import References
 from mirror.options import Options
 from mirror.store.snapshot import Place, is_parsed
@@ -49,6 +51,7 @@ class Builder:
         self.references = References(store, options, layout_for(options, store.origin))
         self._store = store
         self._options = options
+        self._additions = Additions(store, CONVERTER_VERSION, self.document)
         settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
         self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
 
@@ -56,7 +59,10 @@ class Builder:
         self.references.arrived(capture.url)
         places = self.references.places(links)
         data = self._convert(capture, document, places)
-        capture = capture._replace(stamp=self._stamp(capture, links, places))
+        mark = HAS_RUNTIME * self._needs_runtime(document)
+        capture = capture._replace(stamp=self._stamp(capture, links, places) + mark)
+        if self._options.scripts == "adapt":
+            self._additions.offer(capture, document)
         is_there = capture.file_size == len(data) and self._store.is_intact(capture)
         if is_there and hashlib.sha256(data).hexdigest() == capture.file_digest:
             return capture
@@ -79,7 +85,12 @@ class Builder:
                     store.commit()
                     tick()
         store.commit()
+        self._additions.finish(thorough)
         return written
+
+    def damaged_additions(self) -> list[str]:
+        """The paths under `_mirror/` that scripts need, and that are missing or altered."""
+        return list(self._additions.damaged())
 
     def rescan(self) -> None:
         """Read the stored originals again if the scanners have learnt something since."""
@@ -105,7 +116,7 @@ class Builder:
                 stamp = self._stamp(capture, links, self.references.places(links))
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
                     yield capture._replace(file_digest=""), links
-                elif stamp != capture.stamp or not store.is_intact(capture):
+                elif stamp != capture.stamp.rstrip(HAS_RUNTIME) or not store.is_intact(capture):
                     yield capture, links
 
     def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
@@ -119,10 +130,23 @@ class Builder:
         edits = pages.charset_edits(document) + document.edits(mapper, self._adjust)
         if document.page and self._options.remove and document.kind is not Kind.SVG:
             edits += pages.removals(document.page.markup, self._options.remove)
+        if document.page and self._needs_runtime(document):
+            edits += scripts.adapt(document.page, capture.path)
+        # A module is run from its sidecar, so its file stays as it came.
+        if self._options.scripts == "adapt" and document.script and not document.script.is_module:
+            edits += document.script.edits(capture.address)
         return document.text.edited(edits)
 
+    def _needs_runtime(self, document: Document) -> bool:
+        page = document.page if document.kind in media.PAGES else None
+        return self._options.scripts == "adapt" and page is not None and scripts.has_scripts(page)
+
     def _adjust(self, page: Page) -> list[Edit]:
-        return pages.adjust(page, self._options)
+        return pages.adjust(page, self._options) + sprites.inline(page, self._sprite)
+
+    def _sprite(self, url: str) -> Document | None:
+        capture = self.references.inlined(self.references.place(url))
+        return self.document(capture) if capture and capture.kind is Kind.SVG else None
 
 
 def _is_download(capture: Capture) -> bool:

@@ -13,6 +13,7 @@ _HINTS = frozenset({"preconnect", "dns-prefetch", "prefetch", "prerender", "modu
 _CHECKED = ("link", "script", "img", "video", "audio", "source", "track")
 _CSS_CHARSET = re.compile(r'@charset "[^"]*";')
 _XML_DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
+_EARLY = 640  # Browsers look in the first 1024 bytes, some of which the runtime's tags may take.
 _RUNS = ("classic", "module", "importmap", "speculationrules")
 
 
@@ -69,7 +70,7 @@ def charset_edits(document: Document) -> list[Edit]:
         return [Edit(0, 0, "\ufeff")]
     if document.page is None:
         return _css_charset(document)
-    declared = declared_encoding(text.data, document.xml)
+    declared = declared_encoding(text.data[:_EARLY], document.xml)
     if declared == text.label or (text.data.isascii() and not text.label.startswith("iso-2022")):
         return []
     if document.xml:

@@ -6,6 +6,7 @@ from collections.abc import Container
 
 from mirror import limits, media, naming, urls
 from mirror.links.context import Mapper
+from mirror.links.html import SPRITE
 from mirror.model import Capture, Links, Use
 from mirror.options import Options
 from mirror.store.snapshot import Place, Snapshot
@@ -69,7 +70,7 @@ class References:
             place = places.get(url) or self.place(url)
             if not place.path or use == Use.FORM | Use.DROPPED:
                 return self._unsaved(url, use)
-            if use & Use.INLINE and (inline := self._data_url(place)):
+            if use & Use.INLINE and use != SPRITE and (inline := self._data_url(place)):
                 return inline
             reference = naming.relative(source, place.path)
             if use & Use.SCRIPT and "?" in url:  # A script may read its own query.

@@ -1,0 +1,95 @@
+"""Strings in scripts and JSON that look like files, and the URLs that they may stand for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mirror import urls
+from mirror.links.js import unescape
+from mirror.model import Use
+
+# The sidecar that lets a script read a file is made for images only when one is seen to read it.
+FETCHED = Use.DATA | Use.INLINE
+
+_PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
+_EXTENSION = re.compile(
+    rf"\.(?:m?js|css|json|wasm|html?|{_PICTURES}|woff2?|ttf|otf|mp[34]|webm|ogg|wav|vtt|xml|txt"
+    r"|md|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat)"
+    r"""(\?[\w=&.%~+-]{0,200})?(?=\\{0,3}["'`]|[#)?]|\\?&quot;| \d[\d.]{0,5}[wx])"""
+)
+# Matched against the text before an extension, reversed.
+_NAME_BACKWARDS = re.compile(r"""([^\s"'`<>(){}|^*,;=$&]{1,400})(["'`}]|\(lru| ?,[wx]\d|;touq&)""")
+_LOADER = re.compile(
+    r"""(?:fetch|getJSON|getScript|Worker|importScripts|\$\.get|\$\.ajax|axios(?:\.get)?|\.load"""
+    r"""|d3\.[a-z]+)\(\s*["'`]([^"'`\s]{1,400})["'`]\s*(?:\)|,(?!\s*\{[^{}]{0,200}method))"""
+    r"""|\.open\(\s*["'](?:GET|get)["']\s*,\s*["'`]([^"'`\s]{1,400})["'`]\s*[,)]"""
+)
+_NAVIGATION = re.compile(
+    r"""location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()\s*["']([^"'\s#]{1,400})["'](?!\s*\+)"""
+)
+_TEMPLATE = re.compile(r"template|partial|fragment|snippet|include|component|views?/", re.I)
+_TELLING = re.compile(rf"/|\d.*\.|\.({_PICTURES}|wasm|woff2?)\b")
+_MOST_PLAIN_NAMES = 30  # "Node.js" and "package.json" are more often words than files.
+_MOST_ANCESTORS = 4
+
+
+class Mention(NamedTuple):
+    name: str
+    use: int
+    joined: bool = False  # Something is put in front of it at run time.
+
+
+def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
+    plain = 0
+    for match in _EXTENSION.finditer(text):
+        start = match.start()
+        before = _NAME_BACKWARDS.match(text[max(0, start - 410) : start][::-1])
+        if not before:
+            continue
+        name = unescape(re.sub(r"\\+(?=[/u])", r"\\", before[1][::-1])) + match[0]
+        if "\\" in name or name.startswith(("webpack:", "node_modules/", "@")) or "/." in name[-6:]:
+            continue
+        if not _TELLING.search(name):
+            plain += 1
+            if not is_code or plain > _MOST_PLAIN_NAMES:
+                continue
+        opening = start - before.end()
+        joined = before[2] == "}" or "+" in text[max(0, opening - 2) : opening]
+        is_page = match[0].startswith(".htm") and not _TEMPLATE.search(name)
+        yield Mention(name, Use.FORM if is_page else Use.DATA, joined)
+
+
+def calls(text: str) -> Iterator[Mention]:
+    """What code plainly loads or goes to, whether or not it looks like a file."""
+    for match in _LOADER.finditer(text):
+        name = unescape(match[1] or match[2])
+        if "${" not in name and re.search(r"[/.]\w", name):
+            yield Mention(name, FETCHED)
+    for match in _NAVIGATION.finditer(text):
+        yield Mention(unescape(match[1]), Use.FORM)
+
+
+def ancestors(url: str) -> list[str]:
+    """A URL's folder, the nearest ones above it, and the root."""
+    root, folders = urls.origin(url) + "/", [urls.folder(url)]
+    while folders[-1] != root and len(folders) < _MOST_ANCESTORS:
+        folders.append(urls.folder(folders[-1][:-1]))
+    return list(dict.fromkeys([*folders, root]))
+
+
+def candidates(mention: Mention, bases: Sequence[str], scripts: Sequence[str]) -> Iterable[str]:
+    """`bases` are tried in turn, unless the name shares its first folder with one of `scripts`."""
+    name = mention.name
+    if name.startswith(("http:", "https:", "//")) or (name[0] == "/" and not mention.joined):
+        bases = bases[:1]
+    elif name.startswith(("./", "../")):
+        bases = bases[:2]
+    else:
+        name = name.lstrip("/")
+        first, slash, _ = name.partition("/")
+        for script in scripts if slash else ():
+            if (at := script.rfind(f"/{first}/", len(urls.origin(script)))) >= 0:
+                bases = [script[: at + 1]]
+                break
+    found = (urls.resolve(base, name) for base in bases)
+    return [url for url in found if url and url.startswith("http")]

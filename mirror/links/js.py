@@ -1,0 +1,233 @@
+"""JavaScript's syntax: what a script imports, and the edits that let it run from a copy.
+
+Browsers let nobody replace `location`, so each use of the name is passed through the runtime,
+which swaps the real object for one that shows the site's URL. Any other value passes unchanged, so
+no analysis of scopes is needed.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from mirror.limits import MB
+from mirror.links.text import Edit
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+LARGEST = 12 * MB  # A syntax tree takes some forty times the size of its text.
+SPECIFIER_MARK = "/*@mirror*/"
+
+_MOST_WORDS = 50_000
+_WORD = re.compile(r"(?:location|import|export)\b")
+_DATA = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.]+\s*[=(]\s*(?=[{\["])""")
+_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
+# Where a name is declared or assigned to, rather than read: any child, or just the named field.
+_BINDS_ALL = frozenset(
+    {"formal_parameters", "array_pattern", "rest_pattern", "pair_pattern", "update_expression"}
+    | {"import_specifier", "export_specifier", "import_clause", "namespace_import"}
+    | {"namespace_export", "ERROR"}
+)
+_BINDING_FIELDS = ("name", "parameter")
+_BINDS_LEFT = ("assignment_pattern", "object_assignment_pattern", "for_in_statement")
+_CHAIN = ("member_expression", "subscript_expression", "call_expression")
+
+
+@cache
+def _language() -> "Language":
+    import tree_sitter_javascript
+    from tree_sitter import Language
+
+    return Language(tree_sitter_javascript.language())
+
+
+def unescape(text: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        code = match[1] or match[2] or match[3]
+        return chr(int(code, 16)) if code else match[4]
+
+    return _ESCAPE.sub(character, text) if "\\" in text else text
+
+
+class Script:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def is_data(self) -> bool:
+        """Whether it only hands over JSON, as search indexes do. Those need no tree."""
+        if len(self.text) < 20_000 or not (match := _DATA.match(self.text)):
+            return False
+        try:
+            _, end = json.JSONDecoder().raw_decode(self.text, match.end())
+        except (ValueError, RecursionError):
+            return False
+        return not self.text[end:].strip(" \r\n);")
+
+    @cached_property
+    def _root(self) -> "Node":
+        from tree_sitter import Parser
+
+        # One byte for each character, so that the tree's offsets are the text's.
+        source = self.text if self.text.isascii() else re.sub(r"[^\0-\x7f]", _stand_in, self.text)
+        return Parser(_language()).parse(source.encode()).root_node
+
+    def node_at(self, start: int, end: int) -> "Node | None":
+        if self.is_data or len(self.text) > LARGEST:
+            return None
+        return self._root.descendant_for_byte_range(start, end)
+
+    def source(self, node: "Node") -> str:
+        return self.text[node.start_byte : node.end_byte]
+
+    def string(self, node: "Node | None") -> str | None:
+        """The value of a literal with no substitutions."""
+        if node is None or node.type not in ("string", "template_string"):
+            return None
+        is_plain = all(child.type != "template_substitution" for child in node.named_children)
+        return unescape(self.source(node)[1:-1]) if is_plain else None
+
+    @cached_property
+    def _words(self) -> list[tuple["Node", "Node"]]:
+        """Each use of a word that matters, with its parent."""
+        found = []
+        for count, match in enumerate(_WORD.finditer(self.text) if not self.is_data else ()):
+            if count > _MOST_WORDS:
+                break
+            node = self.node_at(*match.span())
+            if node and (node.start_byte, node.end_byte) == match.span():
+                node = node.parent if node.type == "import" and _only_child(node) else node
+                if node and (parent := node.parent):
+                    found.append((node, parent))
+        return found
+
+    @cached_property
+    def is_module(self) -> bool:
+        """Whether it can only be one. A module with no imports or exports looks like any script."""
+        kinds = ("import_statement", "export_statement", "meta_property")
+        return any(parent.type in kinds for _, parent in self._words)
+
+    def imports(self) -> Iterator[str]:
+        for node, parent in self._words:
+            if node.type == "import" and parent.type == "call_expression":
+                arguments = parent.child_by_field_name("arguments")
+                given = [n for n in arguments.named_children if not n.is_extra] if arguments else []
+                specifier = self.string(given[0]) if given else None
+            else:
+                specifier = self.string(_static_source(node, parent))
+            if specifier:
+                yield specifier
+
+    def edits(self, url: str | None) -> list[Edit]:
+        """`url` is the script's own, or None for one inside a page."""
+        base = json.dumps(url).replace("<", "\\u003c")
+        edits: list[Edit] = []
+        for node, parent in self._words:
+            if source := _static_source(node, parent):
+                edits.append(_insert(source.start_byte, SPECIFIER_MARK))
+            elif node.type == "import" and parent.type == "call_expression":
+                edits.append(Edit(node.start_byte, node.end_byte, f"__mirror.importer({base})"))
+            elif parent.type == "meta_property":
+                edits.append(Edit(parent.start_byte, parent.end_byte, f"__mirror.meta({base})"))
+            elif self.source(node) == "location":
+                edits += self._location_edits(node, parent)
+        return edits
+
+    def _location_edits(self, node: "Node", parent: "Node") -> list[Edit]:
+        if node.type == "identifier":
+            return self._use_edits(node)
+        if node.type == "shorthand_property_identifier":
+            return [_insert(node.end_byte, ":__mirror.at(location)")]
+        if node.type == "property_identifier" and parent.type == "member_expression":
+            return self._use_edits(parent)
+        if node.type == "property_identifier" and parent.type == "pair_pattern":
+            return _destructuring_edits(parent.parent)
+        if node.type == "shorthand_property_identifier_pattern":
+            return _destructuring_edits(parent)
+        outer = parent.parent if node.type == "string_fragment" else None
+        if outer and outer.type == "subscript_expression" and _is_field(outer, "index", parent):
+            return self._use_edits(outer)
+        return []
+
+    def _use_edits(self, use: "Node") -> list[Edit]:
+        outer, parent = use, use.parent
+        while parent and parent.type == "parenthesized_expression":
+            outer, parent = parent, parent.parent
+        if parent is None or _binds(parent, outer):
+            return []
+        if parent.type.endswith("assignment_expression") and _is_field(parent, "left", outer):
+            value = parent.child_by_field_name("right")
+            is_simple = re.fullmatch(r"([\w$]+\.){0,3}location", self.source(use))
+            if not (value and is_simple and parent.type == "assignment_expression"):
+                return []
+            return _wrap(value, f"__mirror.to({self.source(use)},")
+        if _is_field(parent, "function", outer) or _is_constructor(use):
+            return []
+        edits = _wrap(use, "__mirror.at(")
+        # The call ends an optional chain, so start another.
+        if _is_field(parent, "object", use) and _is_optional(use) and not _has_optional(parent):
+            access = next(child for child in parent.children if child.type in (".", "["))
+            edits.append(_insert(access.start_byte, "?" if access.type == "." else "?."))
+        return edits
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    return " " if match[0].isspace() or match[0] == "\ufeff" else "_"
+
+
+def _only_child(node: "Node") -> bool:
+    return node.parent is not None and node.parent.type == "import"
+
+
+def _static_source(node: "Node", parent: "Node") -> "Node | None":
+    is_keyword = node.type in ("import", "export") and parent.type == f"{node.type}_statement"
+    return parent.child_by_field_name("source") if is_keyword else None
+
+
+def _is_field(parent: "Node", field: str, child: "Node") -> bool:
+    return parent.child_by_field_name(field) == child
+
+
+def _binds(parent: "Node", child: "Node") -> bool:
+    if parent.type in _BINDS_ALL or parent.children[0].type == "delete":
+        return True
+    fields = (*_BINDING_FIELDS, "left") if parent.type in _BINDS_LEFT else _BINDING_FIELDS
+    return any(_is_field(parent, field, child) for field in fields)
+
+
+def _is_constructor(node: "Node") -> bool:
+    while (parent := node.parent) and _is_field(parent, "object", node):
+        node = parent
+    return parent is not None and _is_field(parent, "constructor", node)
+
+
+def _has_optional(node: "Node") -> bool:
+    return any(child.type in ("optional_chain", "?.") for child in node.children)
+
+
+def _is_optional(node: "Node") -> bool:
+    while node.type in _CHAIN:
+        if _has_optional(node):
+            return True
+        node = node.children[0]
+    return False
+
+
+def _destructuring_edits(pattern: "Node | None") -> list[Edit]:
+    """`{location: here} = window` takes the property from a stand-in for the window."""
+    holder = pattern.parent if pattern else None
+    if holder is None or holder.type not in ("variable_declarator", "assignment_expression"):
+        return []
+    value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
+    return _wrap(value, "__mirror.scope(") if value and value != pattern else []
+
+
+def _wrap(node: "Node", opening: str) -> list[Edit]:
+    # The space keeps `return(a).location` from running into our name.
+    return [_insert(node.start_byte, " " + opening), _insert(node.end_byte, ")")]
+
+
+def _insert(at: int, text: str) -> Edit:
+    return Edit(at, at, text)

@@ -1,0 +1,54 @@
+// What has no meaning without the server: sockets, beacons, service workers and cookies.
+
+/** A connection that never opens. Failing instead would send most clients into a loop of retries. */
+class SilentConnection extends EventTarget {
+  static CONNECTING = 0;
+  static OPEN = 1;
+  static CLOSING = 2;
+  static CLOSED = 3;
+  readyState = 0;
+
+  /** @param {unknown} url */
+  constructor(url) {
+    super();
+    this.url = String(url);
+  }
+
+  send() {}
+
+  close() {
+    this.readyState = 3;
+  }
+}
+
+/** file:// forgets cookies, and with them a dismissed banner or a chosen theme. */
+function installCookies() {
+  const key = `mirror-cookies ${saved.origin}`;
+  /** @returns {Record<string, string>} */
+  const load = () => JSON.parse(localStorage.getItem(key) ?? "{}");
+  const read = () => Object.entries(load()).map(([name, value]) => `${name}=${value}`).join("; ");
+  patchProperty(Document.prototype, "cookie", read, (_, text) => {
+    const [, name, value, rest] = /^\s*([^=;]*)=?([^;]*)(.*)/s.exec(String(text)) ?? [];
+    const expires = /expires=([^;]*)/i.exec(rest)?.[1] ?? "";
+    const cookies = { ...load(), [name]: value };
+    if (/max-age=(0|-)/i.test(rest) || Date.parse(expires) < Date.now()) delete cookies[name];
+    localStorage.setItem(key, JSON.stringify(cookies));
+  });
+}
+
+function installQuiet() {
+  Object.assign(window, { WebSocket: SilentConnection, EventSource: SilentConnection });
+  for (const name of ["SharedWorker", "RTCPeerConnection", "WebTransport", "fetchLater"]) {
+    Reflect.deleteProperty(window, name);
+  }
+  patchMethod(Navigator.prototype, "sendBeacon", () => true);
+  patchMethod(window.ServiceWorkerContainer?.prototype, "register", () => new Promise(() => {}));
+  patchMethod(window.ServiceWorkerContainer?.prototype, "getRegistrations", async () => []);
+  patchMethod(window.ServiceWorkerContainer?.prototype, "getRegistration", async () => undefined);
+  /** @type {Parameters<typeof patchMethod>[2]} */
+  const submit = (original, self, args) => {
+    if (userJustActed() || self.method === "dialog") original.apply(self, args);
+  };
+  patchMethod(HTMLFormElement.prototype, "submit", submit);
+  if (location.protocol === "file:") installCookies();
+}

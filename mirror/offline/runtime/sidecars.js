@@ -1,0 +1,48 @@
+// Reading a saved file. From file:// only a script can be loaded, so each has one that holds it.
+
+/** @typedef {{type: string, text?: string, base64?: string}} Content */
+
+/** @type {Map<string, Content>} */
+const delivered = new Map();
+/** @type {Map<string, Promise<Content>>} */
+const loading = new Map();
+
+/** @param {Entry} entry @returns {Promise<Content>} */
+function contentOf(entry) {
+  const name = entry.sidecar;
+  if (!name) return Promise.reject(new TypeError(`Scripts cannot read ${entry.url} in this copy`));
+  let content = loading.get(name);
+  if (!content) {
+    content = runScript(`${copyRoot}_mirror/data/${name}.js`).then(() => {
+      const found = delivered.get(name);
+      delivered.delete(name);
+      loading.delete(name);
+      if (!found) throw new TypeError(`The copy's data for ${entry.url} is damaged`);
+      return found;
+    });
+    loading.set(name, content);
+  }
+  return content;
+}
+
+/** @param {string} source @param {string} [type] @returns {Promise<void>} */
+function runScript(source, type) {
+  return new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    if (type) script.type = type;
+    real.setAttribute.call(script, "src", source);
+    script.onload = () => resolve();
+    script.onerror = () => reject(new TypeError(`Failed to load ${source}`));
+    real.appendChild.call(document.head ?? document.documentElement, script);
+    script.remove(); // It still runs, and a framework that owns the document never sees it.
+  });
+}
+
+/** @param {Content} content */
+function blobOf({ type, text, base64 }) {
+  if (text !== undefined) return new Blob([text], { type });
+  const binary = atob(base64 ?? "");
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Blob([bytes], { type });
+}

@@ -1,0 +1,51 @@
+// What runs first inside a worker. It is sent there as text, so it may use nothing else.
+
+/**
+ * @param {string} address The worker's URL on the site.
+ * @param {Record<string, string | null>} scripts Those that `importScripts` has asked for so far.
+ * @param {typeof responseOf} respond
+ */
+function workerSide(address, scripts, respond) {
+  const scope = /** @type {any} */ (self);
+  const post = scope.postMessage.bind(scope);
+  const here = new URL(address);
+  /** @param {object} question @returns {Promise<any>} */
+  const ask = (question) =>
+    new Promise((resolve, reject) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => (data.error ? reject(new TypeError(data.error)) : resolve(data.value));
+      post({ __mirror: question }, [port2]);
+    });
+  const at = (/** @type {unknown} */ value) => (value === scope.location ? here : value);
+  scope.__mirror = {
+    at,
+    to: (/** @type {unknown} */ _, /** @type {unknown} */ value) => value,
+    scope: (/** @type {any} */ owner) =>
+      owner === scope ? new Proxy({}, { get: (_, name) => at(owner[name]) }) : owner,
+    meta: (/** @type {string} */ url) => ({ url }),
+    importer: (/** @type {string} */ base) => async (/** @type {string} */ name) =>
+      import(await ask({ module: new URL(name, base ?? here).href })),
+  };
+  const realFetch = scope.fetch.bind(scope);
+  scope.fetch = async (/** @type {any} */ input, /** @type {any} */ init) => {
+    const url = new URL(input.url ?? input, here);
+    if (!url.protocol.startsWith("http")) return realFetch(input, init);
+    return respond(await ask({ url: url.href, method: init?.method ?? input.method ?? "GET" }));
+  };
+  const realImport = scope.importScripts.bind(scope);
+  scope.importScripts = (/** @type {string[]} */ ...names) => {
+    const urls = names.map((name) => new URL(name, here).href);
+    const missing = urls.filter((url) => url.startsWith("http") && !(url in scripts));
+    if (missing.length) {
+      // It must answer at once and cannot, so the page reads them and starts us again.
+      post({ __mirror: { missing } });
+      scope.postMessage = () => {};
+      throw new Error("Restarting with more scripts");
+    }
+    for (const url of urls) {
+      if (scripts[url] === null) throw new DOMException(`${url} was not saved`, "NetworkError");
+      const type = "text/javascript";
+      realImport(url in scripts ? URL.createObjectURL(new Blob([scripts[url]], { type })) : url);
+    }
+  };
+}
