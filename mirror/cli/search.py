@@ -46,7 +46,7 @@ def main(words: Sequence[str]) -> int:
 
 def _indexing(pages: int) -> None:
     if pages >= _NOTICEABLE:
-        say(f"Indexing {pages} pages. Later searches will not need to.", sys.stderr)
+        say(f"Indexing {pages} pages first...", sys.stderr)
 
 
 def _show(number: int, hit: Hit, root: Path) -> None:

@@ -119,8 +119,8 @@ class _Report:
         if stale := len(missing) + len(elsewhere):
             words = f"{counted(stale, 'file')} could not be checked for changes. {again} retry."
             return "warn", "This copy is complete, but may be out of date", words
-        if chosen := sum(n for rule, n in self._skips.items() if rule not in _HARMLESS):
-            words = f"All that was asked for is saved, and {counted(chosen, 'link')} left out."
+        if self._skips.keys() - _HARMLESS:
+            words = "Every page and file that the settings allow is saved."
             return "good", "This copy is complete, within its settings", words
         return "good", "This copy is complete", "Every page and file that was found is saved."
 
