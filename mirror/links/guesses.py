@@ -14,7 +14,7 @@ FETCHED = Use.DATA | Use.INLINE
 _PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
 _EXTENSION = re.compile(
     rf"\.(?:m?js|css|json|wasm|html?|{_PICTURES}|woff2?|ttf|otf|mp[34]|webm|ogg|wav|vtt|xml|txt"
-    r"|md|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat)"
+    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat)"
     r"""(\?[\w=&.%~+-]{0,200})?(?=\\{0,3}["'`]|[#)?]|\\?&quot;| \d[\d.]{0,5}[wx])"""
 )
 # Matched against the text before an extension, reversed.
@@ -28,6 +28,7 @@ _NAVIGATION = re.compile(
     r"""location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()\s*["']([^"'\s#]{1,400})["'](?!\s*\+)"""
 )
 _TEMPLATE = re.compile(r"template|partial|fragment|snippet|include|component|views?/", re.I)
+_NOT_A_FILE = re.compile(r"\\|^(webpack:|node_modules/|@)|(^|/)\.[^/]*$")
 _TELLING = re.compile(rf"/|\d.*\.|\.({_PICTURES}|wasm|woff2?)\b")
 _MOST_PLAIN_NAMES = 30  # "Node.js" and "package.json" are more often words than files.
 _MOST_ANCESTORS = 4
@@ -47,7 +48,7 @@ def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
         if not before:
             continue
         name = unescape(re.sub(r"\\+(?=[/u])", r"\\", before[1][::-1])) + match[0]
-        if "\\" in name or name.startswith(("webpack:", "node_modules/", "@")) or "/." in name[-6:]:
+        if _NOT_A_FILE.search(name):
             continue
         if not _TELLING.search(name):
             plain += 1
@@ -79,11 +80,11 @@ def ancestors(url: str) -> list[str]:
 
 def candidates(mention: Mention, bases: Sequence[str], scripts: Sequence[str]) -> Iterable[str]:
     """`bases` are tried in turn, unless the name shares its first folder with one of `scripts`."""
-    name = mention.name
-    if name.startswith(("http:", "https:", "//")) or (name[0] == "/" and not mention.joined):
+    name = re.sub(r"\?(.*[=&])?$", "", mention.name)  # The rest of such a query is added later.
+    if name.startswith(("http:", "https:", "//")) or (name[:1] == "/" and not mention.joined):
         bases = bases[:1]
     elif name.startswith(("./", "../")):
-        bases = bases[:2]
+        bases = bases[: 1 if name.endswith((".js", ".css")) else 2]
     else:
         name = name.lstrip("/")
         first, slash, _ = name.partition("/")

@@ -11,7 +11,7 @@ from mirror.links.text import Edit, splice
 RUNTIME = "runtime.js"
 TABLE = "files.js"
 # The last line of defence: whatever the runtime does not catch, the browser refuses to fetch.
-_POLICY = "default-src 'self' file: data: blob: 'unsafe-inline' 'unsafe-eval'"
+_POLICY = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 
 
 def has_scripts(page: Page) -> bool:

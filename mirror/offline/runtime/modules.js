@@ -60,7 +60,7 @@ function readModule(url) {
   if (!entry) throw new TypeError(`Failed to fetch dynamically imported module: ${url}`);
   let module = modulesByFile.get(entry.path);
   if (!module) {
-    module = contentOf(entry).then((content) => ({ url: url.href, content, imports: new Map() }));
+    module = contentOf(entry).then((content) => ({ url: entry.url, content, imports: new Map() }));
     modulesByFile.set(entry.path, module);
   }
   return module;

@@ -1,0 +1,73 @@
+"""Runs crawls in processes that are killed part-way. Forking saves importing mirror each time.
+
+Each line of input is a JSON request, and each line of output that crawl's exit code.
+"""
+
+import itertools
+import json
+import os
+import signal
+import subprocess
+import sys
+import traceback
+
+
+class Killer:
+    def __init__(self):
+        argv = [sys.executable, "-m", "tests.sites.killer"]
+        self._process = subprocess.Popen(
+            argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def crawl(self, url, seconds=60.0, step=0, **options):
+        """The exit code; or None if killed, after `seconds` or before the write step `step`."""
+        request = json.dumps([url, seconds, step, options], default=str)
+        print(request, file=self._process.stdin, flush=True)
+        code = int(self._process.stdout.readline())
+        return None if -code in (signal.SIGKILL, signal.SIGALRM) else code
+
+    def close(self):
+        self._process.communicate()
+
+
+def _die_at(step):
+    from mirror.store.journal import Journal
+
+    steps = itertools.count(1)
+
+    def counted(function):
+        def call(*args, **kwargs):
+            if next(steps) == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return function(*args, **kwargs)
+
+        return call
+
+    for owner, name in ((os, "replace"), (os, "unlink"), (os, "rmdir"), (Journal, "commit")):
+        setattr(owner, name, counted(getattr(owner, name)))
+
+
+def main():
+    import filelock  # noqa: F401
+
+    from mirror import Crawler
+    from mirror.crawl import run
+
+    for line in sys.stdin:
+        url, seconds, step, options = json.loads(line)
+        if child := os.fork():
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+            continue
+        try:
+            run._TICK = 0.5 if step else 0.03  # Few steps to go through, or many commits to cut.
+            _die_at(step)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends a process as SIGKILL does.
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+            os._exit(Crawler(url, **options).go().exit_code)
+        except BaseException:
+            traceback.print_exc()
+            os._exit(99)
+
+
+if __name__ == "__main__":
+    main()
