@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mirror.model import Failed, Fault, Outcome, Redirected
-from mirror.naming import STATE
+from mirror.model import Failed, Fault, Outcome, Redirected, Use
+from mirror.naming import ADDED, STATE
 from mirror.offline.builder import Builder
 from mirror.retriever import Retriever
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.tools import extras, verify
 from mirror.tools.stored import Files
-from mirror.tools.verify_findings import Group, Problem
+from mirror.tools.verify_files import damaged_files, damaged_originals
+from mirror.tools.verify_findings import Group
 
 REPLACED = f"{STATE}/replaced"
 _OF_A_ROUND = ("latest_starts", "bounds", "state", "gone", "last_run")
@@ -41,22 +42,19 @@ def prepare(root: Path) -> Plan:
     """Rebuild all that the originals allow, and mark the rest as not yet fetched."""
     with Store.open(root) as store:
         journal = store.journal
-        damage = list(verify.damage(store))
-        paths = {each.subject for each in damage if each.kind in verify.FILE_PROBLEMS}
-        set_aside = _set_aside(store, paths)
-        wanted = {each.subject for each in damage if each.kind is Problem.ORIGINAL}
-        for url in wanted:
+        lost = {each.subject for each in damaged_originals(store)}
+        for url in lost:
             journal.change(url, digest="")
         journal.drop_unused_originals()
-        for capture in journal.captures():
-            if capture.path in paths and not is_parsed(capture.media_type, capture.size):
-                journal.change(capture.url, file_digest="")
-                wanted.add(capture.url)
-        rebuilt = _rebuild(store, paths)
+        damaged = _damaged(store)
+        set_aside = _set_aside(store, damaged)
+        rebuilt = _rebuild(store, damaged)
+        extras.refresh(store, store.options)
+        wanted = lost | {each.url for each in journal.captures() if not store.can_restore(each)}
         gaps = [each for each in verify.gaps(store) if each.group in (Group.LOST, Group.NETWORK)]
         unlinked = sorted(wanted.intersection(journal.get("gone", [])))
-        plan = store.starts, unlinked, _options(store), _remembering(store, wanted)
-        return Plan(rebuilt, set_aside, bool(wanted or gaps), *plan)
+        crawl = store.starts, unlinked, _options(store), _remembering(store, wanted)
+        return Plan(rebuilt, set_aside, bool(wanted or gaps), *crawl)
 
 
 @contextlib.contextmanager
@@ -78,23 +76,39 @@ def reopened(root: Path) -> Iterator[None]:
                 journal.set(key, before[key])
             for skip in skips if restores else ():
                 journal.put_skip(*skip)
-            store.commit()
+            _rebuild(store, _damaged(store))  # For what is made from the files just fetched.
             extras.refresh(store, store.options)
+
+
+def _damaged(copy: Snapshot) -> set[str]:
+    return {each.subject for each in damaged_files(copy)}
 
 
 def _rebuild(store: Store, damaged: set[str]) -> int:
     """Convert every original again, and count the files that this changes."""
-    before = {}
-    for capture in store.journal.captures():
-        if capture.path and is_parsed(capture.media_type, capture.size):
+    journal, before = store.journal, {}
+    for capture in journal.captures():
+        if capture.path in damaged:
+            journal.change(capture.url, file_digest="")
+        if not (capture.path and journal.has_original(capture.digest)):
+            continue
+        if capture.path in damaged or not _inlines_any(store, capture.url, damaged):
             before[capture.path] = "" if capture.path in damaged else capture.file_digest
-            store.journal.change(capture.url, stamp="", file_digest=before[capture.path])
+            journal.change(capture.url, stamp="")
+    additions = [path for path in damaged if path.startswith(f"{ADDED}/")]
+    for path in additions:
+        store.tree.remove(path)
     builder = Builder(store, store.options)
     builder.rescan()
-    builder.finish(thorough=True)
-    extras.refresh(store, store.options)
-    after = {each.path: each.file_digest for each in store.journal.captures()}
-    return sum(after.get(path, digest) != digest for path, digest in before.items())
+    builder.finish()
+    after = {each.path: each.file_digest for each in journal.captures()}
+    return len(additions) + sum(after.get(path, old) != old for path, old in before.items())
+
+
+def _inlines_any(copy: Snapshot, url: str, paths: set[str]) -> bool:
+    """Such a file may hold the last good bytes of a damaged one."""
+    links = copy.journal.links(url).items() if paths else ()
+    return any(use & Use.INLINE and copy.place(link).path in paths for link, use in links)
 
 
 def _digests(copy: Snapshot) -> int:

@@ -11,10 +11,11 @@ from typing import BinaryIO
 from mirror.errors import MirrorError, UsageError, disk_error
 from mirror.naming import ADDED, STATE
 from mirror.store.snapshot import Snapshot
-from mirror.store.tree import digest_of
 from mirror.tools.export_wacz import write_wacz
 from mirror.tools.export_warc import write_warc
-from mirror.tools.stored import Files, expected_digest
+from mirror.tools.stored import Files
+from mirror.tools.verify_files import damaged_files
+from mirror.tools.verify_findings import Group
 
 Writer = Callable[[Snapshot, BinaryIO, str], list[str]]
 """Takes the copy, where to write, and the archive's name. Returns what was missing or damaged."""
@@ -75,16 +76,12 @@ def _check_target(copy: Snapshot, target: Path) -> None:
 
 def _write_zip(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
     """Only the copy's own files: with -nH, the folder may hold anything else of the user's."""
-    files, damaged = Files(copy), []
-    top = copy.root.resolve().name or "site"
-    captures = {capture.path: capture for capture in copy.journal.captures() if capture.path}
+    files, top = Files(copy), copy.root.resolve().name or "site"
+    types = {each.path: each.media_type for each in copy.journal.captures() if each.path}
     added = (file.relative_to(copy.root).as_posix() for file in (copy.root / ADDED).rglob("*"))
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in sorted({*captures, *added}):
-            file, capture = files.find(path), captures.get(path)
-            if capture and not (file and digest_of(file) == expected_digest(capture)):
-                damaged.append(path)
-            if file:
-                is_packed = capture and capture.media_type.startswith(_PACKED)
+        for path in sorted({*types, *added}):
+            if file := files.find(path):
+                is_packed = types.get(path, "").startswith(_PACKED)
                 archive.write(file, f"{top}/{path}", zipfile.ZIP_STORED if is_packed else None)
-    return damaged
+    return [each.subject for each in damaged_files(copy) if each.group is Group.LOST]

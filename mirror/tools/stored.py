@@ -44,8 +44,3 @@ class Files:
             return None
         body.seek(0)
         return body
-
-
-def expected_digest(capture: Capture) -> str:
-    """What a capture's browsable file should hash to."""
-    return capture.file_digest if is_parsed(capture.media_type, capture.size) else capture.digest

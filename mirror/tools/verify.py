@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from mirror import urls
-from mirror.model import Attempt, Capture, Fault, Use
+from mirror.model import Attempt, Fault, Use
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.store.snapshot import Snapshot, is_parsed
-from mirror.store.tree import digest_of
-from mirror.tools.stored import Files, expected_digest
+from mirror.tools.stored import Files
+from mirror.tools.verify_files import damaged_files, damaged_originals, one_for_each_file
 from mirror.tools.verify_findings import Finding, Group, Problem, Verification
 from mirror.tools.verify_links import LinkCheck
 
@@ -16,11 +16,12 @@ from mirror.tools.verify_links import LinkCheck
 def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -> Verification:
     """Reads only. `tick` is told how many files have had their links read, and of how many."""
     result = Verification(copy.root)
-    result.findings += [*damage(copy), *gaps(copy), *_left_out(copy)]
-    damaged = {finding.subject for finding in result.findings if finding.kind in FILE_PROBLEMS}
+    result.findings += damaged_files(copy)
+    damaged = {finding.subject for finding in result.findings}
+    result.findings += [*damaged_originals(copy), *gaps(copy), *_left_out(copy)]
     files, links = Files(copy), LinkCheck(copy, damaged)
     total = len(set(copy.paths.values()) - {""})
-    for capture in _one_for_each_file(copy):
+    for capture in one_for_each_file(copy):
         result.files += 1
         tick(result.files, total)
         is_readable = is_parsed(capture.media_type, capture.size) and capture.path not in damaged
@@ -30,20 +31,6 @@ def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -
     result.references = links.count
     result.findings.sort(key=lambda each: (list(Problem).index(each.kind), each.subject))
     return result
-
-
-FILE_PROBLEMS = (Problem.MISSING, Problem.CUT_SHORT, Problem.ALTERED)
-
-
-def damage(copy: Snapshot) -> Iterator[Finding]:
-    """Files and originals that are not as they were stored."""
-    files = Files(copy)
-    for capture in _one_for_each_file(copy):
-        if problem := _file_problem(files, capture):
-            yield Finding(Group.LOST, problem[0], capture.path, problem[1])
-    for capture in copy.journal.captures():
-        if is_parsed(capture.media_type, capture.size) and not files.true_original(capture):
-            yield Finding(Group.LOST, Problem.ORIGINAL, capture.url, "its original is damaged")
 
 
 def gaps(copy: Snapshot) -> Iterator[Finding]:
@@ -94,23 +81,3 @@ def _left_out(copy: Snapshot) -> Iterator[Finding]:
         flag = f"; to include, use {left.flag}" if left.flag else ""
         subject = example + f" and {count - 1} more" * (count > 1)
         yield Finding(Group.LEFT_OUT, Problem.RULE, subject, left.reason + flag)
-
-
-def _one_for_each_file(copy: Snapshot) -> Iterator[Capture]:
-    seen = {""}
-    for capture in copy.journal.captures():
-        if capture.path not in seen:
-            seen.add(capture.path)
-            yield capture
-
-
-def _file_problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
-    if (file := files.find(capture.path)) is None:
-        return Problem.MISSING, "missing"
-    if not (digest := digest_of(file)):
-        return Problem.MISSING, "cannot be read"
-    if digest == expected_digest(capture):
-        return None
-    if (size := file.stat().st_size) < capture.file_size:
-        return Problem.CUT_SHORT, f"cut short, to {size} of {capture.file_size} bytes"
-    return Problem.ALTERED, "altered"

@@ -172,6 +172,43 @@ def test_a_file_that_nothing_links_to_any_more_is_fetched_too(site, crawl):
     assert (folder / "b.bin").read_bytes() == b"0123456789"
 
 
+def test_what_scripts_need_is_checked_and_rebuilt(serve, crawl):
+    site = serve({"/": "<script>fetch('/a.json')</script>", "/a.json": "[1]"})
+    folder = crawl(site).folder
+    (sidecar,) = (folder / "_mirror/data").iterdir()
+    files = [sidecar, folder / "_mirror/runtime.js", folder / "_mirror/files.js"]
+    before = [file.read_bytes() for file in files]
+    files[0].write_text("edited")
+    files[1].write_bytes(before[1][:100])
+    files[2].unlink()
+    assert found(folder) == {
+        ("altered", f"_mirror/data/{sidecar.name}"),
+        ("cut-short", "_mirror/runtime.js"),
+        ("missing", "_mirror/files.js"),
+    }
+    assert repair(folder) == 0
+    assert [file.read_bytes() for file in files] == before
+
+
+@pytest.mark.parametrize("site_is_up", [True, False])
+def test_damage_does_not_spread_to_what_is_made_from_a_file(serve, crawl, site_is_up):
+    home = "<p style='mask:url(m.png)'><script>fetch('/a.json')</script>"
+    site = serve({"/": home, "/a.json": "[1]", "/m.png": png()})
+    folder = crawl(site).folder
+    made = [*(folder / "_mirror/data").iterdir(), folder / "index.html"]
+    before = [file.read_bytes() for file in made]
+    (folder / "a.json").write_text("[2]")
+    (folder / "m.png").write_bytes(png()[::-1])
+    assert found(folder) == {("altered", "a.json"), ("altered", "m.png")}
+    if site_is_up:
+        for file in made:
+            file.unlink()
+    else:
+        site.close()
+    assert repair(folder) == (not site_is_up)
+    assert [file.read_bytes() for file in made] == before
+
+
 def test_a_file_that_two_urls_share(serve, crawl):
     site = serve({"/": page("a//b.bin", "a/b.bin"), "/a//b.bin": "same", "/a/b.bin": "same"})
     folder = crawl(site).folder
