@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mirror.cli.display import show_failure
 from mirror.cli.terminal import amount, complain, counted, say
+from mirror.errors import Exit
 from mirror.events import Failure, LeftOut, Summary
 from mirror.policy.rules import Rule
 
@@ -22,14 +23,14 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
         for failure in errors:
             show_failure(failure)
         if summary.stopped and summary.exit_code:
-            complain(f"{summary.stopped} Run the same command again to carry on.")
+            complain(_stop(summary))
         return
     say()
     say(
         f"{summary.fetched} URLs fetched in {summary.seconds:.1f} seconds, "
         f"achieved concurrency = {summary.concurrency}"
     )
-    if summary.update:
+    if summary.update and summary.fetched:
         _changes(summary)
     if dry_run:
         _sizes(summary)
@@ -38,13 +39,19 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
     _failures("Dead on the site itself, or failing on other hosts", others)
     _left_out(summary.left_out)
     if summary.stopped:
-        say(f"{summary.stopped} Run the same command again to carry on.")
+        say(_stop(summary))
     elif errors and not dry_run:
         say("Run the same command again to retry what failed.")
     if summary.report:
         say(f"Report: {summary.report.absolute()}")
-    if summary.files:
+    if summary.files and not dry_run:
         say(f"Open: {(summary.home or summary.folder).absolute()}")
+
+
+def _stop(summary: Summary) -> str:
+    if summary.exit_code == Exit.AUTH:
+        return f"{summary.stopped} The next run carries on from here."
+    return f"{summary.stopped} Run the same command again to carry on."
 
 
 def _changes(summary: Summary) -> None:

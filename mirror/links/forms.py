@@ -22,6 +22,7 @@ class Filled(NamedTuple):
     action: str
     posts: bool
     multipart: bool
+    wants_utf8: bool  # Otherwise it is sent in the page's encoding.
     fields: list[tuple[str, str]]
     has_password: bool  # False on the first page of a sign-in that asks for the user alone.
 
@@ -53,7 +54,8 @@ def fill(text: str, url: str, user: str, password: str) -> Filled | None:
     action = urls.resolve(base_url, setting("action")) if setting("action") else url
     posts = setting("method").lower() == "post" and bool(action)
     multipart = "multipart" in setting("enctype").lower()
-    return Filled(action or url, posts, multipart, fields, secret is not None)
+    wants_utf8 = "utf-8" in _get(form, "accept-charset").lower()
+    return Filled(action or url, posts, multipart, wants_utf8, fields, secret is not None)
 
 
 def _controls(soup: "Tag", form: "Tag") -> list["Tag"]:

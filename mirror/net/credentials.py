@@ -105,7 +105,8 @@ class Credentials:
         signer = signers.setdefault(origin, HTTPDigestAuth(*self._users[origin]))
         signer.init_per_thread_state()
         signer._thread_local.chal = self._digest[origin]
-        header = signer.build_digest_header(method, url) or ""
+        # Under http, requests would drop a path's `;parameters` from what it signs.
+        header = signer.build_digest_header(method, f"digest://host{urls.target(url)}") or ""
         return header.encode("utf-8", "surrogateescape").decode("latin-1")
 
 

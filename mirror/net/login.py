@@ -1,6 +1,7 @@
 """Signing in with a site's own form. The password goes only to the origin that the user named."""
 
 import contextlib
+import re
 from collections.abc import Iterable
 from http.cookiejar import Cookie, CookieJar
 from urllib.parse import urlencode
@@ -20,6 +21,9 @@ from mirror.options import Options
 from mirror.policy import signin
 
 _BY_HAND = "If it needs scripts or a second factor, use --login-browser."
+_COMPLAINT = re.compile(
+    r"\b(invalid|incorrect|wrong|bad) (user|login|pass|cred|e-?mail)|(login|sign.?in) failed", re.I
+)
 _ONE_TIME_CODE = "input[autocomplete=one-time-code], input[name*=otp i], input[name*='2fa' i]"
 
 
@@ -57,7 +61,11 @@ class _Attempt:
             raise VisitError(answer.url, failures.from_status(answer.status, {}))
         if form is None or not form.has_password:
             raise LoginError(f"{self._url} has no sign-in form. {_BY_HAND}")
-        self._check(self._submit(answer, form))
+        before = self._cookies()
+        self._check(self._submit(answer, form), has_new_cookie=bool(self._cookies() - before))
+
+    def _cookies(self) -> set[tuple[str, str | None]]:
+        return {(cookie.name, cookie.value) for cookie in self._client.cookies}
 
     def _form(self, answer: Visit) -> forms.Filled | None:
         return forms.fill(_read(answer).text.value, answer.url, self._user, self._password)
@@ -71,7 +79,7 @@ class _Attempt:
         if not form.posts:
             raise LoginError(f"The form at {self._url} is not sent by POST. {_BY_HAND}")
         codec = _read(page).text.codec
-        codec = "utf-8" if codec.startswith("utf") else codec
+        codec = "utf-8" if form.wants_utf8 or codec.startswith("utf") else codec
         fields = [(name, value.encode(codec, "xmlcharrefreplace")) for name, value in form.fields]
         if form.multipart:
             content, kind = encode_multipart_formdata(fields)
@@ -83,7 +91,7 @@ class _Attempt:
         except VisitError as error:  # Where it had got to may quote what was sent.
             raise VisitError(self._url, error.failed) from None
 
-    def _check(self, answer: Visit) -> None:
+    def _check(self, answer: Visit, has_new_cookie: bool) -> None:
         document = _read(answer)
         if signin.offers_sign_out(document.links) and not _is_gate(document):
             return
@@ -95,7 +103,9 @@ class _Attempt:
         # A 404 is only a missing landing page. A login box may stay on a page after signing in.
         is_refused = answer.status in (400, 401, 403, 419, 422) or _is_gate(document)
         is_back = has_form and urls.path(answer.url) == urls.path(self._url)
-        if is_refused or is_back or not any(self._client.cookies):
+        complains = document.page and _COMPLAINT.search(document.page.words)
+        is_unmoved = not has_new_cookie and (has_form or complains or not self._cookies())
+        if is_refused or is_back or is_unmoved:
             raise LoginError(
                 f"{self._url} did not accept the login. Check the user and password. {_BY_HAND}"
             )

@@ -9,13 +9,17 @@ _SIGN_OUT = r"(log|sign)[-_]?(out|off)|abmelden|d[eé]connexion|user_?logout|end
 _DESTROY = r"delete|del|remove|destroy|trash|purge|unsubscribe|revoke|deactivate"
 _SERVER_SIDE = r"(\.(php|aspx?|jsp|cgi|do|action))?"
 _SIGNS_OUT = re.compile(
-    rf"[/:]((\w+[-_])?({_SIGN_OUT})){_SERVER_SIDE}(/|;|\?|$)|/({_SIGN_OUT})\.html?(\?|$)"
+    rf"(/|spe[cz]ial:)((\w+[-_])?({_SIGN_OUT})){_SERVER_SIDE}(/|;|\?|$)|/({_SIGN_OUT})\.html?(\?|$)"
     rf"|[?&;](\w+=)?({_SIGN_OUT})(=|&|;|$)",
     re.I,
 )
 _DESTROYS = re.compile(
-    rf"/({_DESTROY})(([-_]\w+)?(\.(php|aspx?|jsp|cgi|do)|(?=\?))|(/[\d-]+)?/?(\?|$))"
-    rf"|[?&;]((action|do|op|act|cmd|task|mode|_method)=\w*?)?({_DESTROY})(_\w+)?(=|&|;|$)",
+    rf"/({_DESTROY})(([-_]|(?-i:[A-Z]))\w+)?(\.(php|aspx?|jsp|cgi|do)|/?\?|/\d+/?(\?|$))"
+    rf"|/({_DESTROY})(/[^/.?]+)?/?(\?|$)"
+    rf"|[?&;]((action|do|op|act|cmd|task|mode|_method)=\w*?)?({_DESTROY})(_\w+)?(=|&|;|$)"
+    r"|[?&;](do|action)=(revert|rollback|(un)?watch|markpatrolled)(&|;|$)"
+    # A token against forged requests marks a link that changes something.
+    r"|[?&;](sectok|_wpnonce|sesskey|_?csrf\w{0,20}|authenticity_token|atl_token)=[^&;]",
     re.I,
 )
 _CHANGES = re.compile(
