@@ -26,12 +26,12 @@ def require(folder: Path, names: list[str]) -> None:
         sys.exit(f"{folder} lacks {', '.join(missing)}")
 
 
-def check_install(source: object, place: Path) -> None:
+def check_install(source: object, commit: str, place: Path) -> None:
     venv.create(place / "venv", with_pip=True, symlinks=True)
     python = place / "venv" / "bin" / "python"
     run(python, *PIP, "install", source, cwd=place)
 
-    tracked = run("git", "ls-tree", "-r", "--name-only", "HEAD", "mirror", cwd=PROJECT)
+    tracked = run("git", "ls-tree", "-r", "--name-only", commit, "mirror", cwd=PROJECT)
     shipped = [name for name in tracked.splitlines() if not name.endswith(".d.ts")]
     require(next(place.glob("venv/lib/*/site-packages")), shipped)
 
@@ -45,12 +45,13 @@ def check_install(source: object, place: Path) -> None:
 
 
 def main() -> None:
-    repository = f"git+{PROJECT.as_uri()}"
+    commit = run("git", "rev-parse", "HEAD", cwd=PROJECT).strip()
+    repository = f"git+{PROJECT.as_uri()}@{commit}"
     with tempfile.TemporaryDirectory(prefix="mirror-installs-") as name:
         scratch = Path(name)
         run(sys.executable, *PIP, "wheel", "--no-deps", repository, cwd=scratch)
-        check_install(next(scratch.glob("*.whl")), scratch / "wheel")
-        check_install(repository, scratch / "git")
+        check_install(next(scratch.glob("*.whl")), commit, scratch / "wheel")
+        check_install(repository, commit, scratch / "git")
 
 
 if __name__ == "__main__":
