@@ -26,6 +26,7 @@ from mirror.retriever import Retriever
 from mirror.store.store import Store
 
 _ABORT_PATIENCE = 0.5
+_RELINK_GROWTH = 1.1
 
 
 class Crawler:
@@ -56,6 +57,7 @@ class Crawler:
         self._client: Client | None = None
         self._previous: Run | None = None  # The last `getPage`, which the next one continues.
         self._admitted: dict[str, tuple[Job, int]] = {}  # Why each URL is in `q`, and how deep.
+        self._relinked_at = 0
         self._stopping = False
         self._finished = False
         self.q = JobQueue(self._options)
@@ -71,7 +73,7 @@ class Crawler:
         """
         if self._finished:
             self.seen, self.count, self._finished = Seen(), 0, False
-        self._previous = None
+        self._previous, self._relinked_at = None, 0
         with self._open() as run:
             run.begin()
             run.pool.start(run.options.connections)
@@ -102,10 +104,13 @@ class Crawler:
             else:
                 run.admission.start(url, Use.LINK)
             self._work(run)
-            run.end()
             self._keep(run, found)
+            self.q.added = [each for each in self.q.added if each != url and each not in self.seen]
+            # Going over the whole copy for every page would make the usual loop quadratic.
+            relinks = not self.q or self.count > self._relinked_at * _RELINK_GROWTH
+            self._relinked_at = self.count if relinks else self._relinked_at
+            run.end(relinks)
             self._previous = run
-        self.q.added = [each for each in self.q.added if each != url and each not in self.seen]
 
     def stop(self) -> None:
         """Make `go` record what has finished, convert it and return. Safe in a signal handler."""

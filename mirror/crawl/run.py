@@ -157,7 +157,7 @@ class Run:
         for url in sitemaps:
             self.admission.start(url, Use.SITEMAP)
 
-    def end(self) -> None:
+    def end(self, relinks: bool = True) -> None:
         """Close the round if it is complete, and make what is saved browsable."""
         store, journal, tally = self.store, self.store.journal, self.tally
         skipped = {rule for rule, _, _ in journal.skip_counts()}
@@ -168,7 +168,8 @@ class Run:
             self._gone = pruning.gone(store, self.admission.round, roots)
         if self.options.prune:
             self._prune(is_complete and not is_bounded and not tally.exit_code)
-        self.builder.finish(self.progress)
+        if relinks:
+            self.builder.finish(self.progress)
         if is_complete:
             journal.pin_names()
             journal.set("state", "complete")

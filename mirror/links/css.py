@@ -16,7 +16,8 @@ _TOKEN = re.compile(
     | (?<![\w\#@\x80-\U0010ffff-])
       (?:u|\\0*[57]5\ ?|\\u)(?:r|\\0*[57]2\ ?|\\r)(?:l|\\0*[46]c\ ?|\\l)\({_SPACE}
       (?: (?P<quoted>{_STRING})(?:{_SPACE}\))?
-        | (?P<bare>(?:[^ \t\r\n\f()"'\\]++|{_ESCAPED})*+){_SPACE}(?:\)|\Z) )
+        | (?P<bare>(?:[^ \t\r\n\f()"'\\]++|{_ESCAPED})*+){_SPACE}(?:\)|\Z)
+        | (?:[^)\\]++|\\.)*+\)? )  # A malformed one. No quote or comment starts inside it.
     | (?P<at>@import|@namespace|@(?:-moz-)?document)
     | (?P<open>(?:image-set)?\() | (?P<close>\)) | (?P<end>[;{{}}]) | \\.""",
     re.I | re.S | re.X,

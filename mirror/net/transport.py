@@ -151,7 +151,8 @@ class Adapter(HTTPAdapter):
 
     def build_response(self, req: Any, resp: Any) -> requests.Response:
         response = _Bare()
-        response.raw, response.status_code = resp, resp.status
+        response.raw, response.status_code, response.request = resp, resp.status, req
+        response.headers = resp.headers
         return response
 
 

@@ -27,9 +27,11 @@ class Robots:
     def _read(self, data: bytes, url: str) -> None:
         from protego import Protego
 
+        data = data.replace(b"\r", b"\n")
         if len(data) > limits.ROBOTS_SIZE:
             data = data[: limits.ROBOTS_SIZE].rpartition(b"\n")[0]
-        self._rules = Protego.parse(_AGENT.sub(_exact_agent, data.decode("utf-8-sig", "replace")))
+        text = data.decode("utf-8-sig", "replace")
+        self._rules = Protego.parse(_AGENT.sub(_exact_agent, text))
         self.delay = self._rules.crawl_delay(TOKEN) or 0.0
         named = (urls.resolve(url, each) for each in self._rules.sitemaps)
         self.sitemaps = [each for each in named if each]

@@ -82,11 +82,13 @@ class Journal:
         except BaseException:
             self._db.close()
             raise
-        if writable:
-            self._db.execute("PRAGMA journal_mode = WAL")
-            self._db.execute("PRAGMA synchronous = FULL")
-        else:
+        if not writable:
             self._db.execute("PRAGMA query_only = ON")
+
+    def prepare(self) -> None:
+        """Get ready for many commits. This changes the file, so it follows every check."""
+        self._db.execute("PRAGMA journal_mode = WAL")
+        self._db.execute("PRAGMA synchronous = FULL")
 
     @staticmethod
     def create(file: Path) -> None:

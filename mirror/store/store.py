@@ -175,10 +175,9 @@ class Store(Snapshot):
         if any(map(_ESCAPES.search, [*self.paths.values(), *doomed])):
             raise journal.damaged(self.root, "it names a file outside the copy")
         self.tree.prepare()
-        for path in doomed:
-            self.tree.remove(path)
-        self.journal.set("doomed", [])
-        self.journal.commit()
+        self.journal.prepare()
+        self._doomed = doomed
+        self.commit()
         leftovers = set(self.tree.leftovers())
         for capture in self.journal.captures() if self.journal.get("running") else ():
             if not capture.path:
