@@ -56,7 +56,7 @@ def main():
     for line in sys.stdin:
         url, seconds, step, options = json.loads(line)
         if child := os.fork():
-            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+            os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
             continue
         try:
             run._TICK = 0.5 if step else 0.03  # Few steps to go through, or many commits to cut.
