@@ -57,6 +57,8 @@ def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
         opening = start - before.end()
         joined = before[2] == "}" or "+" in text[max(0, opening - 2) : opening]
         is_page = match[0].startswith(".htm") and not _TEMPLATE.search(name)
+        if is_page and not is_code and not name.startswith(("/", "http")):
+            continue  # In data, that is markup or an index, relative to who knows what.
         yield Mention(name, Use.FORM if is_page else Use.DATA, joined)
 
 

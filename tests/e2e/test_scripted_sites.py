@@ -34,7 +34,7 @@ SITES = {
     "modules in a cycle": module(
         "import {a} from './a.js'; done(a())",
         **{
-            "/js/a.js": "import {b} from '/js/b.js'; export const n = 7; export const a = () => b()",
+            "/js/a.js": "import {b} from '/js/b.js'; export let n = 7, a = () => b()",
             "/js/b.js": "import {n} from './a.js'; export function b() { return n }",
         },
     ),
@@ -77,7 +77,8 @@ SITES = {
         **{"/other": "<script>parent.done?.(0)</script><a href=/>home</a>", "/": READER},
     ),
     "wasm": classic(
-        "WebAssembly.instantiateStreaming(fetch('/f.wasm')).then(m => done(m.instance.exports.f()))",
+        "WebAssembly.instantiateStreaming(fetch('/f.wasm'))"
+        ".then(m => done(m.instance.exports.f()))",
         **{"/f.wasm": WASM},
     ),
     "xhr": classic(
@@ -89,7 +90,8 @@ SITES = {
         "w = new Worker('/w.js'); w.onmessage = e => done(e.data); w.postMessage(1)",
         **{
             "/w.js": "importScripts('lib/two.js');"
-            "onmessage = async e => postMessage(e.data + two + await (await fetch('n.json')).json())",
+            "onmessage = async e =>"
+            "postMessage(e.data + two + await (await fetch('n.json')).json())",
             "/lib/two.js": "const two = location.pathname == '/w.js' && 2",
             "/n.json": "4",
         },
