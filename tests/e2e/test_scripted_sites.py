@@ -114,7 +114,7 @@ SITES = {
     "style set by script": classic(
         "document.body.style.background = 'url(/i.png)';"
         + SHOW
-        + 'setTimeout(() => show(document.body.style.backgroundImage.match(/file:[^"]+|http[^"]+/)[0]))',
+        + 'setTimeout(() => show(document.body.style.backgroundImage.slice(5, -2)))',
         **{"/i.png": png(7)},
     ),
     "sprite in the page": {

@@ -45,7 +45,8 @@ def test_code_that_names_no_file_gives_no_guess(code):
 
 
 def test_a_chunk_map_is_worked_out_for_each_chunk():
-    code = """r.p="/app/";r.u=e=>9===e?"js/nine.js":"js/"+({1:"one"}[e]||e)+"."+{1:"aa",2e3:"bb"}[e]+".js";
+    code = """r.p="/app/";r.u=e=>9===e?"js/nine.js":
+    "js/"+({1:"one"}[e]||e)+"."+{1:"aa",2e3:"bb"}[e]+".js";
     r.k=e=>`css/${e}.${{1:"cc"}[e]}.css`"""
     assert {"/app/js/one.aa.js", "/app/js/2000.bb.js", "/app/css/1.cc.css"} <= found(code).keys()
 
