@@ -115,12 +115,12 @@ class Evidence:
         return self._copy.journal.capture(url) if is_trusted and url in self._copy.paths else None
 
     def _saved_worth(self, capture: Capture) -> Worth:
-        journal = self._copy.journal
-        if signin.offers_sign_out(journal.links(capture.url)):
-            return Worth.SIGNED_IN
-        data = journal.original(capture.digest) if capture.kind in media.PAGES else None
-        page = Document(data, capture.address, capture.kind, capture.charset).page if data else None
-        return _worth(page, False) if page else Worth.PLAIN
+        """From the original, as the stored links also hold what --render found."""
+        data = self._copy.journal.original(capture.digest) if capture.kind in media.PAGES else None
+        document = Document(data, capture.address, capture.kind, capture.charset) if data else None
+        if not (document and document.page):
+            return Worth.PLAIN
+        return _worth(document.page, signin.offers_sign_out(document.links))
 
 
 def _page(result: Result) -> Page | None:

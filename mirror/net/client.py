@@ -154,6 +154,7 @@ class Client:
             found = requests.utils.get_environ_proxies(url) if self.options.proxy else {}
             proxy = requests.utils.select_proxy(url, found)
             if proxy:
+                proxy = proxy if "://" in proxy else f"http://{proxy}"
                 self.guard.check_proxied(urls.hostname(url))
             self._proxies[origin] = {"all": proxy} if proxy else {}
         return self._proxies[origin]

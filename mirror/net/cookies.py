@@ -57,8 +57,8 @@ def from_record(record: Mapping[str, Any]) -> Cookie:
         record.get("path") or "/",
         _is_true(record.get("secure")),
         0 if _is_true(record.get("session")) or expires == "Session" else float(expires),
-        record["name"],
-        record["value"],
+        record["name"].strip(),
+        record["value"].strip(),
     )
 
 

@@ -1,10 +1,10 @@
 """What a page or a URL tells of whether its visitor is signed in."""
 
 import re
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mirror import urls
+from mirror.model import Links, Use
 from mirror.policy import actions
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _SIGN_IN_URL = re.compile(
 _SIGN_IN_HOST = re.compile(r"(login|signin|sso|auth|idp|accounts)\.")
 _ASKS = re.compile(
     r"\b(?:(?:log|sign)(?:ged|ed)?[- ]?(?:in|on)|authenticat\w+|denied|unauthori[sz]ed|expired"
+    r"|members only|restricted"
     r"|anmeld\w+|connexion|iniciar sesión|accedi|inloggen|вход)\b|登录|ログイン",
     re.I,
 )
@@ -40,8 +41,10 @@ def leads_to_sign_in(source: str, target: str) -> bool:
     return is_sign_in_url(target) or (is_away and bool(_SIGN_IN_HOST.match(urls.domain(target))))
 
 
-def offers_sign_out(links: Iterable[str]) -> bool:
-    return any(actions.signs_out(url) for url in links if url.startswith("http"))
+def offers_sign_out(links: Links) -> bool:
+    """By a link or a button. A script names the same URL for every visitor."""
+    shown = (url for url, use in links.items() if use & (Use.LINK | Use.FORM))
+    return any(actions.signs_out(url) for url in shown if url.startswith("http"))
 
 
 def has_form(page: "Page") -> bool:

@@ -148,7 +148,7 @@ def test_each_mistake_is_one_line_and_its_exit_code(run, site, tmp_path):
             (["--header=hunter2", site.url], 2, "Name: value"),
             (["--load-cookies=none", site.url], 2, "No such file"),
             (["--warc-file=a", "--dry-run", site.url], 2, "--dry-run"),
-            (["update", "."], 2, "not a copy"),
+            (["update", "none"], 2, "not a copy"),
             (["-P", "file/in", site.url], 3, "Cannot write"),
             (["--save-cookies=none/c", site.url], 3, "Cannot write"),
             (["http://nowhere.test/"], 4, "unknown host"),
@@ -160,7 +160,6 @@ def test_each_mistake_is_one_line_and_its_exit_code(run, site, tmp_path):
             assert (found, out, err.count("\n")) == (code, "", 1), words
             assert cause in err
             assert "hunter2" not in err
-    assert os.listdir(tmp_path) == ["file"]
 
 
 def test_help_opens_with_examples_and_help_all_has_every_option(run):

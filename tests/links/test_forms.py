@@ -20,8 +20,15 @@ def test_it_sends_what_a_browser_would():
         <input type=submit name=cancel></FORM><input form=f type=hidden name=tied value=1>""")
     assert (filled.action, filled.posts) == ("http://a.org/app/go?a=1&b=2", True)
     assert dict(filled.fields) == {
-        **{"csrf": "a&b", "trap": "", "company": "x", "e": "ada", "p": "pw", "stay": "on"},
-        **{"realm": "b", "do": "in", "tied": "1"},
+        "csrf": "a&b",
+        "trap": "",
+        "company": "x",
+        "e": "ada",
+        "p": "pw",
+        "stay": "on",
+        "realm": "b",
+        "do": "in",
+        "tied": "1",
     }
 
 

@@ -142,6 +142,6 @@ def test_a_proxy_from_the_environment(serve, crawl, monkeypatch):
     monkeypatch.setenv("http_proxy", proxy.origin)
     assert crawl(site).exit_code == Exit.AUTH
     assert crawl(site, proxy=False).files == 2
-    monkeypatch.setenv("http_proxy", proxy.origin.replace("//", "//u:p@"))
+    monkeypatch.setenv("http_proxy", proxy.origin.replace("http://", "u:p@"))
     assert crawl(site).exit_code == 0
     assert proxy.asked[-1] == site.url + "a"

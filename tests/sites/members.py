@@ -8,7 +8,8 @@ from urllib.parse import parse_qs, quote
 from tests.sites.server import Reply, page, redirect
 
 USER, PASSWORD = "ada", "pä55 w&rd-9"
-FORM = """<form method=post accept-charset=UTF-8 action="{action}"><input type=hidden name=csrf value="{csrf}">
+FORM = """<form method=post accept-charset=UTF-8 action="{action}">
+<input type=hidden name=csrf value="{csrf}">
 <input name=who><input type=password name=pw><button name=go value=1>Go</button></form>"""
 REFUSALS = ("redirect", "moved", "form", "403")
 
