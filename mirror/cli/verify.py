@@ -128,8 +128,11 @@ def _show(result: Verification, everything: bool, repaired: bool) -> None:
         say("The copy is whole.")
         return
     say(f"The copy is not whole: {counted(len(result.of(Group.LOST)), 'problem')}.")
-    if not repaired:
-        say(f"To mend it: mirror verify --repair {shlex.quote(str(result.folder))}")
+    folder = shlex.quote(str(result.folder))
+    if all(each.kind in (Problem.LOAD, Problem.BLANK) for each in result.of(Group.LOST)):
+        say(f"Pages that fail from file:// may work with: mirror serve {folder}")
+    elif not repaired:
+        say(f"To mend it: mirror verify --repair {folder}")
 
 
 def _briefly(findings: list[Finding]) -> Iterator[str]:

@@ -78,7 +78,7 @@ class _Check:
                     self._note(Finding(Group.LOST, Problem.BLANK, path, detail))
                     return
             if self._is_blank(tab, capture):
-                self._note(Finding(Group.LOST, Problem.BLANK, path, "the page is blank"))
+                self._note(Finding(Group.LOST, Problem.BLANK, path, "blank, or frozen"))
 
     def _is_blank(self, tab: "Page", capture: Capture) -> bool:
         from playwright.sync_api import Error

@@ -270,6 +270,8 @@ def test_the_output_says_what_to_do(site, crawl, capsys):
     assert capsys.readouterr().out.endswith("The copy is whole.\n")
     (folder / "p.png").unlink()
     assert main(["verify", str(folder)]) == 1
-    assert "Lost or damaged:\n  p.png: missing\n" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Lost or damaged:\n  p.png: missing\n" in printed
+    assert "mirror verify --repair" in printed
     assert main(["verify", str(folder), "-q"]) == 1
     assert capsys.readouterr() == ("", "mirror: p.png: missing\n")
