@@ -39,7 +39,7 @@ def edits(text: str, context: Context) -> list[Edit]:
     found = []
     for start, end, reference, use in _references(text):
         if (mapped := context.map(reference, use)) is not None:
-            found.append(Edit(start, end, _UNSAFE.sub(lambda m: f"\\{ord(m[0]):06x}", mapped)))
+            found.append(Edit(start, end, _UNSAFE.sub(lambda m: f"\\{ord(m[0]):x} ", mapped)))
     return found
 
 

@@ -94,6 +94,7 @@ def test_whatever_we_write_stays_one_url(written, quote):
         ('/* url(no) */ p { content: "url(no)"; fill: url(#no); x: myurl(no) }', set()),
         ("@namespace url(http://no/); p { x: url(data:,no) url(a) }", {"a"}),
         ('p { x: ) "no" }', set()),
+        ('image-set("a#)\n"b', {"a", "b"}),
         ("p { x: url(it's bad) } a { x: url(a) }", {"a"}),
     ],
 )
