@@ -27,7 +27,11 @@ def sniff(data: bytes, label: str, xml: bool) -> str:
         return label
     if xml:
         return match[1].decode() if (match := _XML_ENCODING.match(data)) else "utf-8"
-    sample = data[:4096] if _META_CHARSET.search(data, 0, 4000) else data
+    # Sniffing parses all that it is given, so stop after the declaration, or at once for ASCII.
+    declaration = _META_CHARSET.search(data, 0, 4000)
+    sample = (
+        data[: declaration.end() + 80] if declaration else data[:80] if data.isascii() else data
+    )
     return turbohtml.parse(sample, detect_encoding=True).encoding or "utf-8"
 
 

@@ -20,6 +20,7 @@ from mirror.model import Capture, Use
 from mirror.naming import ADDED
 from mirror.offline.scripts import RUNTIME, TABLE
 from mirror.store.store import Store
+from mirror.store.tree import digest_of
 
 HAS_RUNTIME = "+"  # Ends the stamp of a page that loads the runtime.
 
@@ -59,6 +60,8 @@ class Additions:
             if thorough or not name.startswith(_DATA) or not tree.size(f"{ADDED}/{name}"):
                 with contextlib.suppress(FileNotFoundError):  # The next run fetches it again.
                     tree.add(name, make())
+        if RUNTIME in wanted:
+            self._store.journal.set("runtime", digest_of(self._store.root / ADDED / RUNTIME))
         present = {f"{_DATA}/{name}" for name in tree.added(_DATA)}
         for name in (present | {RUNTIME, TABLE}.intersection(tree.added(""))) - wanted:
             tree.remove(f"{ADDED}/{name}")
@@ -66,10 +69,12 @@ class Additions:
     def damaged(self) -> Iterator[str]:
         for name, make in self._files():
             path = f"{ADDED}/{name}"
-            # Another version's runtime is not a damaged one.
             if not self._store.tree.size(path):
                 yield path
-            elif name != RUNTIME:
+            elif name == RUNTIME:  # It may be another version's, so go by what was written.
+                if digest_of(self._store.root / path) != self._store.journal.get("runtime"):
+                    yield path
+            else:
                 with contextlib.suppress(FileNotFoundError):
                     if (self._store.root / path).read_bytes() != make():
                         yield path
@@ -134,6 +139,8 @@ class Additions:
         else:
             with self._store.original(capture) as file:
                 data = file.read()
+            if hashlib.sha256(data).hexdigest() != capture.digest:
+                raise FileNotFoundError(capture.path)  # An altered file is as good as gone.
             record["type"] += f"; charset={capture.charset}" * bool(capture.charset)
         try:
             record["text"] = data.decode()

@@ -20,6 +20,7 @@ from mirror.offline import scripts, sprites
 from mirror.offline.additions import HAS_RUNTIME, Additions
 from mirror.offline.references import References
 from mirror.options import Options
+from mirror.policy.filters import Filters
 from mirror.store.snapshot import Place, is_parsed
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
@@ -27,6 +28,7 @@ from mirror.store.tree import digest_of
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 1
 _COMMIT_EVERY = 200
+_REMEMBERED_PLACES = 20_000
 
 
 def layout_for(options: Options, origin: str) -> naming.Layout:
@@ -46,11 +48,27 @@ def check_selectors(options: Options) -> None:
             raise UsageError(f"--remove: {selector!r} is not a CSS selector.") from None
 
 
+class _Memo(dict[str, Place]):
+    """Most links of a site lead to a few places."""
+
+    def __init__(self, place: Callable[[str], Place]) -> None:
+        self._place = place
+
+    def __missing__(self, url: str) -> Place:
+        if len(self) > _REMEMBERED_PLACES:
+            self.clear()
+        self[url] = place = self._place(url)
+        return place
+
+
 class Builder:
     def __init__(self, store: Store, options: Options) -> None:
         self.references = References(store, options, layout_for(options, store.origin))
         self._store = store
         self._options = options
+        # Whoever rejects the index pages wants a server's files, not a site to browse.
+        self._files_only = not Filters(options).keeps("index.html")
+        self._adapts = options.scripts == "adapt" and not self._files_only
         self._additions = Additions(store, CONVERTER_VERSION, self.document)
         settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
         self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
@@ -61,7 +79,7 @@ class Builder:
         data = self._convert(capture, document, places)
         mark = HAS_RUNTIME * self._needs_runtime(document)
         capture = capture._replace(stamp=self._stamp(capture, links, places) + mark)
-        if self._options.scripts == "adapt":
+        if self._adapts:
             self._additions.offer(capture, document)
         is_there = capture.file_size == len(data) and self._store.is_intact(capture)
         if is_there and hashlib.sha256(data).hexdigest() == capture.file_digest:
@@ -110,21 +128,22 @@ class Builder:
 
     def _stale(self, thorough: bool) -> Iterator[tuple[Capture, Links]]:
         store = self._store
+        places = _Memo(store.place)
         for capture in store.journal.captures():
             if capture.path and is_parsed(capture.media_type, capture.size):
                 links = store.journal.links(capture.url)
-                stamp = self._stamp(capture, links, self.references.places(links))
+                stamp = self._stamp(capture, links, places)
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
                     yield capture._replace(file_digest=""), links
                 elif stamp != capture.stamp.rstrip(HAS_RUNTIME) or not store.is_intact(capture):
                     yield capture, links
 
     def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
-        mode = "-" if _is_download(capture) else self._settings
+        mode = "-" if self._stays_exact(capture) else self._settings
         return mode + self.references.stamp(capture, links, places)
 
     def _convert(self, capture: Capture, document: Document, places: dict[str, Place]) -> bytes:
-        if _is_download(capture):
+        if self._stays_exact(capture):
             return document.text.data
         mapper = self.references.mapper(capture.path, places)
         edits = pages.charset_edits(document) + document.edits(mapper, self._adjust)
@@ -133,13 +152,13 @@ class Builder:
         if document.page and self._needs_runtime(document):
             edits += scripts.adapt(document.page, capture.path)
         # A module is run from its sidecar, so its file stays as it came.
-        if self._options.scripts == "adapt" and document.script and not document.script.is_module:
+        if self._adapts and document.script and not document.script.is_module:
             edits += document.script.edits(capture.address)
         return document.text.edited(edits)
 
     def _needs_runtime(self, document: Document) -> bool:
         page = document.page if document.kind in media.PAGES else None
-        return self._options.scripts == "adapt" and page is not None and scripts.has_scripts(page)
+        return self._adapts and page is not None and scripts.has_scripts(page)
 
     def _adjust(self, page: Page) -> list[Edit]:
         return pages.adjust(page, self._options) + sprites.inline(page, self._sprite)
@@ -148,8 +167,7 @@ class Builder:
         capture = self.references.inlined(self.references.place(url))
         return self.document(capture) if capture and capture.kind is Kind.SVG else None
 
-
-def _is_download(capture: Capture) -> bool:
-    """A style sheet or a script that is only linked to, as in a listing, stays exact."""
-    is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
-    return is_part and not capture.uses & (Use.NEEDED | Use.DATA)
+    def _stays_exact(self, capture: Capture) -> bool:
+        """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""
+        is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
+        return self._files_only or (is_part and not capture.uses & (Use.NEEDED | Use.DATA))

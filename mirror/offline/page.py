@@ -10,7 +10,6 @@ from mirror.media import Kind
 from mirror.options import Options
 
 _HINTS = frozenset({"preconnect", "dns-prefetch", "prefetch", "prerender", "modulepreload"})
-_CHECKED = ("link", "script", "img", "video", "audio", "source", "track")
 _CSS_CHARSET = re.compile(r'@charset "[^"]*";')
 _XML_DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
 _EARLY = 640  # Browsers look in the first 1024 bytes, some of which the runtime's tags may take.
@@ -27,14 +26,10 @@ def adjust(page: Page, options: Options) -> list[Edit]:
     for link in page.all("link"):
         if _is_hint(link, options):
             edits.append(markup.remove(link))
-    # On file:// these fail even with the right hash.
-    if "crossorigin" in (lower := markup.text.lower()) or "integrity" in lower:
-        for element in markup.select("[crossorigin], [integrity]"):
-            if markup.tag(element) in _CHECKED:
-                edits += markup.set(element, "crossorigin", None)
-                edits += markup.set(element, "integrity", None)
-    for anchor in markup.select("[ping]") if "ping=" in lower else ():
-        edits += markup.set(anchor, "ping", None)
+    # The first two fail on file:// even with the right hash, and the last calls the network.
+    for element in markup.select("[crossorigin], [integrity], [ping]"):
+        for name in ("crossorigin", "integrity", "ping") if "-" not in element.tag else ():
+            edits += markup.set(element, name, None)
     return edits + (_without_scripts(page) if options.scripts == "drop" else [])
 
 

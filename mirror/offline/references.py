@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Container
+from functools import lru_cache
 
 from mirror import limits, media, naming, urls
 from mirror.links.context import Mapper
@@ -15,6 +16,7 @@ from mirror.store.snapshot import Place, Snapshot
 UNAVAILABLE = "about:invalid#"
 _BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 _LOADED = Use.NEEDED | Use.DATA
+_relative = lru_cache(maxsize=8192)(naming.relative)
 
 
 class References:
@@ -40,16 +42,16 @@ class References:
         self._predicted.pop(url, None)
 
     def places(self, links: Links) -> dict[str, Place]:
-        return {url: self.place(url) for url in links}
+        return {url: self.place(url) for url, use in links.items() if use != Use.DATA}
 
     def stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
         """A digest of all that a file's conversion depends on, apart from its original."""
-        parts = [capture.path, capture.address, capture.charset]
-        for url, use in links.items():
-            if use != Use.DATA:  # Only scripts ask for these, and the runtime answers them.
-                parts.append(places[url].path + places[url].fragment)
-            if use & Use.INLINE and (target := self.inlined(places[url])):
-                parts.append(target.digest)
+        # What only scripts ask for is the runtime's business.
+        written = [places[url] for url, use in links.items() if use != Use.DATA]
+        parts = [path + fragment for _, path, fragment in written]
+        parts += capture.path, capture.address, capture.charset
+        inlined = [places[url] for url, use in links.items() if use & Use.INLINE]
+        parts += [target.digest for target in map(self.inlined, inlined) if target]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
     def inlined(self, place: Place) -> Capture | None:
@@ -66,13 +68,15 @@ class References:
     def mapper(self, source: str, places: dict[str, Place]) -> Mapper:
         """For the file at the path `source`."""
 
+        folder = source[: source.rfind("/") + 1]
+
         def map_url(url: str, use: int) -> str | None:
             place = places.get(url) or self.place(url)
             if not place.path or use == Use.FORM | Use.DROPPED:
                 return self._unsaved(url, use)
             if use & Use.INLINE and use != SPRITE and (inline := self._data_url(place)):
                 return inline
-            reference = naming.relative(source, place.path)
+            reference = _relative(folder, place.path)
             if use & Use.SCRIPT and "?" in url:  # A script may read its own query.
                 reference += url[url.index("?") :]
             return f"{reference}#{place.fragment}" if place.fragment else reference

@@ -4,11 +4,8 @@ import contextlib
 import zlib
 from collections.abc import Iterator
 
-from mirror.model import Capture, Use
-from mirror.naming import ADDED
-from mirror.offline import additions
+from mirror.model import Capture
 from mirror.offline.builder import Builder
-from mirror.offline.scripts import RUNTIME
 from mirror.store.snapshot import Snapshot, is_parsed
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
@@ -17,13 +14,11 @@ from mirror.tools.verify_findings import Finding, Group, Problem
 
 
 def damaged_files(copy: Snapshot) -> Iterator[Finding]:
-    files, data_is_sound = Files(copy), True
+    files = Files(copy)
     for capture in one_for_each_file(copy):
         if problem := _problem(files, capture):
             yield Finding(Group.LOST, problem[0], capture.path, problem[1])
-            is_data = capture.uses & Use.DATA and not is_parsed(capture.media_type, capture.size)
-            data_is_sound &= not is_data or problem[0] is Problem.MISSING
-    yield from _damaged_additions(copy, files, data_is_sound)
+    yield from _damaged_additions(copy, files)
 
 
 def damaged_originals(copy: Snapshot) -> Iterator[Finding]:
@@ -54,8 +49,8 @@ def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
     return Problem.ALTERED, "altered"
 
 
-def _damaged_additions(copy: Snapshot, files: Files, data_is_sound: bool) -> Iterator[Finding]:
-    """These are compared with what would be written now, which damaged data would make wrong."""
+def _damaged_additions(copy: Snapshot, files: Files) -> Iterator[Finding]:
+    """These are compared with what would be written now."""
     paths: list[str] = []
     # The Store is over a read-only journal. What raises here is a finding of its own.
     with contextlib.suppress(OSError, zlib.error):
@@ -63,11 +58,5 @@ def _damaged_additions(copy: Snapshot, files: Files, data_is_sound: bool) -> Ite
     for path in paths:
         if not files.find(path):
             yield Finding(Group.LOST, Problem.MISSING, path, "missing")
-        elif data_is_sound:
+        else:
             yield Finding(Group.LOST, Problem.ALTERED, path, "altered")
-    if (path := f"{ADDED}/{RUNTIME}") not in paths and (file := files.find(path)):
-        theirs, ours = file.read_bytes(), additions.runtime()
-        if theirs != ours and ours.startswith(theirs):
-            yield Finding(Group.LOST, Problem.CUT_SHORT, path, "cut short")
-        elif theirs != ours:
-            yield Finding(Group.WARNING, Problem.ALTERED, path, "altered, or another version's")

@@ -103,3 +103,9 @@ def test_a_script_that_is_only_linked_to_stays_exact(serve, crawl):
     files = {"/a.js": "location.href", "/a.css": "a{background:url(/x.png)}"}
     saved = tree(crawl(serve({"/": page("a.js", "a.css"), **files})).folder)
     assert {f"/{name}": saved[name].decode() for name in ("a.js", "a.css")} == files
+
+
+def test_with_the_index_pages_rejected_every_file_stays_exact(serve, crawl):
+    files = {"/a.html": '<script>location.href</script><a href="/b.svg">', "/b.svg": "<svg/>"}
+    saved = tree(crawl(serve({"/": page("a.html"), **files}), reject="index.html*").folder)
+    assert {f"/{name}": data.decode() for name, data in saved.items()} == files

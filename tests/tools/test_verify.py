@@ -183,7 +183,7 @@ def test_what_scripts_need_is_checked_and_rebuilt(serve, crawl):
     files[2].unlink()
     assert found(folder) == {
         ("altered", f"_mirror/data/{sidecar.name}"),
-        ("cut-short", "_mirror/runtime.js"),
+        ("altered", "_mirror/runtime.js"),
         ("missing", "_mirror/files.js"),
     }
     assert repair(folder) == 0
