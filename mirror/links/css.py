@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     re.I | re.S | re.X,
 )
 _UNESCAPE = re.compile(_ESCAPED, re.I | re.S)
-_UNSAFE = re.compile(r"""[\0-\x20\x7f"'()\\<>]""")
+_UNSAFE = re.compile(r"""[^!-~]|["'()\\<>]""")
 # Browsers fetch these with CORS, which file:// fails. A URL in a custom property is resolved
 # against whichever sheet uses it, so no relative one is right everywhere.
 _INLINED = re.compile(r"\s*(--[\w-]+|(-webkit-)?mask[\w-]*|shape-outside)\s*:", re.I)

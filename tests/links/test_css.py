@@ -76,14 +76,14 @@ def test_any_sheet_can_be_scanned_and_converted(soup, junk, charset):
 
 
 @given(
-    st.text(st.characters(codec="ascii", min_codepoint=1), min_size=1),
+    st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1),
     st.sampled_from(["", '"', "'"]),
 )
 def test_whatever_we_write_stays_one_url(written, quote):
     document = Document(f"url({quote}a{quote})".encode(), BASE, Kind.CSS)
     text = document.text.edited(document.edits(lambda url, use: written)).decode()
     assert list(url_tokens(tinycss2.parse_component_value_list(text))) == [written]
-    assert "<" not in text
+    assert "<" not in text and text.isascii()
 
 
 @pytest.mark.parametrize(
