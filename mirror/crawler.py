@@ -188,6 +188,7 @@ class Crawler:
             run = Run(store, scope, client, pool, tally, self.seen)
             stack.callback(lambda: self._keep(run, self.q._clear()))
             stack.callback(pool.close)
+            stack.callback(run.rendering.close)
             stack.callback(client.abort)
             stack.callback(setattr, self, "_stopping", False)
             yield run

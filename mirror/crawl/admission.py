@@ -40,7 +40,8 @@ class Admission:
         self._tally = tally
         self._known: dict[str, int] = {}  # Depth and uses, packed to save memory.
         self._refused: dict[str, int] = {}
-        self._missed: set[str] = set()
+        self._missed: set[str] = set()  # Guesses that were wrong, or are not yet asked for.
+        self._unasked: deque[Job] = deque()
         self._guesses = limits.WRONG_GUESSES
         self._pages: set[str] = set()
         self._overflow: deque[Job] = deque()
@@ -115,7 +116,7 @@ class Admission:
             refusal = f"{Rule.TRAP} {cut}"
         elif wanted and nesting > limits.ASSET_NESTING:
             refusal = Rule.NESTING
-        elif wanted and (wanted & Use.CERTAIN or self._guesses > 0):
+        elif wanted:
             self._known[key] = depth << Use.BITS | wanted
             via = self._via(url, key)
             self._queue(Job(key, parent.address, via, wanted, 1, hops, nesting, trail))
@@ -135,10 +136,11 @@ class Admission:
         """A job has had its final outcome."""
         self.open.discard(job.url)
         self.seen.append(job.url)
-        if not self.uses(job.url) & Use.CERTAIN:
-            self._guesses += 6 * saved
-            if not saved:
-                self._missed.add(job.url)
+        if saved:
+            self._guesses += 1 if job.use & Use.CERTAIN else 6
+            self._guess()
+        elif not self.uses(job.url) & Use.CERTAIN:
+            self._missed.add(job.url)
         if not saved and job.url in self._pages:
             self._pages.remove(job.url)
             if self._overflow:
@@ -159,8 +161,20 @@ class Admission:
             if job.use & Use.CERTAIN:
                 self.collected.append(job)
             return
-        self._guesses -= not job.use & Use.CERTAIN
-        self._dispatch(job)
+        if job.use & (Use.CERTAIN | Use.SITEMAP):
+            self._dispatch(job)
+        else:
+            self._missed.add(job.url)
+            self._unasked.append(job)
+            self._guess()
+
+    def _guess(self) -> None:
+        """Ask for as many guesses as are allowed. Those that prove right allow more."""
+        while self._unasked and self._guesses > 0:
+            if (job := self._unasked.popleft()).url in self._missed:
+                self._missed.remove(job.url)
+                self._guesses -= 1
+                self._dispatch(job)
 
     def _again(self, key: str, use: int, depth: int, parent: Job) -> None:
         if self._tally.verbose and use & Use.CERTAIN:

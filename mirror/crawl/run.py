@@ -13,6 +13,7 @@ from mirror.crawl import pruning
 from mirror.crawl.admission import Admission
 from mirror.crawl.hosts import Hosts, Origin
 from mirror.crawl.recorder import Recorder
+from mirror.crawl.rendering import Rendering
 from mirror.crawl.session import Session
 from mirror.crawl.tally import Seen, Tally
 from mirror.crawl.worker import Result
@@ -29,6 +30,7 @@ from mirror.store.store import Store
 from mirror.tools import extras
 
 _TICK = 0.2
+_GLANCE = 0.005  # While a browser waits for its answers.
 _BOUNDS = (Rule.MAX_PAGES, Rule.MAX_SIZE)
 
 
@@ -54,6 +56,7 @@ class Run:
         self.recorder = Recorder(scope, store, self.builder, self.hosts, self.admission, tally)
         self.builder.references.awaited = self.admission.open
         self.session = Session(store, scope, client, self.hosts, self.recorder, tally)
+        self.rendering = Rendering(store, scope, self.builder, self.admission, tally)
         self._report: Path | None = None
         self._gone: list[str] = []
         self._pruned = 0
@@ -78,6 +81,7 @@ class Run:
             self.tally.notice(f"Carrying on from the {len(self.store.paths)} files already saved.")
         self.store.commit()
         self.session.begin()
+        self.rendering.begin()
 
     def continue_from(self, previous: "Run") -> None:
         """Keep what an earlier `getPage` learnt: each host's rules, and the series it has met."""
@@ -95,8 +99,13 @@ class Run:
 
     @property
     def is_busy(self) -> bool:
-        hosts = self.hosts
-        return bool(self.pool.pending or self.admission.stored or hosts.turned_away or hosts.down)
+        waiting = (
+            self.pool.pending,
+            self.admission.stored,
+            self.hosts.turned_away,
+            self.hosts.down,
+        )
+        return any(waiting) or self.rendering.is_busy
 
     def step(self) -> None:
         """Do one piece of the owner's work, waiting a moment for a worker if there is none."""
@@ -109,9 +118,13 @@ class Run:
             else:
                 self.recorder.refused(job, why)
         elif self.admission.stored:
-            self.recorder.replay(self.admission.stored.popleft())
-        elif result := self.pool.next(_TICK / 2):
+            self.recorder.replay(job := self.admission.stored.popleft())
+            self.rendering.offer(job)
+        elif self.rendering.is_busy and not self.pool.pending:
+            time.sleep(_GLANCE)
+        elif result := self.pool.next(_GLANCE if self.rendering.is_busy else _TICK / 2):
             self.take(result)
+        self.rendering.step()
         if 0 < self.options.quota <= self.client.received and self.pool.waiting:
             self.tally.stop("The quota (-Q) is used up.", Exit.OK)
         if time.monotonic() >= self._next_tick:
@@ -124,6 +137,7 @@ class Run:
             raise (DiskError if outcome.status == Exit.DISK else UsageError)(outcome.reason)
         if not self.hosts.absorbs(result.job, outcome) and not self.session.absorbs(result):
             self.recorder.record(result)
+            self.rendering.offer(result.job, result.document)
 
     def progress(self) -> None:
         self._next_tick = time.monotonic() + _TICK
