@@ -13,6 +13,7 @@ from mirror.crawl.tally import Seen, Tally
 from mirror.media import Kind
 from mirror.model import Capture, Job, Links, Trail, Use
 from mirror.policy import rules
+from mirror.policy.guessing import Guesses
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.policy.traps import Traps
@@ -41,8 +42,7 @@ class Admission:
         self._known: dict[str, int] = {}  # Depth and uses, packed to save memory.
         self._refused: dict[str, int] = {}
         self._missed: set[str] = set()  # Guesses that were wrong, or are not yet asked for.
-        self._unasked: deque[Job] = deque()
-        self._guesses = limits.WRONG_GUESSES
+        self._guesses = Guesses()
         self._pages: set[str] = set()
         self._overflow: deque[Job] = deque()
 
@@ -137,8 +137,7 @@ class Admission:
         self.open.discard(job.url)
         self.seen.append(job.url)
         if saved:
-            self._guesses += 1 if job.use & Use.CERTAIN else 6
-            self._guess()
+            self._guess(self._guesses.reward(job, was_guess=not job.use & Use.CERTAIN))
         elif not self.uses(job.url) & Use.CERTAIN:
             self._missed.add(job.url)
         if not saved and job.url in self._pages:
@@ -165,15 +164,12 @@ class Admission:
             self._dispatch(job)
         else:
             self._missed.add(job.url)
-            self._unasked.append(job)
-            self._guess()
+            self._guess(self._guesses.offer(job))
 
-    def _guess(self) -> None:
-        """Ask for as many guesses as are allowed. Those that prove right allow more."""
-        while self._unasked and self._guesses > 0:
-            if (job := self._unasked.popleft()).url in self._missed:
+    def _guess(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            if job.url in self._missed:  # Otherwise a real link has led there meanwhile.
                 self._missed.remove(job.url)
-                self._guesses -= 1
                 self._dispatch(job)
 
     def _again(self, key: str, use: int, depth: int, parent: Job) -> None:

@@ -33,6 +33,7 @@ _UNFOLLOWED_RELS = frozenset(
     | {"https://api.w.org/", "preconnect", "dns-prefetch"}
 )
 _DATA_NAME = re.compile(r"data-[A-Za-z0-9_-]{1,40}(?=\s*=)")
+_CUSTOM_TAG = re.compile(r"<([a-z][a-z0-9]*+-[a-z0-9-]*+)\s")
 _LAZY = re.compile(
     r"data-(lazy-?|original-|flickity-|ll-)?(src|srcset|original|lazy|lazyload|echo|poster|bg"
     r"|bgset|background(-image)?|(hi-?res|retina|full|large|zoom)[_-](src|image))"
@@ -78,6 +79,12 @@ class Page:
     def nofollow(self) -> bool:
         contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
+
+    def custom(self) -> list[str]:
+        """The values of the attributes of custom elements."""
+        tags = sorted(set(_CUSTOM_TAG.findall(self.markup.text)))[:_MOST_DATA_NAMES]
+        elements = self.markup.select(",".join(tags)) if tags else []
+        return [element.attr(name) or "" for element in elements for name in element.attrs]
 
     @cached_property
     def handlers(self) -> list[tuple[Element, str]]:
@@ -240,6 +247,8 @@ def _src_use(element: Element, tag: str) -> int:
     if tag == "script":
         kind = script_type(element)
         return Use.ASSET | {"classic": Use.SCRIPT, "module": Use.MODULE}.get(kind, Use.DATA)
+    if "-" in tag:  # The element's own script will read it.
+        return Use.ASSET | Use.DATA
     if tag == "track":
         return Use.ASSET | Use.INLINE
     sizes = {element.attr("width"), element.attr("height")}

@@ -1,6 +1,7 @@
 """Everything that a script, the scripts of a page, or a JSON file may load."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -17,6 +18,8 @@ Found = Iterator[tuple[str | None, int]]
 _IMPORTED = Use.ASSET | Use.MODULE
 _SHARED_SIZE = 200_000
 _PAGE_SCRIPTS = 12
+_SEARCH_INDEX = re.compile(r"(index|search)[^/]*$")
+_FOLDER = re.compile(r'''":\s*"((?:https?:/)?/[^"\s\\]{1,400}/)"''')
 
 
 def inline(text: str) -> Script:
@@ -32,11 +35,11 @@ def _shared(text: str) -> Script:
 def of_script(script: Script, url: str, page_url: str) -> Found:
     yield from _imports(script, url, {})
     bases = guesses.ancestors(url)
-    yield from _guessed(guesses.mentions(script.text, not script.is_data), bases, [url])
-    if not script.is_data:
+    if not script.is_data:  # The likeliest guesses come first, as their number is limited.
         calls = list(guesses.calls(script.text))  # These are relative to the page.
         yield from _guessed(calls, [page_url or url, *bases], [])
         yield from _built(script, url, [url])
+    yield from _guessed(guesses.mentions(script.text, not script.is_data), bases, [url])
 
 
 def of_page(page: Page) -> Found:
@@ -51,8 +54,8 @@ def of_page(page: Page) -> Found:
     for text, kind in texts:
         if text.strip() and kind not in ("importmap", "application/ld+json", "speculationrules"):
             yield from _of_inline(text, kind in ("classic", "module"), base, files, mapped)
-    # Scripts often keep their files' names in data- attributes.
-    values = "".join(f'"{value}"' for value in page.data if "." in value) if texts else ""
+    # Scripts often keep their files' names in data- attributes, and in those of custom elements.
+    values = "".join(f'"{v}"' for v in [*page.data, *page.custom()] if "." in v) if texts else ""
     yield from _guessed(guesses.mentions(values, is_code=False), [base], files)
 
 
@@ -60,6 +63,8 @@ def of_json(text: str, url: str) -> Found:
     yield from ((urls.resolve(url, name), Use.DATA) for name in generators.from_json(text, url))
     bases = list(dict.fromkeys([url, *guesses.ancestors(url)[1:2]]))
     yield from _guessed(guesses.mentions(text, is_code=False), bases, [url])
+    if _SEARCH_INDEX.search(urls.path(url)):  # Its results can lead to pages that no link does.
+        yield from _guessed((Mention(m[1], Use.FORM) for m in _FOLDER.finditer(text)), [url], [])
 
 
 def import_map(page: Page) -> dict[str, str]:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Route
 
 MOST_REQUESTS = 2000  # From one page.
-_PATIENCE = 30.0  # Seconds for a page, not counting its waits for the crawl.
+_MOST_ROUTES = 500
+_PATIENCE = 30.0  # Seconds for a page or a route, not counting its waits for the crawl.
 _ARGUMENTS = (*chromium.OFFLINE, "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
 _NEVER = ("ping", "websocket", "eventsource", "cspviolationreport")
 
@@ -51,6 +52,7 @@ class _Tab:
     result: Rendered
     deadline: float
     requests: int = 0
+    reports: int = 0
     routes: dict[int, "Route"] = field(default_factory=dict)
 
 
@@ -128,10 +130,14 @@ class Renderer:
         def report(links: Any, words: Any, done: Any) -> None:
             named = [link for link in links if isinstance(link, str)] if type(links) is list else []
             tab.result = Rendered(url, named, str(words), bool(done))
+            tab.reports += 1
+            if tab.reports <= _MOST_ROUTES:
+                tab.deadline = time.monotonic() + _PATIENCE
 
         page.expose_function("__mirrorBusy", lambda: bool(tab.routes))
         page.expose_function("__mirrorReport", report)
-        page.add_init_script((resources.files("mirror.net") / "explore.js").read_text("utf-8"))
+        explorer = (resources.files("mirror.net") / "explore.js").read_text("utf-8")
+        page.add_init_script(f"(() => {{{explorer}}})()")
         page.context.route("**/*", lambda route: self._route(tab, route))
         page.goto(url, wait_until="commit")
 

@@ -86,3 +86,13 @@ def test_a_missing_browser_gives_the_command_that_installs_one(serve, crawl, mon
     with pytest.raises(MirrorError, match="playwright install"):
         crawl(site, render=True)
     assert site.log == []
+
+
+def test_routes_in_the_fragment_are_visited_for_their_data(serve, crawl):
+    code = """onhashchange = () => fetch(location.hash.slice(1)).then(r => r.text())
+      .then(next => document.body.innerHTML = `<a href="#${next}">on</a>`)"""
+    site = serve(
+        {"/": f'<a href="#/one">go</a><script>{code}</script>', "/one": "/two", "/two": ""}
+    )
+    crawl(site, render=True)
+    assert site.asked == ["/", "/one", "/two"]

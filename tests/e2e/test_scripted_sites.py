@@ -96,6 +96,23 @@ SITES = {
             "/n.json": "4",
         },
     ),
+    "xhr in a worker": classic(
+        "new Worker('/w.js').onmessage = e => done(e.data)",
+        **{
+            "/w.js": "x = new XMLHttpRequest; x.onload = () => postMessage(+x.responseText);"
+            "x.open('GET', 'n.json'); x.send()",
+            "/n.json": "7",
+        },
+    ),
+    "module named by a custom element": {
+        "/": DONE + "<my-island code='/c.js'></my-island>"
+        "<script>import(document.body.firstChild.getAttribute('code'))</script>",
+        "/c.js": "done(7)",
+    },
+    "link read back from markup": classic(
+        "document.body.innerHTML = '<a href=a/b>';"
+        "done(document.links[0].getAttribute('href') == 'a/b' && 7)"
+    ),
     "module worker": classic(
         "new Worker('/w.js', {type: 'module'}).onmessage = e => done(e.data)",
         **{"/w.js": "import n from './n.js'; postMessage(n)", "/n.js": 'export default +"7" // %#'},
@@ -114,7 +131,7 @@ SITES = {
     "style set by script": classic(
         "document.body.style.background = 'url(/i.png)';"
         + SHOW
-        + 'setTimeout(() => show(document.body.style.backgroundImage.slice(5, -2)))',
+        + "setTimeout(() => show(document.body.style.backgroundImage.slice(5, -2)))",
         **{"/i.png": png(7)},
     ),
     "sprite in the page": {

@@ -24,6 +24,7 @@ function intercept(element, name, value) {
   const given = String(value);
   if (!role) return given;
   const written = translated(role, given);
+  if (role === "link") element.removeAttribute(GIVEN_HREF);
   if (!assigned.has(element)) assigned.set(element, new Map());
   assigned.get(element)?.set(name, [given, written]);
   return written;
@@ -36,6 +37,8 @@ function attributeOnSite(element, name, written) {
   const role = roleOf(element.localName, name);
   if (role === "srcset") return mapSrcset(written, asWrittenOnSite);
   if (role !== "link" && role !== "asset") return written;
+  const fromMarkup = name === "href" && real.getAttribute.call(element, GIVEN_HREF);
+  if (fromMarkup) return fromMarkup;
   const onSite = asWrittenOnSite(written);
   // A relative link that conversion had no need to change is most likely as the site wrote it.
   const isSame = parseUrl(written, siteBase())?.href === parseUrl(onSite, siteBase())?.href;
@@ -51,7 +54,9 @@ function urlOnSite(element, name) {
 /** Translate an element that was built where our setters could not see it. @param {Element} element */
 function adoptElement(element) {
   for (const { name, value } of [...element.attributes]) {
-    if (!roleOf(element.localName, name) || assigned.get(element)?.get(name)?.[1] === value) continue;
+    const isDone =
+      value.startsWith(copyRoot) || value.startsWith(UNAVAILABLE) || scriptedLinks.has(value);
+    if (isDone || !roleOf(element.localName, name)) continue;
     const written = intercept(element, name, value);
     if (written === null) element.removeAttribute(name);
     else if (written !== value) real.setAttribute.call(element, name, written);
@@ -75,7 +80,8 @@ function beforeInsertion(node) {
 
 /** @param {unknown} node @param {Node} parent */
 function takeOverModule(node, parent) {
-  if (!(node instanceof HTMLScriptElement) || !parent.isConnected || startedScripts.has(node)) return;
+  if (!(node instanceof HTMLScriptElement) || !parent.isConnected || startedScripts.has(node))
+    return;
   if (node.type !== "module" && node.type !== MODULE_TYPE) return;
   if (node.type === "module" && !node.src) return; // Code made at run time has no marked imports.
   node.type = MODULE_TYPE;

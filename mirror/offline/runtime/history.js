@@ -5,7 +5,8 @@ function navigationTarget(reference) {
   const url = meant(reference);
   if (!url || !isWeb(url)) return String(reference);
   const here = siteAddress();
-  if (url.href.split("#")[0] === here.href.split("#")[0]) return location.href.split("#")[0] + url.hash;
+  if (url.href.split("#")[0] === here.href.split("#")[0])
+    return location.href.split("#")[0] + url.hash;
   const entry = entryFor(url, true);
   if (entry) return fileShowing(url, entry);
   return userJustActed() ? url.href : null;
@@ -71,7 +72,12 @@ function changeState(original, self, [state, title, reference]) {
   const entry = entryFor(url, true);
   const own = entryOfFile(new URL(location.href));
   // A router's next page is best shown by its own file: it is whole there, and survives a reload.
-  if (entry?.isPage && entry.path !== own?.path && original.name === "pushState" && userJustActed()) {
+  if (
+    entry?.isPage &&
+    entry.path !== own?.path &&
+    original.name === "pushState" &&
+    userJustActed()
+  ) {
     original.call(self, self.state, title);
     self.replaceState(state, title, url.href);
     return location.replace(fileShowing(url, entry));
@@ -115,7 +121,12 @@ function installHistory() {
       self === document ? siteAddress().href : url,
     );
   }
-  patchProperty(Document.prototype, "domain", () => siteAddress().hostname, () => {});
+  patchProperty(
+    Document.prototype,
+    "domain",
+    () => siteAddress().hostname,
+    () => {},
+  );
   patchProperty(Node.prototype, "baseURI", siteBase);
   patchProperty(window, "origin", () => siteAddress().origin);
   for (const name of ["oldURL", "newURL"]) {
@@ -128,6 +139,10 @@ function installHistory() {
     );
   }
   // Routers then fall back on the history, which shows the site's URLs.
-  Object.defineProperty(window, "navigation", { value: undefined, configurable: true, writable: true });
+  Object.defineProperty(window, "navigation", {
+    value: undefined,
+    configurable: true,
+    writable: true,
+  });
   addEventListener("click", guardClick, true);
 }

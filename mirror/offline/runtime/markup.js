@@ -2,6 +2,8 @@
 
 /** @typedef {"link" | "asset" | "srcset" | "sprite" | "style" | "blocked"} Role */
 
+// Scripts often read back a link that they wrote as markup, and build on it.
+const GIVEN_HREF = "data-mirror-href";
 const SOURCE_TAGS = /^(img|script|iframe|frame|embed|video|audio|source|track|input)$/;
 const TAG =
   /<!--[^]*?-->|<(textarea|xmp)\b[^]*?<\/\1|(<style\b[^>]*>)([^<]*)|<([a-z][^\s/>]*)((?:[^>"']|"[^"]*"|'[^']*')*)>/gi;
@@ -78,7 +80,10 @@ function translateAttributes(tag, attributes) {
     const value = written.includes("&") ? decodeEntities(written) : written;
     const result = translated(role, value);
     if (result === value) return whole;
-    return `${name}="${result.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
+    const quoted = (/** @type {string} */ text) =>
+      `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
+    const kept = name === "href" && role === "link" ? ` ${GIVEN_HREF}=${quoted(value)}` : "";
+    return `${name}=${quoted(result)}${kept}`;
   });
 }
 

@@ -107,7 +107,10 @@ function linkModules(root, urls, publish) {
       const target = module.imports.get(double ?? single);
       return target ? JSON.stringify(visit(target)) : whole;
     });
-    const url = publish(text + (isScript ? `\n//# sourceURL=${module.url}` : ""), module.content.type);
+    const url = publish(
+      text + (isScript ? `\n//# sourceURL=${module.url}` : ""),
+      module.content.type,
+    );
     urls.set(module, url);
     const name = above.get(module);
     if (name) cycles[name] = url;
@@ -169,7 +172,12 @@ function prepareModuleScript(script) {
   const outcome = read().catch((error) => console.error(error));
   return async () => {
     const url = await outcome;
-    const ran = url ? await runScript(url, "module").then(() => true, () => false) : false;
+    const ran = url
+      ? await runScript(url, "module").then(
+          () => true,
+          () => false,
+        )
+      : false;
     if (source) script.dispatchEvent(new Event(ran ? "load" : "error"));
   };
 }

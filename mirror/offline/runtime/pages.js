@@ -49,7 +49,8 @@ function sendOwnSource() {
       for (const { name, value } of element.attributes) {
         const role = roleOf(element.localName, name);
         if (role === "srcset") element.setAttribute(name, mapSrcset(value, asWrittenOnSite));
-        else if (role === "link" || role === "asset") element.setAttribute(name, asWrittenOnSite(value));
+        else if (role === "link" || role === "asset")
+          element.setAttribute(name, asWrittenOnSite(value));
       }
     }
     parent.postMessage(`<!doctype html>${page.documentElement.outerHTML}`, "*");

@@ -26,7 +26,10 @@ function installCookies() {
   const key = `mirror-cookies ${saved.origin}`;
   /** @returns {Record<string, string>} */
   const load = () => JSON.parse(localStorage.getItem(key) ?? "{}");
-  const read = () => Object.entries(load()).map(([name, value]) => `${name}=${value}`).join("; ");
+  const read = () =>
+    Object.entries(load())
+      .map(([name, value]) => `${name}=${value}`)
+      .join("; ");
   patchProperty(Document.prototype, "cookie", read, (_, text) => {
     const [, name, value, rest] = /^\s*([^=;]*)=?([^;]*)(.*)/s.exec(String(text)) ?? [];
     const expires = /expires=([^;]*)/i.exec(rest)?.[1] ?? "";

@@ -12,7 +12,11 @@ async function answer(url, method) {
   if (!entry) return { status: 404, url: address, blob: new Blob([], { type: "text/plain" }) };
   const blob = await readEntry(entry);
   const final = entry.fragment === undefined ? address : entry.url;
-  return { status: 200, url: final, blob: /HEAD/i.test(method) ? blob.slice(0, 0, blob.type) : blob };
+  return {
+    status: 200,
+    url: final,
+    blob: /HEAD/i.test(method) ? blob.slice(0, 0, blob.type) : blob,
+  };
 }
 
 /** @param {Entry} entry */
@@ -88,6 +92,10 @@ function installXhr() {
     opened.delete(self);
     original.call(self);
   });
-  patchProperty(proto, "status", (self, status) => status && (opened.get(self)?.result?.status ?? status));
+  patchProperty(
+    proto,
+    "status",
+    (self, status) => status && (opened.get(self)?.result?.status ?? status),
+  );
   patchProperty(proto, "responseURL", (self, url) => url && (opened.get(self)?.result?.url ?? url));
 }

@@ -74,7 +74,7 @@ function entryOfFile(url) {
   const names = /(^|\/)$/.test(path) ? [`${path}index.html`] : [path, `${path}.html`];
   for (const name of names) {
     const needle = `\t${name}\t`;
-    for (let at = -1; (at = saved.lines.indexOf(needle, at + 1)) >= 0; ) {
+    for (let at = -1; (at = saved.lines.indexOf(needle, at + 1)) >= 0;) {
       const entry = entryAround(at);
       if (entry?.path === name) return entry;
     }

@@ -13,7 +13,8 @@ function workerSide(address, scripts, respond) {
   const ask = (question) =>
     new Promise((resolve, reject) => {
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = ({ data }) => (data.error ? reject(new TypeError(data.error)) : resolve(data.value));
+      port1.onmessage = ({ data }) =>
+        data.error ? reject(new TypeError(data.error)) : resolve(data.value);
       post({ __mirror: question }, [port2]);
     });
   const at = (/** @type {unknown} */ value) => (value === scope.location ? here : value);
@@ -32,6 +33,20 @@ function workerSide(address, scripts, respond) {
     if (!url.protocol.startsWith("http")) return realFetch(input, init);
     return respond(await ask({ url: url.href, method: init?.method ?? input.method ?? "GET" }));
   };
+  scope.XMLHttpRequest = class extends XMLHttpRequest {
+    #url = here;
+    /** @override @param {string} _ @param {string | URL} url */
+    open(_, url) {
+      this.#url = new URL(url, here);
+      super.open("GET", "data:,");
+    }
+    /** @override */
+    async send() {
+      const reply = await ask({ url: this.#url.href, method: "GET" }).catch(() => null);
+      super.open("GET", reply?.status === 200 ? URL.createObjectURL(reply.blob) : "blob:null/none");
+      super.send();
+    }
+  };
   const realImport = scope.importScripts.bind(scope);
   scope.importScripts = (/** @type {string[]} */ ...names) => {
     const urls = names.map((name) => new URL(name, here).href);
@@ -40,6 +55,7 @@ function workerSide(address, scripts, respond) {
       // It must answer at once and cannot, so the page reads them and starts us again.
       post({ __mirror: { missing } });
       scope.postMessage = () => {};
+      scope.onunhandledrejection = (/** @type {Event} */ event) => event.preventDefault();
       throw new Error("Restarting with more scripts");
     }
     for (const url of urls) {

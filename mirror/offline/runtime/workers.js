@@ -33,7 +33,8 @@ class OfflineWorker extends EventTarget {
 
   /** @param {unknown} message @param {any} [transfer] */
   postMessage(message, transfer) {
-    if (!this.#worker || this.#sent.length < REPLAYED_MESSAGES) this.#sent.push([message, transfer]);
+    if (!this.#worker || this.#sent.length < REPLAYED_MESSAGES)
+      this.#sent.push([message, transfer]);
     this.#worker?.postMessage(message, transfer);
   }
 
@@ -87,7 +88,9 @@ class OfflineWorker extends EventTarget {
     this.#worker?.terminate();
     this.#worker = null;
     for (const url of missing) {
-      const blob = await answer(new URL(url), "GET").then(savedBlob).catch(() => null);
+      const blob = await answer(new URL(url), "GET")
+        .then(savedBlob)
+        .catch(() => null);
       this.#scripts[url] = blob && (await blob.text());
     }
     await this.#start();
