@@ -1,11 +1,12 @@
 // Runs first in a served page, and sends the URLs that its scripts build to the local server.
 (() => {
   "use strict";
-  const { mirror: domain, foreign } = document.currentScript.dataset;
+  const { mirror: domain, foreign } = document.currentScript?.dataset ?? {};
   const here = window.origin;
   // A framework that takes the page over expects only the site's own elements.
   for (const ours of document.querySelectorAll("script[data-mirror]")) ours.remove();
 
+  /** @param {any} reference @param {boolean} [isLoad] */
   function local(reference, isLoad) {
     let url;
     try {
@@ -19,6 +20,7 @@
     return isLoad && foreign === "local" ? `${here}/_external/${url.host}${rest}` : reference;
   }
 
+  /** @param {any} owner @param {string} name @param {(given: any[], self?: any) => any[]} change */
   function wrap(owner, name, change) {
     if (!owner[name]) return;
     owner[name] = new Proxy(owner[name], {
@@ -27,6 +29,7 @@
     });
   }
 
+  /** @type {(index: number, isLoad: boolean) => (given: any[]) => any[]} */
   const urlAt = (index, isLoad) => (given) =>
     given.map((value, at) => (at === index && value != null ? local(value, isLoad) : value));
 
@@ -47,6 +50,7 @@
   wrap(History.prototype, "pushState", urlAt(2, false));
   wrap(History.prototype, "replaceState", urlAt(2, false));
 
+  /** @type {[Function, ...string[]][]} */
   const LOADS = [
     [HTMLImageElement, "src", "srcset"],
     [HTMLSourceElement, "src", "srcset"],
@@ -59,10 +63,12 @@
     [HTMLEmbedElement, "src"],
     [HTMLObjectElement, "data"],
   ];
+  /** @type {(name: string, value: unknown) => string} */
   const loaded = (name, value) =>
     name === "srcset"
       ? String(value).replace(/(?<=^|[\s,])(https?:)?\/\/\S*[^\s,]/g, (url) => local(url, true))
       : local(value, true);
+  /** @type {(element: Element) => string[]} */
   const loadsOf = (element) =>
     LOADS.flatMap(([kind, ...names]) => (element instanceof kind ? names : []));
 
@@ -72,7 +78,7 @@
       Object.defineProperty(kind.prototype, name, {
         ...property,
         set(value) {
-          property.set.call(this, loaded(name, value));
+          property?.set?.call(this, loaded(name, value));
         },
       });
     }
@@ -95,6 +101,7 @@
     }
   }).observe(document, { childList: true, subtree: true });
 
+  /** @param {Event} event */
   function keepLink(event) {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
     if (link && local(link.href) !== link.href) link.href = local(link.href);

@@ -3,8 +3,8 @@
   const body = document.body ?? document.documentElement;
   if (!body || !body.checkVisibility({ opacityProperty: true })) return false;
   const drawn = "img, svg, canvas, video, audio, iframe, frame, embed, object, input, button";
-  const hasArea = (element) => element.getBoundingClientRect().height > 0;
-  const isDrawn = (element) =>
+  const hasArea = (/** @type {Element} */ element) => element.getBoundingClientRect().height > 0;
+  const isDrawn = (/** @type {Element} */ element) =>
     element.matches(drawn) ||
     element.shadowRoot?.childElementCount ||
     getComputedStyle(element).backgroundImage !== "none";
