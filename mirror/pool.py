@@ -19,7 +19,9 @@ from mirror.policy.frontier import Frontier
 T = TypeVar("T")
 R = TypeVar("R")
 
-_BACKLOG = 32  # Bodies that may wait at each stage. This bounds memory.
+# These bound memory, and what a kill can lose. A parsed page is many times the size of its body.
+_FETCHED_BACKLOG = 12
+_PARSED_BACKLOG = 3
 _PARSERS = 2
 
 
@@ -114,8 +116,8 @@ class Pool(Generic[T, R]):
         self._owed = 0
         self._fetch = fetch
         self._parse = parse
-        self._fetched: queue.Queue[T | None] = queue.Queue(_BACKLOG)
-        self._inbox: queue.Queue[R] = queue.Queue(_BACKLOG)
+        self._fetched: queue.Queue[T | None] = queue.Queue(_FETCHED_BACKLOG)
+        self._inbox: queue.Queue[R] = queue.Queue(_PARSED_BACKLOG)
         self._fetchers: list[threading.Thread] = []
         self._parsers: list[threading.Thread] = []
         self._closed = False

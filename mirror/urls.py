@@ -14,6 +14,8 @@ _SPACE = "".join(map(chr, range(0x21)))
 _WRAPPING = _SPACE + "\"'`“”‘’«»\ufeff\u200b\xa0\u3000"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.I)
 _HOST_FIRST = re.compile(r"[^/?#@:]+:(\d+([/?#]|$)|[^/?#]*@)")
+# Most references are so plain that parsing would only join them to their base.
+_PLAIN = re.compile(r"/?(?:[\w~-][\w.~-]*+/?)++", re.A)
 _USER = re.compile(r"(?<=//)[^/?#\s]*@")
 _LOCAL = re.compile(r"(.*@)?(localhost|[\d.]+|\[.*|.*:(?!443\b)\d+|[^.]+|.*\.(local|localhost))")
 _SESSION_NAME = r"(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=[^&;]*"
@@ -67,13 +69,19 @@ def has_scheme(text: str) -> bool:
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     """The web or mailto URL that a reference names, or None when it names neither."""
-    reference = reference.partition("#")[0].strip(_SPACE)
     # Each link would hold a copy of a huge <base href>, and none could be fetched.
-    if reference[:5].lower() == "data:" or len(base) > limits.URL_LENGTH:
+    if len(base) > limits.URL_LENGTH:
+        return None
+    if _PLAIN.fullmatch(reference) and base.startswith("http") and "/" in base[8:]:
+        return (origin(base) if reference[0] == "/" else folder(base)) + reference
+    reference = reference.partition("#")[0].strip(_SPACE)
+    if reference[:5].lower() == "data:":
         return None
     if not reference.isascii():
         reference = _encode_query(reference, encoding)
-    if reference[:1] == "/":
+    if reference.startswith(("http://", "https://")):
+        base = "http://any/"
+    elif reference[:1] == "/":
         base = origin(base)
     elif reference[:1] not in "?" and ":" not in reference:
         base = folder(base)  # So that pages in one folder share cache entries.

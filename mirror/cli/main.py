@@ -1,6 +1,7 @@
 """The entry point: choose the command, and turn what ends it into a line and an exit code."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -34,7 +35,10 @@ def run() -> NoReturn:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace" if stream is sys.stdin else "backslashreplace")
+    # A crawl makes few cycles, and looking for them while importing takes a tenth of the start.
+    gc.set_threshold(50_000, 20, 100)
     code = main(sys.argv[1:])
+    gc.freeze()  # And so would looking for them on the way out.
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     sys.exit(code)

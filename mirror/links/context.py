@@ -1,7 +1,7 @@
 """One walk over a document serves both to find its references and to replace them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mirror import urls
 from mirror.model import Links, Use
@@ -12,32 +12,39 @@ Mapper = Callable[[str, int], str | None]
 _NOT_A_URL = ("data:", "about:", "blob:")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Context:
     base: str
     encoding: str
     mapper: Mapper
     # With <base href>, even "#top" leads away from the page.
     rebased: bool = False
+    resolved: dict[str, str | None] = field(default_factory=dict)  # Kept from walk to walk.
 
     def map(self, reference: str, use: int) -> str | None:
         """What to write in place of a reference, or None when it stays."""
-        head, mark, fragment = reference.partition("#")
+        head = reference.partition("#")[0]
         mapped = self.map_head(head, use)
-        if mapped is None or ("#" in mapped and not mapped.startswith(_NOT_A_URL)):
-            return mapped  # A redirect's own fragment wins, as in a browser.
-        return mapped + mark + fragment
+        return mapped if mapped is None else with_fragment(mapped, reference[len(head) :])
 
     def map_head(self, head: str, use: int) -> str | None:
         if not head.strip() and not (self.rebased and use & Use.LINK):
             return None
-        url = urls.resolve(self.base, head, self.encoding)
+        if (url := self.resolved.get(head, "")) == "":
+            url = self.resolved[head] = urls.resolve(self.base, head, self.encoding)
         mapped = self.mapper(url, use) if url else None
         return None if mapped == head else mapped
 
 
+def with_fragment(mapped: str, fragment: str) -> str:
+    """A redirect's own fragment wins, as in a browser."""
+    return mapped if "#" in mapped and not mapped.startswith(_NOT_A_URL) else mapped + fragment
+
+
 def collector(links: Links) -> Mapper:
     def collect(url: str, use: int) -> None:
-        links[url] = links.get(url, 0) | use
+        old = links.get(url)
+        # A form that posts to a page must not cancel a link to it.
+        links[url] = use if old is None else (old | use) & ~Use.DROPPED | old & use & Use.DROPPED
 
     return collect

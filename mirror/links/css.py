@@ -13,7 +13,7 @@ _SPACE = r"[ \t\r\n\f]*+"
 _TOKEN = re.compile(
     rf"""/\*.*?(?:\*/|\Z)
     | (?P<string>{_STRING})
-    | (?<![\w\#@\x80-\U0010ffff-])
+    | (?<![\w\#@-])(?<![^\0-\x7f])
       (?:u|\\0*[57]5\ ?|\\u)(?:r|\\0*[57]2\ ?|\\r)(?:l|\\0*[46]c\ ?|\\l)\({_SPACE}
       (?: (?P<quoted>{_STRING})(?:{_SPACE}\))?
         | (?P<bare>(?:[^ \t\r\n\f()"'\\]++|{_ESCAPED})*+){_SPACE}(?:\)|\Z)

@@ -7,7 +7,7 @@ from html import escape, unescape
 
 from mirror import limits, urls
 from mirror.links import attributes, css
-from mirror.links.context import Context, Mapper
+from mirror.links.context import Context, Mapper, with_fragment
 from mirror.links.markup import Element, Markup
 from mirror.links.text import Edit, splice
 from mirror.model import Use
@@ -20,10 +20,10 @@ SPRITE = Use.ASSET | Use.INLINE | Use.DATA
 
 _SELECTOR = (
     "link, meta, base, script, style, form, area, object, svg, [src], [srcset], [poster],"
-    "[background], [srcdoc], [formaction], [style*='(']"
+    "[background], [srcdoc], [formaction], [style*='url(' i], [style*='image-set(' i]"
 )
-_IN_SVG = "image, use, feImage, a, [fill*='('], [stroke*='('], [filter*='('], [clip-path*='(']"
 _SVG_PAINT = ("fill", "stroke", "filter", "clip-path")
+_IN_SVG = "image, use, feImage, a, " + ", ".join(f"[{name}*='url(']" for name in _SVG_PAINT)
 _ASSET_RELS = frozenset(
     {"stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"}
     | {"apple-touch-startup-image", "manifest", "preload"}
@@ -42,6 +42,7 @@ _LAZY_USES = {"iframe": Use.FRAME, "script": Use.ASSET | Use.DATA}
 _FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1,4}(\?\S*)?)\s*")
 _CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
 _XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
+_USES_LOCATION = re.compile(r"location(?:\.[a-z]|\s*=)")
 _HANDLER_NAMES = ("onclick", "onchange", "onload", "onsubmit", "href")
 _HANDLERS = ", ".join(f"[{name}*=location]" for name in _HANDLER_NAMES)
 _MOST_DATA_NAMES = 200
@@ -65,6 +66,8 @@ class Page:
         self.data: list[str] = []  # Values of other data- attributes, which scripts may use.
         self._anchors = markup.select("a[href]")
         self._hrefs = [anchor.attr("href") or "" for anchor in self._anchors]
+        self._heads = dict.fromkeys([href.partition("#")[0] for href in dict.fromkeys(self._hrefs)])
+        self._resolved: dict[str, str | None] = {}
         self._plain: list[tuple[Element, str, str, int]] = []
         self._compound: list[tuple[Element, str, Rewriter]] = []
         self._search()
@@ -82,6 +85,9 @@ class Page:
 
     def custom(self) -> list[str]:
         """The values of the attributes of custom elements."""
+        scripts = self.all("script")
+        if not any(script_type(s) == "module" or "customElements" in s.text for s in scripts):
+            return []  # Looking costs a pass over the whole text.
         tags = sorted(set(_CUSTOM_TAG.findall(self.markup.text)))[:_MOST_DATA_NAMES]
         elements = self.markup.select(",".join(tags)) if tags else []
         return [element.attr(name) or "" for element in elements for name in element.attrs]
@@ -89,7 +95,7 @@ class Page:
     @cached_property
     def handlers(self) -> list[tuple[Element, str]]:
         """Attributes that hold code which uses `location`."""
-        found = self.markup.select(_HANDLERS) if "location" in self.markup.text else []
+        found = self.markup.select(_HANDLERS) if _USES_LOCATION.search(self.markup.text) else []
         pairs = ((element, name) for element in found for name in _HANDLER_NAMES)
         return [(element, name) for element, name in pairs if _is_handler(element, name)]
 
@@ -103,7 +109,7 @@ class Page:
 
     def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
         """Pass each reference to `mapper`. `adjust` adds edits to this page and those in it."""
-        context = Context(self.base, self.encoding, mapper, self.base != self.url)
+        context = Context(self.base, self.encoding, mapper, self.base != self.url, self._resolved)
         markup = self.markup
         edits = adjust(self) if adjust else []
         edits += self._anchor_edits(context)
@@ -126,12 +132,12 @@ class Page:
 
     def _anchor_edits(self, context: Context) -> list[Edit]:
         # Large pages have thousands of anchors to a few targets, and most need no change.
-        heads = dict.fromkeys([href.partition("#")[0] for href in self._hrefs])
-        changed = {head for head in heads if context.map_head(head, Use.LINK) is not None}
+        map_head, set_attribute = context.map_head, self.markup.set
+        new = {head: to for head in self._heads if (to := map_head(head, Use.LINK)) is not None}
         edits: list[Edit] = []
-        for anchor, href in zip(self._anchors, self._hrefs, strict=True) if changed else ():
-            if href.partition("#")[0] in changed:
-                edits += self.markup.set(anchor, "href", context.map(href, Use.LINK))
+        for anchor, href in zip(self._anchors, self._hrefs, strict=True) if new else ():
+            if (head := href.partition("#")[0]) in new:
+                edits += set_attribute(anchor, "href", with_fragment(new[head], href[len(head) :]))
         return edits
 
     def _style_edits(self, element: Element, context: Context) -> list[Edit]:

@@ -18,7 +18,8 @@ _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?=(?:\s[^<>]*)
 _TAGS = {f"{name[:-1]}_": name for name in ("script", "style", "title", "textarea", "iframe")}
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?\s*([\w.:-]+)""", re.I)
-_PROLOGUE = re.compile(r"(?:\s++|<!--.*?-->|<[!?][^>]*+>)*+", re.S)
+_SPECIAL = re.compile("[&<>\"']")
+_PROLOGUE = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[!?][^>]*+>)*+", re.S)
 
 
 def sniff(data: bytes, label: str, xml: bool) -> str:
@@ -41,8 +42,10 @@ def declared_encoding(data: bytes, xml: bool) -> str:
     return known_label(match[1].decode()) if match else "utf-8" * xml
 
 
-def quoted(value: str) -> str:
-    return '"' + escape(value, quote=False).replace('"', "&quot;") + '"'
+def quoted(value: str, mark: str = '"') -> str:
+    if _SPECIAL.search(value):
+        value = escape(value, quote=False).replace(mark, "&quot;" if mark == '"' else "&#39;")
+    return f"{mark}{value}{mark}"
 
 
 class Markup:
@@ -86,10 +89,10 @@ class Markup:
         if value is None:
             return [Edit(start, end, "")]
         prefix, equals, old = self.text[start:end].partition("=")
-        new = quoted(value)
-        if old.lstrip().startswith("'"):
-            new = "'" + escape(value, quote=False).replace("'", "&#39;") + "'"
-        return [Edit(start + len(prefix), end, "=" + new)] if equals or value else []
+        mark = "'" if old.endswith("'") else '"'
+        return (
+            [Edit(start + len(prefix), end, "=" + quoted(value, mark))] if equals or value else []
+        )
 
     def content(self, element: Element) -> tuple[int, int]:
         """Where the text of a style or a script lies."""

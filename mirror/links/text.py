@@ -65,6 +65,10 @@ class Text:
             return self.data
         if self.codec.startswith("utf"):
             return self.bom + self._encode(splice(self.value, edits))
+        if not self._runs and self.value.isascii():  # Then each character is one byte.
+            spliced = splice(self.value, edits)
+            if spliced.isascii():
+                return spliced.encode()
         if self._runs:
             offset = self._jis_offsets()
         elif len(self._encode(self.value)) == len(self.data):

@@ -21,6 +21,7 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError, NameResolutionError
 
+from mirror import urls
 from mirror.net.addresses import AddressGuard
 
 
@@ -128,6 +129,7 @@ class Adapter(HTTPAdapter):
         super().__init__(pool_connections=64, pool_maxsize=connections)
         self._tls = tls
         self._verify = verify
+        self._last: tuple[str, Any] = "", None
 
     def build_connection_pool_key_attributes(
         self, request: Any, verify: Any, cert: Any = None
@@ -137,14 +139,22 @@ class Adapter(HTTPAdapter):
             pool["ssl_context"] = self._tls()
         return host, pool
 
-    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
+    def get_connection_with_tls_context(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        origin, pool = self._last
+        if origin == urls.origin(request.url) and pool.pool is not None:
+            return pool  # Looking it up is a tenth of the cost of a request.
+        pool = super().get_connection_with_tls_context(request, *args, **kwargs)
         if not issubclass(plain := pool.ConnectionCls, _Hooks):
             if plain not in _hooked:
                 bases = (_Hooks,) if issubclass(_Hooks, plain) else (_Hooks, plain)
                 _hooked[plain] = type(plain.__name__, bases, {})
             pool.ConnectionCls = _hooked[plain]
+        self._last = urls.origin(request.url), pool
         return pool
+
+    def request_url(self, request: Any, proxies: Any) -> str:
+        """The connection sends the exact target. This says only whether a proxy wants it whole."""
+        return super().request_url(request, proxies) if proxies else "/"
 
     def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
         """The shared context holds the authorities. requests would load them per connection."""

@@ -106,7 +106,7 @@ SITES = {
     ),
     "module named by a custom element": {
         "/": DONE + "<my-island code='/c.js'></my-island>"
-        "<script>import(document.body.firstChild.getAttribute('code'))</script>",
+        "<script type=module>import(document.body.firstChild.getAttribute('code'))</script>",
         "/c.js": "done(7)",
     },
     "link read back from markup": classic(
