@@ -1,16 +1,18 @@
 """The Crawler: a queue, a seen list and a domain, worked by a pool of Retrievers."""
 
+from __future__ import annotations
+
 import contextlib
 import shlex
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mirror import urls
 from mirror.crawl import settings
-from mirror.crawl.run import Run
+from mirror.crawl.hosts import Hosts
 from mirror.crawl.tally import Seen, Tally
 from mirror.crawl.worker import Worker
 from mirror.errors import Exit, UsageError
@@ -18,12 +20,14 @@ from mirror.events import Listener, Summary
 from mirror.model import Failed, Job, Use
 from mirror.net import scheme
 from mirror.net.client import Client
-from mirror.offline.builder import check_selectors
 from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.pool import JobQueue, Pool
 from mirror.retriever import Retriever
 from mirror.store.store import Store
+
+if TYPE_CHECKING:
+    from mirror.crawl.run import Run
 
 _ABORT_PATIENCE = 0.5
 _RELINK_GROWTH = 1.1
@@ -51,7 +55,6 @@ class Crawler:
         self._guessed = not any(urls.has_scheme(each) or ":443" in each for each in given)
         self._given = options
         self._options = Options.build(options)
-        check_selectors(self._options)
         self._retriever_class = retriever_class
         self._listener = on_event
         self._client: Client | None = None
@@ -74,9 +77,8 @@ class Crawler:
         if self._finished:
             self.seen, self.count, self._finished = Seen(), 0, False
         self._previous, self._relinked_at = None, 0
-        with self._open() as run:
+        with self._open(threaded=True) as run:
             run.begin()
-            run.pool.start(run.options.connections)
             self._crawl(run)
             if run.tally.stopped:
                 self._wind_down(run)
@@ -167,7 +169,7 @@ class Crawler:
         self.count = run.tally.count
 
     @contextlib.contextmanager
-    def _open(self) -> Iterator[Run]:
+    def _open(self, threaded: bool = False) -> Iterator[Run]:
         with contextlib.ExitStack() as stack:
             folder = settings.folder_for(self._options, self._starts[0])
             if self._options.dry_run:
@@ -184,13 +186,22 @@ class Crawler:
             if not self._previous:
                 self.q._reset(options)
             pool = Pool(self.q, worker.fetch, worker.parse)
-            scope = self._previous.scope if self._previous else Scope(options, self._starts)
-            run = Run(store, scope, client, pool, tally, self.seen)
-            stack.callback(lambda: self._keep(run, self.q._clear()))
+            leftovers = stack.enter_context(contextlib.ExitStack())
             stack.callback(pool.close)
-            stack.callback(run.rendering.close)
             stack.callback(client.abort)
             stack.callback(setattr, self, "_stopping", False)
+            hosts = Hosts(options, pool, tally)
+            if threaded:
+                pool.start(options.connections)
+                if not _must_prepare(options):
+                    hosts.meet(self._starts[0])
+            # The parsers take about as long to load as robots.txt takes to come.
+            from mirror.crawl.run import Run
+
+            scope = self._previous.scope if self._previous else Scope(options, self._starts)
+            run = Run(store, scope, client, hosts, tally, self.seen)
+            leftovers.callback(lambda: self._keep(run, self.q._clear()))
+            stack.callback(run.rendering.close)
             yield run
 
     def _choose_scheme(self, store: Store, tally: Tally) -> None:
@@ -210,3 +221,9 @@ class Crawler:
             client.cookies, client.guard = self._client.cookies, self._client.guard
         self._client = client
         return client
+
+
+def _must_prepare(options: Options) -> bool:
+    """Whether cookies, a login or a browser come before the first request."""
+    uses_cookies = options.load_cookies or options.save_cookies
+    return bool(uses_cookies or options.login or options.login_browser or options.render)

@@ -243,6 +243,9 @@ def _check_meaning(name: str, value: Any) -> None:
     elif name == "headers":
         for line in value:
             values.header(line)
+    elif name == "remove":
+        for text in value:
+            values.selector(text)
     elif name == "restrict_file_names":
         for mode in value:
             values.choice(*RESTRICTIONS)(mode)

@@ -131,6 +131,11 @@ class Pool(Generic[T, R]):
     def waiting(self) -> int:
         return len(self.jobs)
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether workers are all that there is to wait for."""
+        return bool(self._fetchers) and not (self._inbox.qsize() or self._fetched.unfinished_tasks)
+
     def start(self, connections: int) -> None:
         """Until this is called, `next` does the work on the calling thread."""
         generation = self.jobs._generation

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mirror import limits, media, naming, urls
 from mirror.errors import disk_error
-from mirror.links import generators, sitemap
-from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
-from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Redirected, Use
+from mirror.model import Body, Failed, Fault, Job, Outcome, Redirected, Use
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.options import Options
@@ -20,6 +18,8 @@ from mirror.store.spool import Spool
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
+
+    from mirror.links.reading import Reading
 
 
 class Assignment(NamedTuple):
@@ -39,8 +39,8 @@ class Retriever:
         self.error: str | None = None
         self._assignment: Assignment | None = None
         self._outcome: Outcome | None = None
-        self._address = self.url
-        self._dates: dict[str, str] = {}
+        self._job = Job(self.url, use=Use.LINK | Use.SITEMAP)
+        self._reading: Reading | None = None
 
     @cached_property
     def file(self) -> str:
@@ -58,8 +58,8 @@ class Retriever:
 
         Alone, it follows redirects and writes the body to `file`. In a crawl, the Crawler does.
         """
-        for stale in ("soup", "_document", "_links"):
-            vars(self).pop(stale, None)
+        self._reading = None
+        vars(self).pop("soup", None)
         if assignment := self._assignment:
             spool = Spool(assignment.partial_folder, assignment.job.url)
             spool.recover()
@@ -71,53 +71,27 @@ class Retriever:
 
     def parseAndGetLinks(self) -> list[str]:
         """The links of what was downloaded, as absolute URLs with no fragments, each once."""
-        return [url for url, use in self._links.items() if use & (Use.CERTAIN | Use.BEACON)]
+        links = self._read().links
+        return [url for url, use in links.items() if use & (Use.CERTAIN | Use.BEACON)]
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
         """The downloaded page as a tree; an empty one when there is no page."""
         from bs4 import BeautifulSoup
 
-        document = self._document
+        document = self._read().document
         return BeautifulSoup(
             document.text.value if document and document.page else "", "html.parser"
         )
 
-    @cached_property
-    def _document(self) -> Document | None:
-        body = self._outcome
-        if not isinstance(body, Body) or body.size > limits.PARSED_SIZE:
-            return None
-        if (kind := media.kind_of(body.media_type)) not in SCANNED:
-            return None
-        charset = media.charset(body.headers.get("content-type", ""))
-        referrer = self._assignment.job.referrer if self._assignment else ""
-        return Document(body.read(), self._address, kind, charset, referrer)
+    def _read(self) -> "Reading":
+        from mirror.links import reading  # The first request does not wait for the parsers.
 
-    @cached_property
-    def _links(self) -> Links:
-        body = self._outcome
-        if not isinstance(body, Body):
-            return {}
-        if generators.reads_binary(self._address) and body.size <= limits.PARSED_SIZE:
-            named = (
-                urls.resolve(self._address, name) for name in generators.from_binary(body.read())
-            )
-            return dict.fromkeys(filter(None, named), Use.DATA)
-        if self._document is None:
-            return self._listed(body)
-        links = self._document.links
-        return mark_nofollow(links) if says_nofollow(body.headers) else links
-
-    def _listed(self, body: Body) -> Links:
-        use = self._assignment.job.use if self._assignment else Use.SITEMAP
-        is_xml = media.kind_of(body.media_type) is media.Kind.XML or ".xml" in self._address
-        is_wanted = use == Use.SITEMAP or (use & Use.SITEMAP and is_xml)
-        if not is_wanted or body.size > limits.SITEMAP_SIZE:
-            return {}
-        entries = sitemap.entries(body.read(), self._address) or []
-        self._dates = {entry.url: entry.modified for entry in entries}
-        return {entry.url: Use.SITEMAP if entry.is_sitemap else Use.LINK for entry in entries}
+        if not isinstance(self._outcome, Body):
+            return reading.Reading(None, {}, {})
+        job = self._assignment.job if self._assignment else self._job
+        self._reading = self._reading or reading.read(self._outcome, job)
+        return self._reading
 
     def _download_alone(self) -> Outcome:
         client = Client(Options(), [self._typed])
@@ -127,7 +101,7 @@ class Retriever:
                 for _ in range(limits.REDIRECTS + 1):
                     outcome = download.fetch(client, job, Spool(Path(folder), job.url))
                     if not isinstance(outcome, Redirected):
-                        self._address = job.url
+                        self._job = replace(self._job, url=job.url)
                         return self._write(outcome) if isinstance(outcome, Body) else outcome
                     job = Job(outcome.target)
         finally:

@@ -75,6 +75,15 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"not a regular expression ({error})") from None
 
 
+def selector(text: str) -> None:
+    import soupsieve
+
+    try:
+        soupsieve.compile(text)
+    except (soupsieve.SelectorSyntaxError, NotImplementedError, ValueError):
+        raise ValueError(f"{text!r} is not a CSS selector") from None
+
+
 def header(text: str) -> tuple[str, str]:
     """The message never repeats the text, which may hold a token."""
     match = re.fullmatch(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\0\r\n]*)", text.rstrip(), re.A)

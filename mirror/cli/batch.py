@@ -13,7 +13,6 @@ from mirror.cli.crawl import stopping_on_signals
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain
 from mirror.errors import Exit, UsageError
-from mirror.offline.builder import check_selectors
 from mirror.options import SPECS, Options
 
 _AT_ONCE = 4
@@ -52,7 +51,6 @@ def main(words: Sequence[str]) -> int:
         raise UsageError(_REFUSED[arguments.refused])
     given = given_options(arguments)
     options = Options.build(given)
-    check_selectors(options)
     runner = _runner(arguments, options)
     planned, had_problems = _read(arguments.list, given)
 

@@ -6,7 +6,7 @@ from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import counted, say
 from mirror.crawl import settings
 from mirror.errors import Exit
-from mirror.offline.builder import Builder, check_selectors
+from mirror.offline.builder import Builder
 from mirror.options import Options
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
@@ -24,7 +24,7 @@ def main(words: Sequence[str]) -> int:
     parser.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
     arguments = parser.parse(words)
     given = given_options(arguments)
-    check_selectors(Options.build(given))
+    Options.build(given)
     with Store.open(find_copy(arguments.folder)) as store:
         options, _ = settings.merge(store, given)
         builder = Builder(store, options)

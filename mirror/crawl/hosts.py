@@ -36,7 +36,7 @@ class Hosts:
         self.origins: dict[str, Origin] = {}
         self.homes: dict[str, str] = {}  # By origin, the start page that an earlier run saved.
         self._options = options
-        self._pool = pool
+        self.pool = pool
         self._tally = tally
 
     @property
@@ -50,7 +50,7 @@ class Hosts:
         elif origin.rules is None or origin.probing:
             origin.waiting.append(job)
         elif job.start or not self._options.robots or origin.rules.allows(job.address):
-            self._pool.submit(job, first=first)
+            self.pool.submit(job, first=first)
         else:
             self.turned_away.append((job, Rule.ROBOTS))
 
@@ -64,7 +64,7 @@ class Hosts:
             )
             self.origins[name] = Origin(None if asks else Robots())
             if asks:
-                self._pool.submit(
+                self.pool.submit(
                     Job(f"{name}/robots.txt", use=Use.DATA, robots_of=name), first=True
                 )
         return self.origins[name]
@@ -105,7 +105,7 @@ class Hosts:
         if origin.probing and not (job.probe or job.robots_of):
             origin.waiting.append(again)
         else:
-            self._pool.submit(again, delay, first=True)
+            self.pool.submit(again, delay, first=True)
         return True
 
     def _is_home(self, job: Job, origin: Origin) -> bool:
@@ -118,8 +118,8 @@ class Hosts:
         known = origin.good_url or self.homes.get(urls.origin(job.address))
         if origin.streak >= origin.patience and known and not origin.probing:
             origin.probing = True
-            origin.waiting += self._pool.withdraw(job.address)
-            self._pool.submit(Job(known, probe=True), first=True)
+            origin.waiting += self.pool.withdraw(job.address)
+            self.pool.submit(Job(known, probe=True), first=True)
 
     def _probed(self, job: Job, outcome: Outcome | None, origin: Origin) -> None:
         origin.probing, origin.streak = False, 0
@@ -131,7 +131,7 @@ class Hosts:
     def _close(self, job: Job, origin: Origin, failed: Failed) -> None:
         origin.closed = failed
         self.down.append((job.address, failed))
-        origin.waiting += self._pool.withdraw(job.address)
+        origin.waiting += self.pool.withdraw(job.address)
         self._release(origin)
 
     def _robots_arrived(self, job: Job, outcome: Outcome | None, origin: Origin) -> None:
@@ -140,7 +140,7 @@ class Hosts:
             other = self.origins.get(outcome.target.removesuffix("/robots.txt"))
             if not (other and other.rules):
                 again = replace(job, url=outcome.target, hops=job.hops + 1, attempt=1)
-                self._pool.submit(again, first=True)
+                self.pool.submit(again, first=True)
                 return
             rules = other.rules
         elif isinstance(outcome, Body):
@@ -160,7 +160,7 @@ class Hosts:
     def _adopt(self, name: str, origin: Origin, rules: Robots) -> None:
         origin.rules = rules
         if rules.delay and self._options.robots:
-            self._pool.slow(name, rules.delay)
+            self.pool.slow(name, rules.delay)
             self._tally.notice(
                 f"robots.txt on {urls.domain(name)} asks for {rules.delay:g} s between requests, "
                 f"so each 100 files take {_duration(rules.delay * 100)}. --no-robots ignores it."

@@ -19,13 +19,13 @@ from mirror.crawl.tally import Seen, Tally
 from mirror.crawl.worker import Result
 from mirror.errors import DiskError, Exit, UsageError
 from mirror.events import Progress, Summary
-from mirror.model import Failed, Fault, Use
+from mirror.links.document import Document
+from mirror.model import Failed, Fault, Job, Use
 from mirror.net.client import Client
 from mirror.offline.builder import Builder
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
-from mirror.pool import Pool
 from mirror.store.store import Store
 from mirror.tools import extras
 
@@ -40,7 +40,7 @@ class Run:
         store: Store,
         scope: Scope,
         client: Client,
-        pool: Pool[Result, Result],
+        hosts: Hosts,
         tally: Tally,
         seen: Seen,
     ) -> None:
@@ -48,10 +48,10 @@ class Run:
         self.scope = scope
         self.options = options = scope.options
         self.client = client
-        self.pool = pool
+        self.pool = hosts.pool
         self.tally = tally
         self.builder = Builder(store, options)
-        self.hosts = Hosts(options, pool, tally)
+        self.hosts = hosts
         self.admission = Admission(scope, store, self.hosts, tally, seen)
         self.recorder = Recorder(scope, store, self.builder, self.hosts, self.admission, tally)
         self.builder.references.awaited = self.admission.open
@@ -117,11 +117,14 @@ class Run:
                 self.recorder.failed(job, why)
             else:
                 self.recorder.refused(job, why)
+            self._settled(job)
         elif self.admission.stored:
             self.recorder.replay(job := self.admission.stored.popleft())
-            self.rendering.offer(job)
+            self._settled(job)
         elif self.rendering.is_busy and not self.pool.pending:
             time.sleep(_GLANCE)
+        elif self.builder.lookout.due and self.pool.is_quiet:
+            self.builder.use_idle_moment()
         elif result := self.pool.next(_GLANCE if self.rendering.is_busy else _TICK / 2):
             self.take(result)
         self.rendering.step()
@@ -137,7 +140,11 @@ class Run:
             raise (DiskError if outcome.status == Exit.DISK else UsageError)(outcome.reason)
         if not self.hosts.absorbs(result.job, outcome) and not self.session.absorbs(result):
             self.recorder.record(result)
-            self.rendering.offer(result.job, result.document)
+            self._settled(result.job, result.document)
+
+    def _settled(self, job: Job, document: Document | None = None) -> None:
+        self.builder.lookout.settled(job.url)
+        self.rendering.offer(job, document)
 
     def progress(self) -> None:
         self._next_tick = time.monotonic() + _TICK

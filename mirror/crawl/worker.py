@@ -3,15 +3,18 @@
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror import media, urls
 from mirror.errors import MirrorError
-from mirror.links.document import Document
 from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Use
 from mirror.net.client import Client
 from mirror.policy import traps
 from mirror.retriever import Assignment, Retriever
 from mirror.store.snapshot import is_parsed
+
+if TYPE_CHECKING:
+    from mirror.links.document import Document
 
 
 @dataclass(slots=True)
@@ -19,7 +22,7 @@ class Result:
     job: Job
     outcome: Outcome | None = None  # None when a subclass chose not to download.
     retriever: Retriever | None = None
-    document: Document | None = None
+    document: "Document | None" = None
     links: Links = field(default_factory=dict)
     dates: dict[str, str] = field(default_factory=dict)
     original: bytes = b""  # Compressed, for the journal.
@@ -56,14 +59,12 @@ class Worker:
         return result
 
     def _read(self, result: Result, retriever: Retriever, body: Body) -> None:
-        result.links = retriever._links
+        result.document, result.links, result.dates = retriever._read()
         if self._class.parseAndGetLinks is not Retriever.parseAndGetLinks:
             result.links = _chosen(retriever)
         if self._class.filename is not Retriever.filename:
             result.name = retriever.filename(retriever.url)
-        result.document = document = retriever._document
-        result.dates = retriever._dates
-        if document and is_parsed(body.media_type, body.size):
+        if (document := result.document) and is_parsed(body.media_type, body.size):
             result.original = zlib.compress(document.text.data, 1)
             if (
                 document.page
@@ -75,11 +76,12 @@ class Worker:
 
 def _chosen(retriever: Retriever) -> Links:
     """A link that a subclass leaves out is kept, marked, as the page must still be converted."""
+    links = retriever._read().links
     offered = Retriever.parseAndGetLinks(retriever)
     resolved = (urls.resolve(retriever.url, url) for url in retriever.parseAndGetLinks())
-    chosen = {url: retriever._links.get(url, Use.LINK) for url in resolved if url}
-    dropped = {url: retriever._links[url] | Use.DROPPED for url in offered}
-    return {**retriever._links, **dropped, **chosen}
+    chosen = {url: links.get(url, Use.LINK) for url in resolved if url}
+    dropped = {url: links[url] | Use.DROPPED for url in offered}
+    return {**links, **dropped, **chosen}
 
 
 def _failure(error: BaseException) -> Failed:

@@ -81,7 +81,7 @@ class Additions:
 
     def _files(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
         store = self._store
-        if not any(each.stamp.endswith(HAS_RUNTIME) for each in store.journal.captures()):
+        if not store.journal.has_stamp_ending(HAS_RUNTIME):
             return
         lines = []
         for capture in store.journal.captures():

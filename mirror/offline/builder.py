@@ -1,15 +1,14 @@
 """Keeps each browsable file true to its original and to where its targets are.
 
 A file is written as soon as it arrives, with the names that its targets are expected to get.
-`finish` then redoes only those whose stamp no longer matches.
+Only those whose stamp then proves wrong are redone: in idle moments, or by `finish`.
 """
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from mirror import media, naming, urls
-from mirror.errors import UsageError
 from mirror.links.document import SCANNER_VERSION, Document
 from mirror.links.html import Page
 from mirror.links.text import Edit
@@ -18,6 +17,7 @@ from mirror.model import Capture, Links, Use
 from mirror.offline import page as pages
 from mirror.offline import scripts, sprites
 from mirror.offline.additions import HAS_RUNTIME, Additions
+from mirror.offline.lookout import Lookout
 from mirror.offline.references import References
 from mirror.options import Options
 from mirror.policy.filters import Filters
@@ -28,7 +28,6 @@ from mirror.store.tree import digest_of
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 1
 _COMMIT_EVERY = 200
-_REMEMBERED_PLACES = 20_000
 
 
 def layout_for(options: Options, origin: str) -> naming.Layout:
@@ -36,29 +35,6 @@ def layout_for(options: Options, origin: str) -> naming.Layout:
     return naming.Layout(
         urls.domain(origin), options.cut_dirs, options.flat, restrict, options.content_disposition
     )
-
-
-def check_selectors(options: Options) -> None:
-    for selector in options.remove:
-        import soupsieve
-
-        try:
-            soupsieve.compile(selector)
-        except (soupsieve.SelectorSyntaxError, NotImplementedError, ValueError):
-            raise UsageError(f"--remove: {selector!r} is not a CSS selector.") from None
-
-
-class _Memo(dict[str, Place]):
-    """Most links of a site lead to a few places."""
-
-    def __init__(self, place: Callable[[str], Place]) -> None:
-        self._place = place
-
-    def __missing__(self, url: str) -> Place:
-        if len(self) > _REMEMBERED_PLACES:
-            self.clear()
-        self[url] = place = self._place(url)
-        return place
 
 
 class Builder:
@@ -69,6 +45,7 @@ class Builder:
         # Whoever rejects the index pages wants a server's files, not a site to browse.
         self._files_only = not Filters(options).keeps("index.html")
         self._adapts = options.scripts == "adapt" and not self._files_only
+        self.lookout = Lookout(store.place)
         self._additions = Additions(store, CONVERTER_VERSION, self.document)
         settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
         self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
@@ -81,27 +58,38 @@ class Builder:
         capture = capture._replace(stamp=self._stamp(capture, links, places) + mark)
         if self._adapts:
             self._additions.offer(capture, document)
-        is_there = capture.file_size == len(data) and self._store.is_intact(capture)
+        is_there = capture.file_size == len(data) and self._store.is_in_place(capture)
         if is_there and hashlib.sha256(data).hexdigest() == capture.file_digest:
             return capture
         return self._store.write(capture, data)
+
+    def use_idle_moment(self) -> None:
+        """Do a little of what `finish` would."""
+        journal = self._store.journal
+        capture = journal.capture(self.lookout.due.popleft())
+        if capture and _is_converted(capture):
+            links = journal.links(capture.url)
+            if self.lookout.is_ready(capture.url, links, self.references.awaited):
+                self.lookout.passed(self._refresh(capture, links))
 
     def finish(self, tick: Callable[[], None] = lambda: None, thorough: bool = False) -> int:
         """Bring every file up to date, and count them. `thorough` reads each to see if it is."""
         store = self._store
         self.references.awaited = ()
         store.settle()
+        self.lookout.close()
         written = 0
-        for capture, links in self._stale(thorough):
-            if document := self.document(capture):
-                new = self.write(capture, document, links)
-                store.journal.change(
-                    new.url, stamp=new.stamp, file_size=new.file_size, file_digest=new.file_digest
-                )
-                written += 1
-                if written % _COMMIT_EVERY == 0:
-                    store.commit()
-                    tick()
+        for capture in store.journal.captures():
+            if _is_converted(capture) and not self.lookout.vouches_for(capture):
+                if thorough and digest_of(store.root / capture.path) != capture.file_digest:
+                    capture = capture._replace(file_digest="", stamp="")
+                if self.lookout.places.is_full:
+                    self.lookout.places.clear()
+                if self._refresh(capture, store.journal.links(capture.url)) is not capture:
+                    written += 1
+                    if written % _COMMIT_EVERY == 0:
+                        store.commit()
+                        tick()
         store.commit()
         self._additions.finish(thorough)
         return written
@@ -126,17 +114,18 @@ class Builder:
             return None
         return Document(data, capture.address, capture.kind, capture.charset)
 
-    def _stale(self, thorough: bool) -> Iterator[tuple[Capture, Links]]:
-        store = self._store
-        places = _Memo(store.place)
-        for capture in store.journal.captures():
-            if capture.path and is_parsed(capture.media_type, capture.size):
-                links = store.journal.links(capture.url)
-                stamp = self._stamp(capture, links, places)
-                if thorough and digest_of(store.root / capture.path) != capture.file_digest:
-                    yield capture._replace(file_digest=""), links
-                elif stamp != capture.stamp.rstrip(HAS_RUNTIME) or not store.is_intact(capture):
-                    yield capture, links
+    def _refresh(self, capture: Capture, links: Links) -> Capture:
+        """Convert a file again if it is stale. Otherwise the very same capture is returned."""
+        stamp = self._stamp(capture, links, self.lookout.places)
+        if stamp == capture.stamp.rstrip(HAS_RUNTIME) and self._store.is_in_place(capture):
+            return capture
+        if (document := self.document(capture)) is None:
+            return capture
+        new = self.write(capture, document, links)
+        self._store.journal.change(
+            new.url, stamp=new.stamp, file_size=new.file_size, file_digest=new.file_digest
+        )
+        return new
 
     def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
         mode = "-" if self._stays_exact(capture) else self._settings
@@ -171,3 +160,7 @@ class Builder:
         """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""
         is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
         return self._files_only or (is_part and not capture.uses & (Use.NEEDED | Use.DATA))
+
+
+def _is_converted(capture: Capture) -> bool:
+    return bool(capture.path) and is_parsed(capture.media_type, capture.size)

@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -174,6 +174,19 @@ class Journal:
         found: Links = _loads(zlib.decompress(data)) if data else {}
         return found
 
+    def links_among(self, wanted: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+        """Each capture that refers to any of some URLs, with those that it refers to."""
+        # For a few URLs, searching the JSON's text is several times quicker than parsing it.
+        keys = {url: json.dumps(url).encode() + b":" for url in wanted} if len(wanted) < 20 else {}
+        for url, packed in self._run("SELECT url, links FROM captures"):
+            text = zlib.decompress(packed)
+            if keys:
+                found = [link for link, key in keys.items() if key in text]
+            else:
+                found = [link for link in _loads(text) if link in wanted]
+            if found:
+                yield url, found
+
     def put_capture(self, capture: Capture, links: Links) -> None:
         url, address, headers, *rest = capture
         self._run(_UPSERT, url, address, json.dumps(headers), *rest, pack(links))
@@ -184,6 +197,9 @@ class Journal:
 
     def drop_capture(self, url: str) -> None:
         self._run("DELETE FROM captures WHERE url = ?", url)
+
+    def has_stamp_ending(self, mark: str) -> bool:
+        return bool(self._value("SELECT 1 FROM captures WHERE stamp LIKE '%' || ?", mark))
 
     def has_contested_names(self) -> bool:
         sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"

@@ -73,6 +73,10 @@ class Store(Snapshot):
         """Whether the file is there and of the right size. `mirror verify` reads the bytes."""
         return not capture.path or self.tree.size(capture.path) == capture.file_size
 
+    def is_in_place(self, capture: Capture) -> bool:
+        """Whether the file is intact, or will be after the next commit."""
+        return self.tree.is_staged(capture.url) or self.is_intact(capture)
+
     def can_restore(self, capture: Capture) -> bool:
         """Whether we could do without the server's body."""
         if is_parsed(capture.media_type, capture.size):

@@ -54,6 +54,9 @@ class Tree:
     def staged(self, url: str) -> str:
         return self._staging + key(url)
 
+    def is_staged(self, url: str) -> bool:
+        return bool(self._waiting) and self.staged(url) in self._waiting
+
     def leftovers(self) -> list[str]:
         return [self._staging + name for name in os.listdir(self._staging)]
 

@@ -64,11 +64,12 @@ def referrers(copy: Snapshot, failed: Iterable[Attempt]) -> dict[str, Referrers]
     leads_to |= {url: end for url in copy.redirects if (end := _end(copy, url)) in found}
     spellings = {alias: end for url, end in leads_to.items() for alias in _aliases(copy, url)}
     # One URL for each file, and the shortest paths first: those pages matter most.
-    files = {path: url for url, path in sorted(copy.paths.items(), reverse=True) if path}
+    linking = sorted(copy.journal.links_among(spellings), reverse=True)
+    files = {path: (url, links) for url, links in linking if (path := copy.paths.get(url))}
     for path in sorted(files, key=lambda path: (path.count("/"), len(path), path)):
-        linked = filter(spellings.__contains__, copy.journal.links(files[path]))
-        for end in {spellings[url] for url in linked}:
-            found[end].add(files[path])
+        url, links = files[path]
+        for end in {spellings[link] for link in links}:
+            found[end].add(url)
     return found
 
 

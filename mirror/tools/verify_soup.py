@@ -40,7 +40,7 @@ class Reading:
     anchors: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Noting(Context):
     """Keeps references as they are written."""
 

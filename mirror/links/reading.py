@@ -1,0 +1,33 @@
+"""A body, read as whatever it is, for all that it refers to."""
+
+from typing import NamedTuple
+
+from mirror import limits, media, urls
+from mirror.links import generators, sitemap
+from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
+from mirror.model import Body, Job, Links, Use
+
+
+class Reading(NamedTuple):
+    document: Document | None
+    links: Links
+    dates: dict[str, str]  # From a sitemap.
+
+
+def read(body: Body, job: Job) -> Reading:
+    url, kind = job.address, media.kind_of(body.media_type)
+    if kind in SCANNED and body.size <= limits.PARSED_SIZE:
+        charset = media.charset(body.headers.get("content-type", ""))
+        document = Document(body.read(), url, kind, charset, job.referrer)
+        links = mark_nofollow(document.links) if says_nofollow(body.headers) else document.links
+        return Reading(document, links, {})
+    if generators.reads_binary(url) and body.size <= limits.PARSED_SIZE:
+        named = (urls.resolve(url, name) for name in generators.from_binary(body.read()))
+        return Reading(None, dict.fromkeys(filter(None, named), Use.DATA), {})
+    is_xml = kind is media.Kind.XML or ".xml" in url
+    is_listing = job.use == Use.SITEMAP or (job.use & Use.SITEMAP and is_xml)
+    if not is_listing or body.size > limits.SITEMAP_SIZE:
+        return Reading(None, {}, {})
+    entries = sitemap.entries(body.read(), url) or []
+    listed = {entry.url: Use.SITEMAP if entry.is_sitemap else Use.LINK for entry in entries}
+    return Reading(None, listed, {entry.url: entry.modified for entry in entries})

@@ -1,0 +1,65 @@
+"""Which files can be checked while the crawl still waits for the network, and need no check after.
+
+A file is worth checking once nothing that it refers to is still awaited.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Container
+
+from mirror.model import Capture, Links, Use
+from mirror.store.snapshot import Place
+
+# A larger site is checked at the end instead, where the time is small beside the crawl's.
+_MOST_PLACES = 20_000
+
+
+class Places(dict[str, Place]):
+    """Remembers answers, as most links of a site lead to a few places."""
+
+    def __init__(self, place: Callable[[str], Place]) -> None:
+        self._place = place
+
+    def __missing__(self, url: str) -> Place:
+        self[url] = place = self._place(url)
+        return place
+
+    @property
+    def is_full(self) -> bool:
+        return len(self) > _MOST_PLACES
+
+
+class Lookout:
+    def __init__(self, place: Callable[[str], Place]) -> None:
+        self.places = Places(place)  # Only those that were no longer awaited.
+        self.due: deque[str] = deque()
+        self._place = place
+        self._watching = defaultdict[str, list[str]](list)
+        self._checked: dict[str, tuple[str, int]] = {}
+
+    def settled(self, url: str) -> None:
+        """A URL has had its outcome, so it and the files that waited for it are due."""
+        if len(self.due) < _MOST_PLACES and not self.places.is_full:
+            self.due += url, *self._watching.pop(url, ())
+
+    def is_ready(self, url: str, links: Links, awaited: Container[str]) -> bool:
+        # Backwards, since a page's last link tends to be fetched last.
+        for link, use in reversed(links.items()):
+            if use != Use.DATA and link not in self.places:
+                place = self._place(link)
+                if place.url in awaited:
+                    self._watching[place.url].append(url)
+                    return False
+                self.places[link] = place
+        return True
+
+    def passed(self, capture: Capture) -> None:
+        self._checked[capture.url] = capture.stamp, capture.uses
+
+    def close(self) -> None:
+        """Nothing more will arrive. If any answer has changed since, no check counts."""
+        if any(self._place(url) != place for url, place in self.places.items()):
+            self._checked.clear()
+            self.places.clear()
+
+    def vouches_for(self, capture: Capture) -> bool:
+        return self._checked.get(capture.url) == (capture.stamp, capture.uses)
