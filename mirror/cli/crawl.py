@@ -206,7 +206,7 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     before = {number: signal.signal(number, first) for number in (signal.SIGINT, signal.SIGTERM)}
     # Threads that wait on sockets get the interpreter back sooner.
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """The entry point: choose the command, and turn what ends it into a line and an exit code."""
 
+import atexit
 import contextlib
 import gc
 import io
@@ -37,8 +38,13 @@ def run() -> NoReturn:
             stream.reconfigure(errors="replace" if stream is sys.stdin else "backslashreplace")
     # A crawl makes few cycles, and looking for them while importing takes a tenth of the start.
     gc.set_threshold(50_000, 20, 100)
-    code = main(sys.argv[1:])
-    gc.freeze()  # And so would looking for them on the way out.
+    code: int = Exit.OTHER
+    # Registered first, so it runs last: freeing every object one by one would only cost time.
+    atexit.register(lambda: os._exit(code))
+    try:
+        code = main(sys.argv[1:])
+    except SystemExit as leaving:  # After --help.
+        code = leaving.code if isinstance(leaving.code, int) else Exit.OTHER
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     sys.exit(code)

@@ -18,10 +18,19 @@ Adjuster = Callable[["Page"], list[Edit]]
 # Its parts are copied into the page, and scripts may point at others.
 SPRITE = Use.ASSET | Use.INLINE | Use.DATA
 
-_SELECTOR = (
-    "link, meta, base, script, style, form, area, object, svg, [src], [srcset], [poster],"
-    "[background], [srcdoc], [formaction], [style*='url(' i], [style*='image-set(' i]"
+# The parser has an index of tags. Any other selector walks the whole tree, so there is only one.
+_TAGS = ("link", "meta", "base", "script", "scrip_", "style", "form", "area", "object", "svg")
+_HANDLER_NAMES = ("onclick", "onchange", "onload", "onsubmit")
+CHECKED_NAMES = ("crossorigin", "integrity", "ping")
+_SELECTOR = ", ".join(
+    [f"[{name}]" for name in ("src", "srcset", "poster", "background", "srcdoc", "formaction")]
+    + [f"[{name}]" for name in CHECKED_NAMES]
+    + [f"[{name}*=location]" for name in _HANDLER_NAMES]
+    + ["[style*='url(' i]", "[style*='image-set(' i]"]
 )
+_PLAIN = {"poster": Use.ASSET, "background": Use.ASSET, "formaction": Use.FORM | Use.DROPPED}
+_COMPOUND: dict[str, Rewriter]
+_COMPOUND = {"srcset": attributes.srcset, "imagesrcset": attributes.srcset, "style": css.rewrite}
 _SVG_PAINT = ("fill", "stroke", "filter", "clip-path")
 _IN_SVG = "image, use, feImage, a, " + ", ".join(f"[{name}*='url(']" for name in _SVG_PAINT)
 _ASSET_RELS = frozenset(
@@ -42,10 +51,8 @@ _LAZY_USES = {"iframe": Use.FRAME, "script": Use.ASSET | Use.DATA}
 _FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1,4}(\?\S*)?)\s*")
 _CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
 _XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
-_USES_LOCATION = re.compile(r"location(?:\.[a-z]|\s*=)")
-_HANDLER_NAMES = ("onclick", "onchange", "onload", "onsubmit", "href")
-_HANDLERS = ", ".join(f"[{name}*=location]" for name in _HANDLER_NAMES)
 _MOST_DATA_NAMES = 200
+_FEW_DRAWINGS = 50
 _MOST_HIDDEN = 100
 
 
@@ -64,8 +71,11 @@ class Page:
         self.nesting = nesting
         self.found: dict[str, list[Element]] = {}  # The elements that were looked at, by tag.
         self.data: list[str] = []  # Values of other data- attributes, which scripts may use.
-        self._anchors = markup.select("a[href]")
-        self._hrefs = [anchor.attr("href") or "" for anchor in self._anchors]
+        self.checked: list[Element] = []  # Those with any of `CHECKED_NAMES`.
+        self.handlers: list[tuple[Element, str]] = []  # Attributes with code that uses `location`.
+        self._anchors = markup.select("a")
+        # One with no href leads nowhere, like an empty data: URL.
+        self._hrefs = ["data:" if (href := a.attr("href")) is None else href for a in self._anchors]
         self._heads = dict.fromkeys([href.partition("#")[0] for href in dict.fromkeys(self._hrefs)])
         self._resolved: dict[str, str | None] = {}
         self._plain: list[tuple[Element, str, str, int]] = []
@@ -91,13 +101,6 @@ class Page:
         tags = sorted(set(_CUSTOM_TAG.findall(self.markup.text)))[:_MOST_DATA_NAMES]
         elements = self.markup.select(",".join(tags)) if tags else []
         return [element.attr(name) or "" for element in elements for name in element.attrs]
-
-    @cached_property
-    def handlers(self) -> list[tuple[Element, str]]:
-        """Attributes that hold code which uses `location`."""
-        found = self.markup.select(_HANDLERS) if _USES_LOCATION.search(self.markup.text) else []
-        pairs = ((element, name) for element in found for name in _HANDLER_NAMES)
-        return [(element, name) for element, name in pairs if _is_handler(element, name)]
 
     @cached_property
     def words(self) -> str:
@@ -155,21 +158,36 @@ class Page:
         return splice(value, page.edits(context.mapper, adjust))
 
     def _search(self) -> None:
-        for element in self.markup.select(_SELECTOR + ", scrip_" * self.markup.xml):
-            tag = self.markup.tag(element)
+        markup = self.markup
+        data_names = _data_names(markup.text)
+        others = markup.select(", ".join([_SELECTOR, *(f"[{name}]" for name in data_names)]))
+        tagged = [element for tag in _TAGS for element in markup.select(tag)]
+        for element in [*tagged, *(each for each in others if each.tag not in _TAGS)]:
+            tag = markup.tag(element)
             self.found.setdefault(tag, []).append(element)
             self._examine(element, tag)
+            for name in element.attrs:
+                self._examine_attribute(element, tag, name, name in data_names)
         if hrefs := [href for base in self.all("base") if (href := base.attr("href")) is not None]:
             base = urls.resolve(self.url, hrefs[0], self.encoding)
             self.base = base if base and base.startswith("http") else self.url
-        for element in self.markup.select(f"svg :is({_IN_SVG})") if self.all("svg") else ():
+        if any(map(_is_scripted, self._heads)):
+            pairs = zip(self._anchors, self._hrefs, strict=True)
+            self.handlers += [(anchor, "href") for anchor, href in pairs if _is_scripted(href)]
+        self._search_drawings()
+
+    def _search_drawings(self) -> None:
+        drawings = self.all("svg")
+        if len(drawings) > _FEW_DRAWINGS:
+            parts = self.markup.select(f"svg :is({_IN_SVG})")
+        else:
+            parts = [part for drawing in drawings for part in drawing.select(_IN_SVG)]
+        for element in parts:
             self._examine_svg(element)
-        self._search_data()
 
     def _examine(self, element: Element, tag: str) -> None:
         if tag == "link":
             self._add(element, "href", _link_use(element))
-            self._add_compound(element, "imagesrcset", attributes.srcset)
         elif tag == "meta":
             if (element.attr("http-equiv") or "").strip().lower() == "refresh":
                 self._add_compound(element, "content", attributes.refresh)
@@ -180,13 +198,20 @@ class Page:
             self._add(element, "href", Use.LINK)
         elif tag == "object":
             self._add(element, "data", Use.FRAME)
-        if element.attr("src"):
-            self._add(element, "src", _src_use(element, tag))
-        self._add(element, "poster", Use.ASSET)
-        self._add(element, "background", Use.ASSET)
-        self._add(element, "formaction", Use.FORM | Use.DROPPED)
-        self._add_compound(element, "srcset", attributes.srcset)
-        self._add_compound(element, "style", css.rewrite)
+
+    def _examine_attribute(self, element: Element, tag: str, name: str, is_data: bool) -> None:
+        if name == "src":
+            self._add(element, name, _src_use(element, tag))
+        elif name in _PLAIN:
+            self._add(element, name, _PLAIN[name])
+        elif name in _COMPOUND:
+            self._add_compound(element, name, _COMPOUND[name])
+        elif is_data:
+            self._examine_data(element, name)
+        elif name in CHECKED_NAMES:
+            self.checked.append(element)
+        elif name in _HANDLER_NAMES and "location" in (element.attr(name) or ""):
+            self.handlers.append((element, name))
 
     def _examine_svg(self, element: Element) -> None:
         tag = element.tag.lower()
@@ -200,21 +225,16 @@ class Page:
         for name in _SVG_PAINT:
             self._add_compound(element, name, css.rewrite)
 
-    def _search_data(self) -> None:
-        names = {name.lower() for name in set(_DATA_NAME.findall(self.markup.text))}
-        chosen = sorted(names, key=lambda name: (not _LAZY.fullmatch(name), name))
-        chosen = chosen[:_MOST_DATA_NAMES]
-        for element in self.markup.select(",".join(f"[{n}]" for n in chosen)) if chosen else ():
-            for name in filter(names.__contains__, element.attrs):
-                value = element.attr(name) or ""
-                if not _LAZY.fullmatch(name):
-                    self.data.append(value)
-                elif "url(" in value:
-                    self._add_compound(element, name, css.rewrite)
-                elif name.endswith("set"):
-                    self._add_compound(element, name, attributes.srcset)
-                elif len(value) < 2048 and _FILE_LIKE.fullmatch(value):
-                    self._add(element, name, _LAZY_USES.get(element.tag, Use.ASSET))
+    def _examine_data(self, element: Element, name: str) -> None:
+        value = element.attr(name) or ""
+        if not _LAZY.fullmatch(name):
+            self.data.append(value)
+        elif "url(" in value:
+            self._add_compound(element, name, css.rewrite)
+        elif name.endswith("set"):
+            self._add_compound(element, name, attributes.srcset)
+        elif len(value) < 2048 and _FILE_LIKE.fullmatch(value):
+            self._add(element, name, _LAZY_USES.get(element.tag, Use.ASSET))
 
     def _add(self, element: Element, name: str, use: int) -> None:
         if value := element.attr(name):
@@ -229,9 +249,13 @@ def rels(element: Element) -> set[str]:
     return set((element.attr("rel") or "").lower().split())
 
 
-def _is_handler(element: Element, name: str) -> bool:
-    value = element.attr(name) or ""
-    return "location" in value and (name != "href" or value.lower().startswith("javascript:"))
+def _data_names(text: str) -> set[str]:
+    names = {name.lower() for name in set(_DATA_NAME.findall(text))}
+    return set(sorted(names, key=lambda name: (not _LAZY.fullmatch(name), name))[:_MOST_DATA_NAMES])
+
+
+def _is_scripted(href: str) -> bool:
+    return "location" in href and href.lower().startswith("javascript:")
 
 
 def _link_use(element: Element) -> int:

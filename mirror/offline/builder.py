@@ -77,7 +77,7 @@ class Builder:
         store = self._store
         self.references.awaited = ()
         store.settle()
-        self.lookout.close()
+        self.lookout.close(store.journal)
         written = 0
         for capture in store.journal.captures():
             if _is_converted(capture) and not self.lookout.vouches_for(capture):

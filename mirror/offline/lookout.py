@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Container
 
 from mirror.model import Capture, Links, Use
+from mirror.store.journal import Journal
 from mirror.store.snapshot import Place
 
 # A larger site is checked at the end instead, where the time is small beside the crawl's.
@@ -55,11 +56,13 @@ class Lookout:
     def passed(self, capture: Capture) -> None:
         self._checked[capture.url] = capture.stamp, capture.uses
 
-    def close(self) -> None:
-        """Nothing more will arrive. If any answer has changed since, no check counts."""
-        if any(self._place(url) != place for url, place in self.places.items()):
-            self._checked.clear()
-            self.places.clear()
+    def close(self, journal: Journal) -> None:
+        """Nothing more will arrive. A check does not count if an answer has changed since."""
+        changed = {url for url, place in self.places.items() if self._place(url) != place}
+        for url, _ in journal.links_among(changed) if changed else ():
+            self._checked.pop(url, None)
+        for url in changed:
+            del self.places[url]
 
     def vouches_for(self, capture: Capture) -> bool:
         return self._checked.get(capture.url) == (capture.stamp, capture.uses)

@@ -3,7 +3,7 @@
 import re
 
 from mirror.links.document import Document
-from mirror.links.html import Page, rels, script_type
+from mirror.links.html import CHECKED_NAMES, Page, rels, script_type
 from mirror.links.markup import Element, Markup, declared_encoding
 from mirror.links.text import Edit, known_label
 from mirror.media import Kind
@@ -27,8 +27,8 @@ def adjust(page: Page, options: Options) -> list[Edit]:
         if _is_hint(link, options):
             edits.append(markup.remove(link))
     # The first two fail on file:// even with the right hash, and the last calls the network.
-    for element in markup.select("[crossorigin], [integrity], [ping]"):
-        for name in ("crossorigin", "integrity", "ping") if "-" not in element.tag else ():
+    for element in page.checked:
+        for name in CHECKED_NAMES if "-" not in element.tag else ():
             edits += markup.set(element, name, None)
     return edits + (_without_scripts(page) if options.scripts == "drop" else [])
 

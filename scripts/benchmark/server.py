@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import queue
 import sys
 import threading
 import zlib
@@ -43,17 +44,22 @@ class Server:
     @contextlib.contextmanager
     def running(self) -> Iterator[str]:
         """Serve on a thread, and give the URL."""
-        with asyncio.Runner() as runner:
-            listener = runner.run(asyncio.start_server(self._converse, "127.0.0.1", backlog=512))
-            loop = runner.get_loop()
-            thread = threading.Thread(target=loop.run_forever)
-            thread.start()
-            try:
-                yield f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/"
-            finally:
-                loop.call_soon_threadsafe(loop.stop)
-                thread.join()
-                listener.close()
+        port: queue.SimpleQueue[int] = queue.SimpleQueue()
+        done = threading.Event()
+
+        async def serve() -> None:
+            listener = await asyncio.start_server(self._converse, "127.0.0.1", backlog=512)
+            port.put(listener.sockets[0].getsockname()[1])
+            await asyncio.to_thread(done.wait)
+            listener.close()
+
+        thread = threading.Thread(target=asyncio.run, args=(serve(),))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{port.get(timeout=30)}/"
+        finally:
+            done.set()
+            thread.join()
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         ends = (OSError, EOFError, ValueError, asyncio.LimitOverrunError, asyncio.CancelledError)
