@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 
 from mirror.batch.sites import News, Outcome, Running
 from mirror.cli.display import show_failure
-from mirror.cli.terminal import amount, complain, counted, safe, say
+from mirror.cli.terminal import complain, safe, say
 from mirror.errors import Exit
 from mirror.events import Failure, Summary
 from mirror.policy.rules import Rule
+from mirror.words import amount, counted
 
 if TYPE_CHECKING:
     from rich.live import Live

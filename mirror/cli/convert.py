@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import counted, say
+from mirror.cli.terminal import say
 from mirror.crawl import settings
 from mirror.errors import Exit
 from mirror.offline.builder import Builder
@@ -11,6 +11,7 @@ from mirror.options import Options
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
 from mirror.tools import extras
+from mirror.words import counted
 
 
 def main(words: Sequence[str]) -> int:

@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mirror.cli.terminal import amount, complain, safe, say
+from mirror.cli.terminal import complain, safe, say
 from mirror.events import Event, Failure, Fetched, Listener, Notice, Progress, Summary, Verdict
+from mirror.words import amount
 
 if TYPE_CHECKING:
     from rich.live import Live

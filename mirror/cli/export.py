@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import amount, say
+from mirror.cli.terminal import say
 from mirror.errors import Exit
 from mirror.tools.export import export
+from mirror.words import amount
 
 DESCRIPTION = """\
 Write a copy as one file, with no network. The extension chooses the format:

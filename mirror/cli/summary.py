@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from mirror.cli.display import show_failure
-from mirror.cli.terminal import amount, complain, counted, say
+from mirror.cli.terminal import complain, say
 from mirror.errors import Exit
 from mirror.events import Failure, LeftOut, Summary
 from mirror.policy.rules import Rule
+from mirror.words import amount, counted
 
 _LISTED = 10
 _SHRINKING = {

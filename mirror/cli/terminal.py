@@ -18,15 +18,3 @@ def say(text: object = "", file: TextIO | None = None) -> None:
 
 def complain(text: object) -> None:
     say(f"mirror: {text}", sys.stderr)
-
-
-def amount(size: float) -> str:
-    for unit in ("B", "KB", "MB", "GB"):
-        if size < 1000:
-            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
-        size /= 1024
-    return f"{size:.1f} TB"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -12,13 +12,14 @@ from pathlib import Path
 from mirror import values
 from mirror.cli.crawl import stopping_on_signals
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import complain, counted, say
+from mirror.cli.terminal import complain, say
 from mirror.errors import Exit
 from mirror.options import SPECS, Options
 from mirror.store.snapshot import Snapshot, find_copy
 from mirror.tools.verify import verify
 from mirror.tools.verify_browser import browse
 from mirror.tools.verify_findings import Finding, Group, Problem, Verification
+from mirror.words import counted
 
 _SAMPLE = 20
 _LISTED = {Group.LOST: 50}

@@ -67,9 +67,9 @@ def _lunr_languages(languages: Sequence[str]) -> Iterator[str]:
     for name in [*others, "stemmer.support", "multi"] if others else ():
         yield f"../assets/javascripts/lunr/min/lunr.{name}.min.js"
         yield f"lunr.{name}.js"
-    for name, helper in (("ja", "tinyseg"), ("hi", "wordcut"), ("th", "wordcut")):
+    for name, splitter in (("ja", "tinyseg"), ("hi", "wordcut"), ("th", "wordcut")):
         if name in others:
-            yield f"../assets/javascripts/lunr/{helper}.js"
+            yield f"../assets/javascripts/lunr/{splitter}.js"
 
 
 def reads_binary(url: str) -> bool:

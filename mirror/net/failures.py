@@ -1,6 +1,7 @@
 """Exceptions and statuses, translated once into `Failed` values with plain reasons."""
 
 import http.client
+import re
 import socket
 import ssl
 import time
@@ -68,7 +69,8 @@ def from_error(error: BaseException) -> Failed:
     if caused_by(requests.exceptions.InvalidSchema):
         return Failed(Fault.UNREACHABLE, "a SOCKS proxy needs mirror's 'socks' extra")
     if caused_by(exceptions.ProxyError, exceptions.ProxySchemeUnknown):
-        if any("407" in str(cause) for cause in causes if type(cause) is OSError):
+        refusals = " ".join(str(cause) for cause in causes if type(cause) is OSError)
+        if re.search(r"failed: 40[17]\b", refusals):
             return Failed(Fault.AUTH, "the proxy wants a user and password", 407)
         return Failed(Fault.UNREACHABLE, "the proxy could not be reached, or could not connect")
     if caused_by(socket.gaierror, exceptions.NameResolutionError, exceptions.LocationValueError):

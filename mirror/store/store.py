@@ -44,17 +44,16 @@ class Store(Snapshot):
             if (root / STATE).is_symlink():
                 raise DiskError(f"{root / STATE} is a symbolic link. Move it away and run again.")
             file.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(root), journal.translated(root):
+            with _locked(root), journal.translated(root), contextlib.ExitStack() as last:
                 if not file.exists():
                     Journal.create(file)
                 with contextlib.closing(Journal(file, writable=True)) as opened:
                     store = cls(root, opened)
                     store._recover()
+                    last.callback(store._remove_if_empty, made)
                     yield store
                     opened.set("running", False)
                     store.commit()
-                if not store.paths and not os.listdir(store.partial_folder):
-                    _remove_empty(root, made)
         except OSError as error:
             raise disk_error(error, root) from None
 
@@ -164,6 +163,13 @@ class Store(Snapshot):
         for name in os.listdir(self.partial_folder):
             (self.partial_folder / name).unlink(missing_ok=True)
 
+    def _remove_if_empty(self, made: list[Path]) -> None:
+        if not self.paths and not os.listdir(self.partial_folder):
+            shutil.rmtree(self.root / STATE, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                for folder in made:
+                    folder.rmdir()
+
     def _index_names(self) -> None:
         self._claims = claims.Claims(self.tree.occupied)
         self._sharers: Counter[str] = Counter()  # How many more URLs than one use a file.
@@ -212,13 +218,6 @@ def _locked(root: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _remove_empty(root: Path, made: list[Path]) -> None:
-    shutil.rmtree(root / STATE, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        for folder in made:
-            folder.rmdir()
 
 
 def _modified(capture: Capture) -> float | None:

@@ -16,8 +16,9 @@ from mirror.store.snapshot import Snapshot
 from mirror.tools import assets, report_failures, report_sizes
 from mirror.tools.assets import Html, tag
 from mirror.tools.report_failures import Referrers
-from mirror.tools.report_parts import Names, amount, counted, href, listing, visible
+from mirror.tools.report_parts import Names, href, listing, visible
 from mirror.tools.report_sizes import TYPES, Bar
+from mirror.words import amount, counted
 
 LISTED = 500
 EXAMPLES = 20

@@ -14,19 +14,6 @@ _HEAD = 16 * 1024
 _AT_FIRST = 5
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def amount(size: float) -> str:
-    """In the units of the command's own summary."""
-    for unit in ("B", "KB", "MB", "GB"):
-        if size < 1000:
-            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
-        size /= 1024
-    return f"{size:.1f} TB"
-
-
 def visible(text: str) -> str:
     """Short, and with no character that could hide or reorder its neighbours."""
     text = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 30]}…{text[-29:]}"

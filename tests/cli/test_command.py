@@ -160,6 +160,7 @@ def test_each_mistake_is_one_line_and_its_exit_code(run, site, tmp_path):
             assert (found, out, err.count("\n")) == (code, "", 1), words
             assert cause in err
             assert "hunter2" not in err
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
 def test_help_opens_with_examples_and_help_all_has_every_option(run):

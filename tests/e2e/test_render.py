@@ -66,7 +66,8 @@ def test_the_browser_keeps_to_the_rules_of_the_crawl(serve, crawl):
     other = serve()
     code = f"""const at = (...parts) => parts.join('/')
     fetch(at('', 'private', 'x')); fetch(at('', 'user', 'logout')); fetch(at('{other.origin}', 'y'))
-    fetch(at('', 'save'), {{method: 'POST'}}); new WebSocket(at('{other.origin}'.replace('http', 'ws')))
+    fetch(at('', 'save'), {{method: 'POST'}})
+    new WebSocket(at('{other.origin}'.replace('http', 'ws')))
     addEventListener('scroll', () => scrollY > 3000 && (new Image().src = at('', 'lazy', 7)))"""
     site = serve(
         {
