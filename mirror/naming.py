@@ -19,6 +19,7 @@ _SEGMENT_BYTES = 240  # File systems allow 255, and a clash adds a hash.
 _FOLDERS_BYTES = 500
 _QUERY_BYTES = 80
 _FORBIDDEN = re.compile(r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\udc80-\udcff]')
+_NOT_IN_URL = re.compile(r"[^A-Za-z0-9_.~/-]")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?=\.|$)", re.I)
 # Our folders, also by their short names on Windows and with characters that HFS+ ignores.
 _OURS = re.compile(rf"{EXTERNAL}|{ADDED}|{re.escape(STATE)}|(mirror|_exter)~\d")
@@ -117,7 +118,8 @@ def relative(source: str, target: str) -> str:
     while not target.startswith(here):
         here = here[: here.rfind("/", 0, -1) + 1]
         ups += 1
-    return "../" * ups + quote(target[len(here) :], safe="/@=+!$")
+    rest = target[len(here) :]
+    return "../" * ups + (quote(rest, safe="/@=+!$") if _NOT_IN_URL.search(rest) else rest)
 
 
 def short_hash(text: str) -> str:

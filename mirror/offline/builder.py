@@ -83,8 +83,6 @@ class Builder:
             if _is_converted(capture) and not self.lookout.vouches_for(capture):
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
                     capture = capture._replace(file_digest="", stamp="")
-                if self.lookout.places.is_full:
-                    self.lookout.places.clear()
                 if self._refresh(capture, store.journal.links(capture.url)) is not capture:
                     written += 1
                     if written % _COMMIT_EVERY == 0:

@@ -11,7 +11,8 @@ from mirror.store.journal import Journal
 from mirror.store.snapshot import Place
 
 # A larger site is checked at the end instead, where the time is small beside the crawl's.
-_MOST_PLACES = 20_000
+_MOST_WATCHED = 20_000
+_MOST_REMEMBERED = 80_000
 
 
 class Places(dict[str, Place]):
@@ -21,12 +22,10 @@ class Places(dict[str, Place]):
         self._place = place
 
     def __missing__(self, url: str) -> Place:
-        self[url] = place = self._place(url)
+        place = self._place(url)
+        if len(self) < _MOST_REMEMBERED:
+            self[url] = place
         return place
-
-    @property
-    def is_full(self) -> bool:
-        return len(self) > _MOST_PLACES
 
 
 class Lookout:
@@ -39,7 +38,7 @@ class Lookout:
 
     def settled(self, url: str) -> None:
         """A URL has had its outcome, so it and the files that waited for it are due."""
-        if len(self.due) < _MOST_PLACES and not self.places.is_full:
+        if max(len(self.due), len(self.places)) < _MOST_WATCHED:
             self.due += url, *self._watching.pop(url, ())
 
     def is_ready(self, url: str, links: Links, awaited: Container[str]) -> bool:
