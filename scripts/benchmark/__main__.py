@@ -14,7 +14,7 @@ from benchmark import arguments, chart, nginx, sites
 from benchmark.measure import Run, RunError, measure, median
 from benchmark.server import Server, Traffic
 from benchmark.tools import PYTHON, TOOLS
-from mirror.cli.terminal import amount, counted
+from mirror.words import amount, counted
 
 
 class Course(NamedTuple):

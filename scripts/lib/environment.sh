@@ -41,6 +41,7 @@ install_extra() {
     note "Installing mirror${1:+ and its $1 tools}. This happens once."
     (cd "$root" && "$venv/bin/pip" install --quiet --disable-pip-version-check -e ".${1:+[$1]}") ||
         fail "pip could not install the dependencies; see its message above."
+    "$venv/bin/python" -m compileall -q "$root/mirror" || true # As a plain install would.
     printf '%s\n' "$wanted" >"$stamp"
 }
 
