@@ -78,12 +78,12 @@ class Tuner:
         if len(self._times) < max(self.limit, _FIRST_AUTO):
             return
         # Large files and new connections are slow at any load, so look at the quicker answers.
-        typical = sorted(self._times)[len(self._times) // 3]
-        self._times = []
+        times, self._times = sorted(self._times), []
+        typical, middle = times[len(times) // 3], times[len(times) // 2]
         # With one connection nothing of ours is queued, so that is the server's own speed now.
         self._best = typical if self.limit == 1 else min(self._best, typical)
         limit = self.limit
-        if typical <= self._best * self._FLAT + self._NOISE:
+        if middle <= self._best * self._FLAT + self._NOISE:  # The first to queue are still quick.
             limit = min(self._most, limit * 2 if self._doubling else limit + 1)
         elif typical > self._best * self._RISEN + self._NOISE:
             limit = max(1, int(limit * max(0.5, self._best / typical)))
