@@ -128,13 +128,19 @@ class Run:
         elif result := self.pool.next(_GLANCE if self.rendering.is_busy else _TICK / 2):
             self.take(result)
         self.rendering.step()
-        if 0 < self.options.quota <= self.client.received and self.pool.waiting:
+        if self._is_over_quota and self.pool.waiting:
             self.tally.stop("The quota (-Q) is used up.", Exit.OK)
         if time.monotonic() >= self._next_tick:
             self.store.commit()
             self.progress()
 
+    @property
+    def _is_over_quota(self) -> bool:
+        return 0 < self.options.quota <= self.client.received
+
     def take(self, result: Result) -> None:
+        if self._is_over_quota:  # Before its links are queued, or an idle worker would take one.
+            self.pool.stop_dispatch()
         outcome = result.outcome
         if isinstance(outcome, Failed) and outcome.fault is Fault.FATAL:
             raise (DiskError if outcome.status == Exit.DISK else UsageError)(outcome.reason)
