@@ -27,6 +27,7 @@ from mirror.store.tree import digest_of
 
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 1
+EXACT = "-"  # Starts the stamp of a file that stays as it came.
 _COMMIT_EVERY = 200
 
 
@@ -126,7 +127,7 @@ class Builder:
         return new
 
     def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
-        mode = "-" if self._stays_exact(capture) else self._settings
+        mode = EXACT if self._stays_exact(capture) else self._settings
         return mode + self.references.stamp(capture, links, places)
 
     def _convert(self, capture: Capture, document: Document, places: dict[str, Place]) -> bytes:

@@ -103,6 +103,15 @@ class Snapshot:
             url, fragment = self.key(target), own or fragment
         return saved
 
+    def end_of_redirects(self, url: str) -> str:
+        """Where a URL leads, whether or not anything is saved there."""
+        url = self.key(url)
+        for _ in range(limits.REDIRECTS + 1):
+            if url not in self.redirects:
+                break
+            url = self.key(self.redirects[url][1].partition("#")[0])
+        return url
+
     def original(self, capture: Capture) -> BinaryIO:
         """The body as the server sent it, decompressed. Raises OSError when it is missing."""
         data = self.journal.original(capture.digest)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mirror import limits, urls
+from mirror import urls
 from mirror.model import Attempt, Fault
 from mirror.store.snapshot import Snapshot
 
@@ -33,7 +33,7 @@ def failures(copy: Snapshot) -> Failures:
     """Those of the latest round: one from before is no longer linked, or not yet tried again."""
     found = Failures([], [], [])
     round = copy.journal.get("round", 0)
-    starts = {_end(copy, url) for url in copy.starts}
+    starts = {copy.end_of_redirects(url) for url in copy.starts}
     own = {urls.domain(url) for url in (copy.origin, *starts)}
     for attempt in copy.journal.attempts("failed"):
         if attempt.round != round:
@@ -45,23 +45,13 @@ def failures(copy: Snapshot) -> Failures:
     return found
 
 
-def _end(copy: Snapshot, url: str) -> str:
-    """Where a URL's redirects lead, whether or not anything is saved there."""
-    url = copy.key(url)
-    for _ in range(limits.REDIRECTS + 1):
-        if url not in copy.redirects:
-            break
-        url = copy.key(copy.redirects[url][1].partition("#")[0])
-    return url
-
-
 def referrers(copy: Snapshot, failed: Iterable[Attempt]) -> dict[str, Referrers]:
     """This reads every file's links, so it is done only when something has failed."""
     found = {attempt.url: Referrers() for attempt in failed}
     if not found:
         return found
     leads_to = {url: url for url in found}
-    leads_to |= {url: end for url in copy.redirects if (end := _end(copy, url)) in found}
+    leads_to |= {url: end for url in copy.redirects if (end := copy.end_of_redirects(url)) in found}
     spellings = {alias: end for url, end in leads_to.items() for alias in _aliases(copy, url)}
     # One URL for each file, and the shortest paths first: those pages matter most.
     linking = sorted(copy.journal.links_among(spellings), reverse=True)

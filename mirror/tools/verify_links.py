@@ -10,8 +10,9 @@ import ada_url
 
 from mirror import media, urls
 from mirror.media import Kind
-from mirror.model import Capture, Use
+from mirror.model import Capture
 from mirror.naming import ADDED
+from mirror.offline.builder import EXACT
 from mirror.offline.references import UNAVAILABLE
 from mirror.store.snapshot import Snapshot, is_parsed
 from mirror.tools import verify_soup
@@ -123,11 +124,9 @@ class LinkCheck:
 
 
 def _is_converted(capture: Capture) -> bool:
-    if not is_parsed(capture.media_type, capture.size):
+    if not is_parsed(capture.media_type, capture.size) or capture.stamp.startswith(EXACT):
         return False
-    if capture.kind is Kind.CSS:  # One that is only linked to stays as it came.
-        return bool(capture.uses & (Use.NEEDED | Use.DATA))
-    return capture.kind in media.PAGES or capture.kind is Kind.SVG
+    return capture.kind in media.PAGES or capture.kind in (Kind.SVG, Kind.CSS)
 
 
 @lru_cache(maxsize=16384)

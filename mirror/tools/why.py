@@ -27,7 +27,7 @@ class Story:
 def explain(copy: Snapshot, typed: str) -> Story:
     url = _meant(copy, typed)
     journal, place = copy.journal, copy.place(url)
-    end = place.url if place.path else _end_of_redirects(copy, url)
+    end = place.url if place.path else copy.end_of_redirects(url)
     attempt, skip = journal.attempt(end), journal.skip_of(end)
     is_start = url in map(copy.key, copy.starts)
     referrer = "" if is_start else _referrer(copy, url) or _any_referrer(copy, url)
@@ -58,14 +58,6 @@ def _meant(copy: Snapshot, typed: str) -> str:
     url = copy.key(urls.parse_typed(copy.origin * is_path + typed).url)
     plain = "http" + url[5:] if url.startswith("https") and not urls.has_scheme(typed) else url
     return plain if _referrer(copy, plain) and not _referrer(copy, url) else url
-
-
-def _end_of_redirects(copy: Snapshot, url: str) -> str:
-    seen = set()
-    while url in copy.redirects and url not in seen:
-        seen.add(url)
-        url = copy.key(copy.redirects[url][1].partition("#")[0])
-    return url
 
 
 def _referrer(copy: Snapshot, url: str) -> str:

@@ -105,9 +105,11 @@ def test_a_script_that_is_only_linked_to_stays_exact(serve, crawl):
     assert {f"/{name}": saved[name].decode() for name in ("a.js", "a.css")} == files
 
 
-def test_with_the_index_pages_rejected_every_file_stays_exact(serve, crawl):
+def test_with_the_index_pages_rejected_every_file_stays_exact(serve, crawl, command):
     files = {"/a.html": '<script>location.href</script><a href="/b.svg">', "/b.svg": "<svg/>"}
-    saved = tree(crawl(serve({"/": page("a.html"), **files}), reject="index.html*").folder)
+    folder = crawl(serve({"/": page("a.html"), **files}), reject="index.html*").folder
+    saved = tree(folder)
+    assert command("verify", folder).returncode == 0
     assert {f"/{name}": data.decode() for name, data in saved.items()} == files
 
 
