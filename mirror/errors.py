@@ -1,6 +1,7 @@
 """What ends a run. One bad URL never does: it is a `model.Failed` value."""
 
 import errno
+from collections.abc import Iterable
 from enum import IntEnum
 from os import PathLike
 
@@ -17,6 +18,12 @@ class Exit(IntEnum):
     AUTH = 6
     SERVER = 8
     INTERRUPTED = 130
+
+
+def combined(codes: Iterable[int]) -> int:
+    """As in wget, the lower code wins, apart from the general one."""
+    failures = set(codes) - {Exit.OK}
+    return int(min(failures - {Exit.OTHER} or failures, default=Exit.OK))
 
 
 class MirrorError(Exception):

@@ -13,7 +13,7 @@ from mirror import urls
 from mirror.cli import display, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain, say
-from mirror.errors import DiskError, Exit, UsageError
+from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Notice, Summary
 from mirror.options import Options
 from mirror.version import VERSION
@@ -135,8 +135,7 @@ def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Name
         if arguments.warc_file and result.files:
             _write_warc(result.folder, arguments, is_one_of_many=len(sites) > 1)
         codes.add(result.exit_code)
-    # As in wget, the lower code wins, apart from the general one.
-    return min(codes - {Exit.OK, Exit.OTHER}, default=max(codes))
+    return combined(codes)
 
 
 def _with_password(given: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:

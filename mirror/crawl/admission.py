@@ -52,9 +52,6 @@ class Admission:
     def depth(self, url: str) -> int:
         return self._known.get(url, 0) >> Use.BITS
 
-    def is_refused(self, url: str) -> bool:
-        return url in self._refused
-
     def start(self, url: str, use: int, hops: int = 0, referrer: str = "") -> None:
         """Take a URL that was asked for by name, whatever the rules say."""
         key = self._store.key(url)

@@ -39,10 +39,6 @@ class Hosts:
         self.pool = pool
         self._tally = tally
 
-    @property
-    def waiting(self) -> int:
-        return sum(len(origin.waiting) for origin in self.origins.values())
-
     def submit(self, job: Job, first: bool = False) -> None:
         origin = self.meet(job.address)
         if isinstance(origin.closed, Failed) or (origin.closed and not job.start):

@@ -26,9 +26,8 @@ from mirror.model import (
 from mirror.offline.builder import Builder
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
+from mirror.store.snapshot import PERMANENT
 from mirror.store.store import Store
-
-_PERMANENT = (301, 308)
 
 
 class Recorder:
@@ -222,7 +221,7 @@ class Recorder:
             self._store.redirect(job.url, redirect.status, place)
             self._admission.close(job, saved=False)
             self._follow_redirect(job, target)
-            if redirect.status not in _PERMANENT and (old := self._journal.capture(job.url)):
+            if redirect.status not in PERMANENT and (old := self._journal.capture(job.url)):
                 self._admission.follow(job, old, self._journal.links(job.url))
 
     def _leads_back(self, job: Job, target: str) -> bool:
@@ -238,7 +237,7 @@ class Recorder:
     def _revisit(self, job: Job, redirect: Redirected, is_alias: bool) -> None:
         """Ask again for a URL that we know: under another alias, or with a cookie just set."""
         target, key = redirect.target, self._store.key(redirect.target)
-        if is_alias and redirect.status in _PERMANENT and not job.hops and job.start:
+        if is_alias and redirect.status in PERMANENT and not job.hops and job.start:
             self._admission.aliases[urls.origin(job.address)] = urls.origin(target)
         if not is_alias:
             self._attempt(job, "redirected", redirect.status, target)

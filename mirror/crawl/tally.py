@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mirror import urls
-from mirror.errors import Exit
+from mirror.errors import combined
 from mirror.events import Event, Failure, Fetched, Listener, Notice, Size, Verdict
 from mirror.model import Capture
 
@@ -93,8 +93,7 @@ class Tally:
 
     @property
     def exit_code(self) -> int:
-        """As in wget, the lower code wins, apart from the general one."""
-        return int(self.stop_code or min(self._codes - {Exit.OTHER} or self._codes, default=0))
+        return int(self.stop_code or combined(self._codes))
 
     def sizes(self) -> tuple[Size, ...]:
         lines = (

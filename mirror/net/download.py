@@ -35,8 +35,8 @@ _STORED = (
     "x-robots-tag",
 )
 _PROGRESS = 64 * 1024
-_REDIRECTS = (301, 302, 303, 307, 308)
-_ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
 _READ_IN_DRY_RUN = media.REWRITTEN | {media.Kind.XML}
 
 
@@ -76,7 +76,7 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
 
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
     with client.open(job.address, _request_headers(job, sink)) as raw:
-        if raw.status in _REDIRECTS:
+        if raw.status in REDIRECT_STATUSES:
             return redirect(job.address, raw)
         if raw.status == 304 and (job.etag or job.modified):
             return Unchanged()
@@ -90,7 +90,7 @@ def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
 
 
 def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
-    headers = {"Accept": _ACCEPT_PAGES} if job.use & (Use.LINK | Use.FRAME | Use.FORM) else {}
+    headers = {"Accept": ACCEPT_PAGES} if job.use & (Use.LINK | Use.FRAME | Use.FORM) else {}
     if job.referrer:  # Other hosts learn only the origin, as they do from a browser.
         same = urls.origin(job.referrer) == urls.origin(job.address)
         headers["Referer"] = job.referrer if same else urls.origin(job.referrer) + "/"

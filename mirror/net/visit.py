@@ -11,7 +11,6 @@ from mirror.net.client import Client
 from mirror.options import Options
 
 _KEEPS_FORM = (307, 308)
-_REDIRECTS = (301, 302, 303, *_KEEPS_FORM)
 
 
 class Visit(NamedTuple):
@@ -41,7 +40,7 @@ def visit(
     for _ in range(limits.REDIRECTS + 1):
         try:
             with client.open(url, _headers(post), post.content if post else None) as raw:
-                if raw.status not in _REDIRECTS:
+                if raw.status not in download.REDIRECT_STATUSES:
                     content = bytearray()
                     for chunk in body.chunks(client, raw, url):
                         content += chunk
@@ -71,7 +70,7 @@ def download_whole(start: urls.Typed, options: Options, most: int) -> bytes:
 
 
 def _headers(post: Post | None) -> dict[str, str]:
-    headers = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+    headers = {"Accept": download.ACCEPT_PAGES}
     if post:  # Frameworks compare these with their own address, against forged requests.
         headers |= {"Origin": urls.origin(post.referrer), "Referer": post.referrer}
         headers["Content-Type"] = post.content_type

@@ -15,7 +15,7 @@ from mirror.options import SPECS, Options
 from mirror.store import journal
 from mirror.store.journal import Journal
 
-_PERMANENT = (301, 308)
+PERMANENT = (301, 308)
 
 
 class Place(NamedTuple):
@@ -97,7 +97,7 @@ class Snapshot:
         for _ in range(limits.REDIRECTS + 1):
             status, target = self.redirects.get(url, (0, ""))
             path = self.paths.get(url, "")
-            if not target or (path and status not in _PERMANENT):
+            if not target or (path and status not in PERMANENT):
                 return Place(url, path, fragment) if path or not saved.path else saved
             target, _, own = target.partition("#")
             url, fragment = self.key(target), own or fragment
