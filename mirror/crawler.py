@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from mirror import urls
 from mirror.crawl import settings
 from mirror.crawl.hosts import Hosts
-from mirror.crawl.tally import Seen, Tally
+from mirror.crawl.pool import JobQueue, Pool
+from mirror.crawl.stats import Seen, Tally
 from mirror.crawl.worker import Worker
 from mirror.errors import Exit, UsageError
 from mirror.events import Listener, Summary
@@ -22,7 +23,6 @@ from mirror.net import scheme
 from mirror.net.client import Client
 from mirror.options import Options
 from mirror.policy.scope import Scope
-from mirror.pool import JobQueue, Pool
 from mirror.retriever import Retriever
 from mirror.store.store import Store
 

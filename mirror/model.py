@@ -5,8 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from mirror import media
 from mirror.errors import Exit
+from mirror.urls import media
 
 
 class Use:

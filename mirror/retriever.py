@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from mirror import limits, media, naming, urls
+from mirror import limits, urls
 from mirror.errors import disk_error
 from mirror.model import Body, Failed, Fault, Job, Outcome, Redirected, Use
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.options import Options
 from mirror.store.spool import Spool
+from mirror.urls import media, naming
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup

@@ -2,10 +2,11 @@
 
 import re
 
-from mirror import naming, urls
+from mirror import urls
 from mirror.links.document import Document
-from mirror.media import Kind
 from mirror.model import Use
+from mirror.urls import naming
+from mirror.urls.media import Kind
 
 BASE = "http://example.org/a/page"
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.I | re.A)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mirror import naming, urls, values
+from mirror import urls, values
 from mirror.errors import UsageError
 from mirror.events import Progress, Summary
 from mirror.options import SPECS, Options, long_flag
+from mirror.urls import naming
 
 _ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
 _HARMLESS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"}

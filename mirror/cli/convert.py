@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mirror import extras
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import say
 from mirror.crawl import settings
@@ -10,7 +11,6 @@ from mirror.offline.builder import Builder
 from mirror.options import Options
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
-from mirror.tools import extras
 from mirror.words import counted
 
 

@@ -185,7 +185,7 @@ def _check_warc(name: str, given: dict[str, Any]) -> None:
 
 
 def _write_warc(folder: Path, arguments: argparse.Namespace, is_one_of_many: bool) -> None:
-    from mirror.tools.export import export
+    from mirror.export.formats import export
 
     stem = arguments.warc_file.removesuffix(".gz").removesuffix(".warc")
     file = Path(f"{stem}-{folder.name}.warc.gz" if is_one_of_many else f"{stem}.warc.gz")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import say
 from mirror.errors import Exit
-from mirror.tools.export import export
+from mirror.export.formats import export
 from mirror.words import amount
 
 DESCRIPTION = """\

@@ -8,8 +8,8 @@ from pathlib import Path
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import complain, safe, say
 from mirror.errors import Exit
+from mirror.search.search import Hit, search
 from mirror.store.snapshot import Snapshot
-from mirror.tools.search import Hit, search
 
 _NOTICEABLE = 200  # Pages to index.
 _WIDEST = 100

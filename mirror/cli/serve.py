@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import say
 from mirror.errors import Exit
-from mirror.tools import serve
+from mirror.serve import serve
 
 
 def main(words: Sequence[str]) -> int:

@@ -16,9 +16,9 @@ from mirror.cli.terminal import complain, say
 from mirror.errors import Exit
 from mirror.options import SPECS, Options
 from mirror.store.snapshot import Snapshot, find_copy
-from mirror.tools.verify import verify
-from mirror.tools.verify_browser import browse
-from mirror.tools.verify_findings import Finding, Group, Problem, Verification
+from mirror.verify.browsing import browse
+from mirror.verify.check import verify
+from mirror.verify.findings import Finding, Group, Problem, Verification
 from mirror.words import counted
 
 _SAMPLE = 20
@@ -80,7 +80,7 @@ def main(words: Sequence[str]) -> int:
 
 
 def _repair(root: Path, arguments: argparse.Namespace, tell: Callable[[str], None]) -> None:
-    from mirror.crawl import repair
+    from mirror import repair
     from mirror.crawler import Crawler
 
     given = given_options(arguments)

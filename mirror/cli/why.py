@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import say
 from mirror.errors import Exit
+from mirror.report.why import Story, explain
 from mirror.store.snapshot import Snapshot
-from mirror.tools.why import Story, explain
 
 _ENDS_SHOWN = 10
 

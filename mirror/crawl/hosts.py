@@ -4,14 +4,14 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 
 from mirror import limits, urls
-from mirror.crawl.tally import Tally
+from mirror.crawl.pool import Pool
+from mirror.crawl.stats import Tally
 from mirror.crawl.worker import Result
 from mirror.model import Body, Failed, Fault, Job, Outcome, Redirected, Use
 from mirror.options import Options
 from mirror.policy import retry, robots
 from mirror.policy.robots import Robots
 from mirror.policy.rules import Rule
-from mirror.pool import Pool
 
 _NEVER_THERE = (Fault.UNREACHABLE, Fault.TLS, Fault.PRIVATE)
 _SUSPICIOUS = 6  # Failures in a row before we check whether the whole host is down.

@@ -3,10 +3,10 @@
 import time
 from dataclasses import replace
 
-from mirror import limits, media, urls
-from mirror.crawl.admission import Admission
+from mirror import limits, urls
+from mirror.crawl.follower import Admission
 from mirror.crawl.hosts import Hosts
-from mirror.crawl.tally import Tally
+from mirror.crawl.stats import Tally
 from mirror.crawl.worker import Result
 from mirror.errors import Exit
 from mirror.events import Failure
@@ -28,6 +28,7 @@ from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.snapshot import PERMANENT
 from mirror.store.store import Store
+from mirror.urls import media
 
 
 class Recorder:

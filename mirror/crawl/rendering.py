@@ -7,19 +7,20 @@ import hashlib
 from collections import deque
 from dataclasses import dataclass, field
 
-from mirror import limits, media, urls
-from mirror.crawl.admission import Admission
-from mirror.crawl.tally import Tally
+from mirror import limits, urls
+from mirror.browser.renderer import Content, Rendered, Renderer, Wanted
+from mirror.crawl.follower import Admission
+from mirror.crawl.stats import Tally
 from mirror.errors import MirrorError
 from mirror.links.document import Document, mark_nofollow
 from mirror.links.guesses import FETCHED
 from mirror.model import Capture, Job, Links, Trail, Use
-from mirror.net.browser import Content, Rendered, Renderer, Wanted
 from mirror.offline.builder import Builder
 from mirror.offline.scripts import has_scripts
 from mirror.policy import actions, traps
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
+from mirror.urls import media
 
 _TABS = 4
 _DONE = "rendered"  # In a page's attempt, so that a resumed run does not render it again.

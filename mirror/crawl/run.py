@@ -8,14 +8,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from mirror import urls
+from mirror import extras, urls
+from mirror.auth.session import Session
 from mirror.crawl import pruning
-from mirror.crawl.admission import Admission
+from mirror.crawl.follower import Admission
 from mirror.crawl.hosts import Hosts, Origin
 from mirror.crawl.recorder import Recorder
 from mirror.crawl.rendering import Rendering
-from mirror.crawl.session import Session
-from mirror.crawl.tally import Seen, Tally
+from mirror.crawl.stats import Seen, Tally
 from mirror.crawl.worker import Result
 from mirror.errors import DiskError, Exit, UsageError
 from mirror.events import Progress, Summary
@@ -27,7 +27,6 @@ from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
-from mirror.tools import extras
 
 _TICK = 0.2
 _GLANCE = 0.005  # While a browser waits for its answers.

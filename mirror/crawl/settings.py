@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mirror import naming, urls
+from mirror import urls
 from mirror.errors import UsageError
 from mirror.options import DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
 from mirror.store.store import Store
+from mirror.urls import naming
 
 
 def folder_for(options: Options, url: str) -> Path:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror import media, urls
+from mirror import urls
 from mirror.errors import MirrorError
 from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Use
 from mirror.net.client import Client
 from mirror.policy import traps
 from mirror.retriever import Assignment, Retriever
 from mirror.store.snapshot import is_parsed
+from mirror.urls import media
 
 if TYPE_CHECKING:
     from mirror.links.document import Document

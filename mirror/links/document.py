@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from mirror import media
 from mirror.links import css, manifest, markup, scripts
 from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
 from mirror.links.js import Script
 from mirror.links.text import Edit, Text
-from mirror.media import Kind
 from mirror.model import Headers, Links, Use
+from mirror.urls import media
+from mirror.urls.media import Kind
 
 # Raise this when the scanners find more, and stored originals are read again.
 SCANNER_VERSION = 1

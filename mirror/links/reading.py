@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from mirror import limits, media, urls
+from mirror import limits, urls
 from mirror.links import generators, sitemap
 from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
 from mirror.model import Body, Job, Links, Use
+from mirror.urls import media
 
 
 class Reading(NamedTuple):

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from urllib3 import HTTPResponse
 
-from mirror import limits, media, urls
+from mirror import limits, urls
 from mirror.model import Failed, Fault
 from mirror.net import transport
 from mirror.net.client import Client
+from mirror.urls import media
 
 _CHUNK = 1 << 20
 _GZIP = b"\x1f\x8b"

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from urllib3 import HTTPResponse
 
-from mirror import limits, media, urls
+from mirror import limits, urls
 from mirror.model import (
     Body,
     Failed,
@@ -24,6 +24,7 @@ from mirror.model import (
 )
 from mirror.net import body, failures
 from mirror.net.client import Client
+from mirror.urls import media
 
 # A list of what is safe, since a token can come back in a header of any name.
 _STORED = (

@@ -1,14 +1,19 @@
 """Asking for one page outside the crawl, and following its redirects as a browser would."""
 
 import contextlib
+from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import urlencode
 
-from mirror import limits, media, urls
+from urllib3 import encode_multipart_formdata
+
+from mirror import limits, urls
 from mirror.errors import MirrorError
 from mirror.model import Failed, Fault
 from mirror.net import body, download, failures
 from mirror.net.client import Client
 from mirror.options import Options
+from mirror.urls import media
 
 _KEEPS_FORM = (307, 308)
 
@@ -24,6 +29,16 @@ class Post(NamedTuple):
     content: bytes
     content_type: str
     referrer: str
+
+    @classmethod
+    def of(
+        cls, form: Iterable[tuple[str, str]], codec: str, multipart: bool, referrer: str
+    ) -> "Post":
+        fields = [(name, value.encode(codec, "xmlcharrefreplace")) for name, value in form]
+        if multipart:
+            return cls(*encode_multipart_formdata(fields), referrer)
+        content = urlencode(fields, encoding=codec, errors="xmlcharrefreplace").encode()
+        return cls(content, "application/x-www-form-urlencoded", referrer)
 
 
 class VisitError(MirrorError):

@@ -11,16 +11,17 @@ import json
 from collections.abc import Callable, Iterator
 from importlib import resources
 
-from mirror import limits, media, urls
+from mirror import limits, urls
 from mirror.links.document import Document
 from mirror.links.guesses import FETCHED
 from mirror.links.text import splice
-from mirror.media import Kind
 from mirror.model import Capture, Use
-from mirror.naming import ADDED
 from mirror.offline.scripts import RUNTIME, TABLE
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
+from mirror.urls import media
+from mirror.urls.media import Kind
+from mirror.urls.naming import ADDED
 
 HAS_RUNTIME = "+"  # Ends the stamp of a page that loads the runtime.
 

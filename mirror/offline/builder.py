@@ -8,11 +8,10 @@ import hashlib
 import json
 from collections.abc import Callable
 
-from mirror import media, naming, urls
+from mirror import urls
 from mirror.links.document import SCANNER_VERSION, Document
 from mirror.links.html import Page
 from mirror.links.text import Edit
-from mirror.media import Kind
 from mirror.model import Capture, Links, Use
 from mirror.offline import page as pages
 from mirror.offline import scripts, sprites
@@ -24,6 +23,8 @@ from mirror.policy.filters import Filters
 from mirror.store.snapshot import Place, is_parsed
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
+from mirror.urls import media, naming
+from mirror.urls.media import Kind
 
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 1

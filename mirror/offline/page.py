@@ -6,8 +6,8 @@ from mirror.links.document import Document
 from mirror.links.html import CHECKED_NAMES, Page, rels, script_type
 from mirror.links.markup import Element, Markup, declared_encoding
 from mirror.links.text import Edit, known_label
-from mirror.media import Kind
 from mirror.options import Options
+from mirror.urls.media import Kind
 
 _HINTS = frozenset({"preconnect", "dns-prefetch", "prefetch", "prerender", "modulepreload"})
 _CSS_CHARSET = re.compile(r'@charset "[^"]*";')

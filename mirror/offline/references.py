@@ -5,12 +5,13 @@ import hashlib
 from collections.abc import Container
 from functools import lru_cache
 
-from mirror import limits, media, naming, urls
+from mirror import limits, urls
 from mirror.links.context import Mapper
 from mirror.links.html import SPRITE
 from mirror.model import Capture, Links, Use
 from mirror.options import Options
 from mirror.store.snapshot import Place, Snapshot
+from mirror.urls import media, naming
 
 # Never fetched, and still says what was there.
 UNAVAILABLE = "about:invalid#"

@@ -2,11 +2,11 @@
 
 from html import escape
 
-from mirror import naming
 from mirror.links import scripts
 from mirror.links.html import Page, script_type
 from mirror.links.markup import Element, quoted
 from mirror.links.text import Edit, splice
+from mirror.urls import naming
 
 RUNTIME = "runtime.js"
 TABLE = "files.js"

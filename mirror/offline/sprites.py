@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 
-from mirror import naming, urls
+from mirror import urls
 from mirror.links.document import Document
 from mirror.links.html import Page
 from mirror.links.markup import Markup
 from mirror.links.text import Edit
+from mirror.urls import naming
 
 _REFERENCE = re.compile(r"""(?:url\(\s*["']?|href\s*=\s*["'])#([^\s"')]+)""")
 _HOLDER = '<svg xmlns="http://www.w3.org/2000/svg" aria-hidden="true" width="0" height="0"'

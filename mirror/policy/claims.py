@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mirror.naming import fold, hashed
+from mirror.urls.naming import fold, hashed
 
 Foreign = Callable[[str, bool], bool]
 """Whether something that is not ours stands at a path, wanted for a file or (True) a folder."""

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
-from mirror import media, urls, values
+from mirror import urls, values
 from mirror.options import Options
 from mirror.policy.rules import Rule
+from mirror.urls import media
 
 _GLOB = re.compile(r"[*?\[\]]")
 

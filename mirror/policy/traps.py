@@ -8,8 +8,9 @@ import hashlib
 import re
 from collections import Counter
 
-from mirror import media, urls
+from mirror import urls
 from mirror.model import Capture, Links, Trail, Use
+from mirror.urls import media
 
 _NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
 _CALENDAR = re.compile(

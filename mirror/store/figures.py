@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterable
 
-from mirror import media
 from mirror.store.journal import Journal
+from mirror.urls import media
 
 PAGE_TYPES = tuple(name for name in media.EXTENSIONS if media.kind_of(name) in media.PAGES)
 _IS_PAGE = f"media_type IN ({', '.join('?' * len(PAGE_TYPES))})"

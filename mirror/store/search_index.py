@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from mirror.errors import DISK_FULL, DiskError, disk_error
-from mirror.naming import STATE
+from mirror.urls.naming import STATE
 
 T = TypeVar("T")
 

@@ -7,13 +7,14 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from mirror import limits, media, urls
+from mirror import limits, urls
 from mirror.errors import UsageError
 from mirror.model import Capture
-from mirror.naming import STATE
 from mirror.options import SPECS, Options
 from mirror.store import journal
 from mirror.store.journal import Journal
+from mirror.urls import media
+from mirror.urls.naming import STATE
 
 PERMANENT = (301, 308)
 

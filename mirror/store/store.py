@@ -15,12 +15,12 @@ from pathlib import Path
 
 from mirror.errors import DiskError, disk_error
 from mirror.model import Capture, Links
-from mirror.naming import STATE
 from mirror.policy import claims
 from mirror.store import journal
 from mirror.store.journal import Journal
 from mirror.store.snapshot import Snapshot, is_parsed
 from mirror.store.tree import Tree, digest_of
+from mirror.urls.naming import STATE
 
 _ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
 

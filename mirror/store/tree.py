@@ -8,8 +8,8 @@ import stat
 from pathlib import Path
 
 from mirror.errors import DiskError
-from mirror.naming import ADDED, STATE
 from mirror.store.spool import key
+from mirror.urls.naming import ADDED, STATE
 
 
 def digest_of(file: str | Path) -> str:

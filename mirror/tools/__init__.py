@@ -1,1 +1,1 @@
-"""What can be done with a stored copy. None of it needs the network or a Crawler."""
+"""Only the path that the manual gives for `export`."""

@@ -1,9 +1,9 @@
 import random
 from urllib.parse import quote
 
+from mirror.search import search_page
+from mirror.search.search import search
 from mirror.store.snapshot import Snapshot
-from mirror.tools import search_page
-from mirror.tools.search import search
 from tests.sites.library import HOSTILE, article, library
 from tests.sites.server import page
 

@@ -1,7 +1,7 @@
 import json
 
 from mirror.store.snapshot import Snapshot
-from mirror.tools.verify_browser import sample
+from mirror.verify.browsing import sample
 from tests.sites.server import page
 
 

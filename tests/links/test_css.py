@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from mirror import urls
 from mirror.links.document import Document
-from mirror.media import Kind
+from mirror.urls.media import Kind
 from tests.invariants import BASE, check_document
 
 PIECES = [

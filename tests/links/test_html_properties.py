@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mirror import urls
 from mirror.links.document import Document
 from mirror.links.text import Edit, Text
-from mirror.media import Kind
+from mirror.urls.media import Kind
 from tests.invariants import BASE, check_document
 
 PLACES = {"a": "href", "area": "href", "img": "src", "video": "poster", "object": "data"}

@@ -4,8 +4,8 @@ import pytest
 
 from mirror.links import generators
 from mirror.links.document import Document
-from mirror.media import Kind
 from mirror.model import Use
+from mirror.urls.media import Kind
 
 
 def found(text, url="http://h/static/js/app.js", kind=Kind.SCRIPT):

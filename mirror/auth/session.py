@@ -1,0 +1,146 @@
+"""Being signed in for a run: cookie files, the login, and the guards that go with them.
+
+A run with no login pays for none of this: the parts are imported when first needed.
+"""
+
+from http.cookiejar import Cookie
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mirror import urls
+from mirror.crawl.hosts import Hosts
+from mirror.crawl.recorder import Recorder
+from mirror.crawl.stats import Tally
+from mirror.crawl.worker import Result
+from mirror.errors import DiskError
+from mirror.net.client import Client
+from mirror.net.credentials import login_page
+from mirror.policy.scope import Scope
+from mirror.store.store import Store
+
+if TYPE_CHECKING:
+    from mirror.auth.guard import Guard
+    from mirror.auth.redaction import Redaction
+
+_MASKED = "The site repeats a password, token or cookie in its pages. The copy has it masked."
+
+
+class Session:
+    def __init__(
+        self,
+        store: Store,
+        scope: Scope,
+        client: Client,
+        hosts: Hosts,
+        recorder: Recorder,
+        tally: Tally,
+    ) -> None:
+        self._store = store
+        self._scope = scope
+        self._options = scope.options
+        self._client = client
+        self._hosts = hosts
+        self._recorder = recorder
+        self._tally = tally
+        self._start: str = store.journal.get("latest_starts")[0]
+        self._guard: Guard | None = None
+        self._redaction: Redaction | None = None
+
+    def begin(self) -> None:
+        options, journal = self._options, self._store.journal
+        if options.save_cookies:
+            self._check_destination(Path(options.save_cookies).expanduser())
+        uses_cookies = options.load_cookies or options.login or options.login_browser
+        if uses_cookies and not any(self._client.cookies):  # Or `getPage` has signed in already.
+            self._get_cookies()
+        if options.forget and journal.get("signed_in"):
+            journal.set("signed_in", False)
+        if uses_cookies or self._client.credentials.in_use:
+            self._take_as_signed_in()
+        elif journal.get("signed_in"):
+            self._post_guard(
+                "The copy was made signed in, and a login is never remembered, so give it again "
+                "(or --forget, to take the site as a stranger sees it)."
+            )
+
+    def absorbs(self, result: Result) -> bool:
+        """Whether a result was dealt with here, and must not be recorded."""
+        if not self._redaction and self._client.credentials.in_use:  # As from .netrc.
+            self._take_as_signed_in()
+        if self._redaction and self._redaction.apply(result):
+            self._tally.notice(_MASKED)
+        return self._guard is not None and self._guard.absorbs(result)
+
+    def end(self) -> None:
+        if file := self._options.save_cookies:
+            from mirror.auth import cookies
+
+            cookies.save(self._client.cookies, file, self._options.keep_session_cookies)
+
+    def _check_destination(self, file: Path) -> None:
+        if file.is_dir() or not file.parent.is_dir():
+            raise DiskError(f"Cannot write the cookies to {file}: name a file in a real folder.")
+        if file.resolve().is_relative_to(self._store.root.resolve()):
+            self._tally.notice(f"{file} is inside the copy. Remove it before you share the copy.")
+
+    def _get_cookies(self) -> None:
+        options = self._options
+        found = self._load(options.load_cookies) if options.load_cookies else []
+        if options.login_browser:
+            from mirror.auth import cookies
+            from mirror.browser import window
+
+            self._tally.notice("Sign in in the browser window, then close the window.")
+            url = login_page(options, self._start).url if options.login else self._start
+            found += map(cookies.from_record, window.sign_in(options, url))
+        elif options.login:
+            self._sign_in(found)
+            return
+        for cookie in found:
+            self._client.cookies.set_cookie(cookie)
+
+    def _load(self, file: str) -> list[Cookie]:
+        from mirror.auth import cookies
+
+        found = cookies.load(file)
+        own, host = cookies.for_site(found, self._start), urls.hostname(self._start)
+        if not own:
+            self._tally.notice(f"{file} has no cookie for {host}.")
+        elif all(cookie.is_expired() for cookie in own):
+            self._tally.notice(f"The cookies for {host} in {file} have expired.")
+        return [cookie for cookie in found if not cookie.is_expired()]
+
+    def _sign_in(self, known: list[Cookie]) -> None:
+        from mirror.auth import login
+
+        page = login_page(self._options, self._start)
+        if not page.password:
+            user, password = self._client.credentials.user_for(page.url)
+            page = page._replace(user=page.user or user, password=password)
+        self._client.cookies, password = login.sign_in(self._options, page, known)
+        self._client.credentials.passwords.add(password)
+
+    def _sign_in_again(self) -> None:
+        from mirror.auth import cookies
+
+        self._sign_in(cookies.load(file) if (file := self._options.load_cookies) else [])
+
+    def _take_as_signed_in(self) -> None:
+        from mirror.auth.redaction import Redaction
+
+        self._scope.signed_in = True
+        self._store.journal.set("signed_in", True)
+        self._redaction = Redaction(self._client, self._scope)
+        self._post_guard("The login given has lapsed or is wrong, so renew it.")
+
+    def _post_guard(self, advice: str) -> None:
+        from mirror.auth.evidence import Evidence
+        from mirror.auth.guard import Guard
+
+        options = self._options
+        if self._guard is None:
+            page = login_page(options, self._start).url if options.login else ""
+            again = self._sign_in_again if page and not options.login_browser else None
+            evidence = Evidence(self._store, self._scope, page)
+            self._guard = Guard(evidence, self._hosts, self._recorder, self._tally, again)
+        self._guard.advice = advice

@@ -1,0 +1,1 @@
+"""A copy in other formats, made from the stored originals."""

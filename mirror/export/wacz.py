@@ -1,0 +1,142 @@
+"""WACZ 1.1.1: a zip of the WARC, an index into it, a list of pages, and their digests."""
+
+import contextlib
+import hashlib
+import json
+import re
+import string
+import time
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import IO, Any, BinaryIO
+from urllib.parse import quote, unquote_to_bytes
+
+from mirror import urls
+from mirror.export.warc import SOFTWARE, Record, Warc, iso_date
+from mirror.links.document import Document
+from mirror.model import Capture, Use
+from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.urls import media
+
+_WARC = "data.warc.gz"
+_UNESCAPED = re.sub("[#%]", "", string.punctuation)
+_PAGES_HEADER = {"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}
+
+
+def write_wacz(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
+    index, pages = [], []
+    with zipfile.ZipFile(stream, "w") as archive:
+        package = _Package(archive)
+        with package.member(f"archive/{_WARC}") as member:
+            warc = Warc(copy, member, _WARC)
+            for record in warc.write():
+                index.append(_index_line(record))
+                if record.capture and _is_page(record.capture):
+                    title = _title(copy, record.capture) or record.url
+                    pages.append({"url": record.url, "ts": record.date, "title": title})
+        package.add("indexes/index.cdx", sorted(index))
+        package.add("pages/pages.jsonl", map(json.dumps, [_PAGES_HEADER, *pages]))
+        package.describe(copy)
+    return warc.damaged
+
+
+class _Member:
+    """A file on its way into the zip, measured as it goes."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.hash = hashlib.sha256()
+        self._stream = stream
+        self._size = 0
+
+    def write(self, data: bytes) -> int:
+        self.hash.update(data)
+        self._size += len(data)
+        return self._stream.write(data)
+
+    def tell(self) -> int:
+        return self._size
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+
+class _Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._resources: list[dict[str, Any]] = []
+
+    @contextlib.contextmanager
+    def member(self, path: str) -> Iterator[_Member]:
+        """Stored, not deflated, since a player reads it by byte ranges."""
+        info = zipfile.ZipInfo(path, time.localtime()[:6])
+        info.external_attr = 0o644 << 16
+        with self._archive.open(info, "w", force_zip64=True) as stream:
+            yield (member := _Member(stream))
+        name, digest = path.rpartition("/")[2], f"sha256:{member.hash.hexdigest()}"
+        self._resources.append({"name": name, "path": path, "hash": digest, "bytes": member.tell()})
+
+    def add(self, path: str, lines: Iterable[str]) -> None:
+        with self.member(path) as member:
+            for line in lines:
+                member.write(f"{line}\n".encode())
+
+    def describe(self, copy: Snapshot) -> None:
+        about = {
+            "profile": "data-package",
+            "wacz_version": "1.1.1",
+            "title": urls.authority(copy.origin),
+            "created": iso_date(time.time()),
+            "software": SOFTWARE,
+            "resources": self._resources,
+        }
+        homes = (copy.journal.capture(copy.place(url).url) for url in copy.starts)
+        if home := next(filter(None, homes), None):
+            about |= {"mainPageUrl": home.address, "mainPageDate": iso_date(home.fetched_at)}
+        self.add("datapackage.json", [json.dumps(about, indent=2)])
+        digest = {"path": "datapackage.json", "hash": self._resources[-1]["hash"]}
+        self.add("datapackage-digest.json", [json.dumps(digest)])
+
+
+def sort_key(url: str) -> str:
+    """The form in which players look a URL up: `http://www.a.org/B/?y&x` gives `org,a)/b?x&y`."""
+    host = urls.hostname(url)
+    port = urls.authority(url)[len(host) :]
+    labels = re.sub(r"^www\d*\.", "", host).split(".")
+    path, _, query = urls.target(url).partition("?")
+    path, query = re.sub("/+", "/", _escaped_once(path)), _escaped_once(query)
+    query = "&".join(sorted(query.split("&"), key=lambda part: part.split("=", 1)))
+    return f"{','.join(reversed(labels))}{port}){path.rstrip('/') or '/'}{'?' * bool(query)}{query}"
+
+
+def _escaped_once(text: str) -> str:
+    data = text.encode()
+    while (plainer := unquote_to_bytes(data)) != data:
+        data = plainer
+    return quote(data, _UNESCAPED).lower()
+
+
+def _index_line(record: Record) -> str:
+    fields = {
+        "url": record.url,
+        "mime": record.capture.media_type if record.capture else "unk",
+        "status": str(record.status),
+        "digest": record.digest,
+        "length": str(record.length),
+        "offset": str(record.offset),
+        "filename": _WARC,
+    }
+    return " ".join([sort_key(record.url), re.sub(r"\D", "", record.date), json.dumps(fields)])
+
+
+def _is_page(capture: Capture) -> bool:
+    return capture.kind in media.PAGES and bool(capture.path and capture.uses & Use.LINK)
+
+
+def _title(copy: Snapshot, capture: Capture) -> str:
+    if not is_parsed(capture.media_type, capture.size):
+        return ""
+    data = copy.journal.original(capture.digest) or b""
+    page = Document(data, capture.address, capture.kind, capture.charset).page
+    titles = page.markup.select("title") if page else []
+    text = " ".join(titles[0].text.split()) if titles else ""
+    return text.encode(errors="replace").decode()

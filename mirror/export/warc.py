@@ -1,0 +1,117 @@
+"""The stored responses as WARC 1.1. Requests are never stored, so none is written."""
+
+import io
+import string
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from http.client import responses
+from typing import Any, BinaryIO, NamedTuple, Protocol
+
+from mirror.model import Capture, Headers
+from mirror.store.files import Files
+from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.version import VERSION
+
+SOFTWARE = f"mirror {VERSION}"
+_SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
+
+
+class Output(Protocol):
+    def write(self, data: bytes, /) -> int: ...
+    def tell(self) -> int: ...
+    def flush(self) -> None: ...
+
+
+class Record(NamedTuple):
+    """A response that was written, and where. A redirect has no capture."""
+
+    url: str
+    date: str
+    status: int
+    digest: str
+    offset: int
+    length: int
+    capture: Capture | None = None
+
+
+def write_warc(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
+    warc = Warc(copy, stream, name)
+    for _ in warc.write():
+        pass
+    return warc.damaged
+
+
+def iso_date(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Warc:
+    def __init__(self, copy: Snapshot, output: Output, name: str) -> None:
+        from warcio.warcwriter import WARCWriter
+
+        self.damaged: list[str] = []
+        self._copy = copy
+        self._output = output
+        self._writer = WARCWriter(output, gzip=True, warc_version="1.1")
+        about = {
+            "software": SOFTWARE,
+            "format": "WARC File Format 1.1",
+            "conformsTo": _SPECIFICATION,
+            "description": f"A copy of {copy.origin}. Bodies are decoded and headers are a subset.",
+        }
+        printable = "".join(filter(str.isprintable, name))
+        self._info = self._writer.create_warcinfo_record(printable, about)
+
+    def write(self) -> Iterator[Record]:
+        self._writer.write_record(self._info)
+        yield from self._captures()
+        yield from self._redirects()
+
+    def _captures(self) -> Iterator[Record]:
+        files = Files(self._copy)
+        for capture in self._copy.journal.captures():
+            if body := files.true_original(capture):
+                with body:
+                    headers = {**capture.headers, "content-length": str(capture.size)}
+                    record = self._response(capture.address, capture.fetched_at, 200, headers, body)
+                yield record._replace(capture=capture)
+            elif capture.path or is_parsed(capture.media_type, capture.size):
+                self.damaged.append(capture.path or capture.url)
+
+    def _redirects(self) -> Iterator[Record]:
+        copy = self._copy
+        # The journal has no time for a redirect but that of the run.
+        when = copy.journal.get("last_run", {}).get("at") or time.time()
+        for url, (status, target) in copy.redirects.items():
+            place = copy.place(url)
+            if not (place.url == url and place.path):  # A passing one must not hide a saved page.
+                headers = {"location": target, "content-length": "0"}
+                yield self._response(url, when, status, headers, io.BytesIO())
+
+    def _response(
+        self, url: str, when: float, status: int, headers: Headers, body: BinaryIO
+    ) -> Record:
+        info = self._info.rec_headers.get_header("WARC-Record-ID")
+        record = self._writer.create_warc_record(
+            url,
+            "response",
+            payload=body,
+            length=int(headers["content-length"]),
+            http_headers=_head(status, headers),
+            warc_headers_dict={"WARC-Date": iso_date(when), "WARC-Warcinfo-ID": info},
+        )
+        offset = self._output.tell()
+        self._writer.write_record(record)
+        digest = record.rec_headers.get_header("WARC-Payload-Digest")
+        return Record(url, iso_date(when), status, digest, offset, self._output.tell() - offset)
+
+
+def _head(status: int, headers: Headers) -> Any:
+    from warcio.statusandheaders import StatusAndHeaders
+
+    named = [(string.capwords(name, "-"), value) for name, value in headers.items()]
+    head = StatusAndHeaders(f"{status} {responses[status]}", named, protocol="HTTP/1.1")
+    # Headers are stored as Latin-1 text. warcio would percent-encode that, and not the bytes sent.
+    head.to_ascii_bytes = lambda _=None: head.to_str().encode("latin-1", "replace") + b"\r\n"
+    return head

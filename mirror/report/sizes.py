@@ -1,0 +1,96 @@
+"""What a copy's bytes are spent on: by section of the site, and by type of file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mirror.store.figures import PAGE_TYPES
+from mirror.urls.naming import EXTERNAL
+
+PAGES, OTHER = "Pages", "Other"
+# The order gives each its colour. A media type belongs to the first that names its beginning.
+TYPES = {
+    PAGES: PAGE_TYPES,
+    "Images": ("image/",),
+    "Video and audio": ("video/", "audio/"),
+    "Documents": ("application/pdf", "application/epub", "application/msword", "text/plain",
+                  "text/markdown", "text/csv", "application/vnd.openxml", "application/vnd.oasis"),
+    "Styles and fonts": ("text/css", "font/", "application/font", "application/x-font"),
+    "Scripts and data": ("text/javascript", "application/json", "application/wasm",
+                         "application/xml"),
+    OTHER: ("",),
+}  # fmt: skip
+_SECTIONS = 8
+_DOMINANT = 0.8  # A folder with this share of the bytes says little, so it is opened up.
+_DEEPEST = 8
+
+
+class Folder(NamedTuple):
+    path: str
+    type: str
+    files: int
+    size: int
+
+
+class Bar(NamedTuple):
+    label: str
+    files: int
+    sizes: Counter[str]  # By type.
+
+
+def folders(rows: Iterable[tuple[str, str, int, int]]) -> list[Folder]:
+    return [Folder(path, _type(media_type), files, size) for path, media_type, files, size in rows]
+
+
+def _type(media_type: str) -> str:
+    return next(name for name, starts in TYPES.items() if media_type.startswith(starts))
+
+
+def by_type(every: list[Folder]) -> list[Bar]:
+    groups = {name: [each for each in every if each.type == name] for name in TYPES}
+    return [_bar(name, groups[name]) for name in _largest_first(groups) if groups[name]]
+
+
+def by_section(every: list[Folder]) -> list[Bar]:
+    """The largest sections, and then all of the others as one."""
+    total = _size(every)
+    groups = _children(every, "")
+    groups |= _children(groups.pop(f"{EXTERNAL}/", []), f"{EXTERNAL}/")
+    for _ in range(_DEEPEST):
+        largest = max(groups, key=lambda name: _size(groups[name]), default="")
+        if _size(groups.get(largest, [])) > _DOMINANT * total:
+            groups |= _children(groups.pop(largest), largest)
+    names = _largest_first(groups)
+    if len(names) <= _SECTIONS:
+        return [_bar(_label(name), groups[name]) for name in names]
+    shown, others = names[: _SECTIONS - 1], names[_SECTIONS - 1 :]
+    rest = _bar(f"{len(others):,} more sections", [f for name in others for f in groups[name]])
+    return [*(_bar(_label(name), groups[name]) for name in shown), rest]
+
+
+def _children(every: list[Folder], parent: str) -> dict[str, list[Folder]]:
+    groups = defaultdict(list)
+    for each in every:
+        groups[each.path[: each.path.find("/", len(parent)) + 1] or parent].append(each)
+    return groups
+
+
+def _label(path: str) -> str:
+    if path.startswith(f"{EXTERNAL}/"):
+        return path.removeprefix(f"{EXTERNAL}/").rstrip("/")
+    return f"/{path}" if path else "Top level"
+
+
+def _size(every: list[Folder]) -> int:
+    return sum(each.size for each in every)
+
+
+def _largest_first(groups: dict[str, list[Folder]]) -> list[str]:
+    return sorted(groups, key=lambda name: (-_size(groups[name]), name))
+
+
+def _bar(label: str, every: list[Folder]) -> Bar:
+    sizes: Counter[str] = Counter()
+    for each in every:
+        sizes[each.type] += each.size
+    return Bar(label, sum(each.files for each in every), sizes)

@@ -1,0 +1,138 @@
+"""`_mirror/search.html`, and the index as small scripts: file:// allows those, but not fetch.
+
+`words-N.js` holds a range of terms with their places, and `pages-N.js` a run of pages with their
+text. The page itself says which part holds what. assets/search.js reads them.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from mirror import assets, urls
+from mirror.assets import Html, tag
+from mirror.report.parts import href
+from mirror.search import search, search_terms
+from mirror.store.search_index import Index
+from mirror.store.store import Store
+from mirror.urls.naming import ADDED
+
+K = TypeVar("K")
+
+PART_SIZE = 64 * 1024
+_FORMAT = 1  # Raise this when the parts change, and they are written again.
+_SETTINGS = {
+    "unspaced": search_terms.UNSPACED,
+    "accents": search_terms.ACCENTS,
+    "invisible": search_terms.INVISIBLE,
+    "quotes": search_terms.QUOTES,
+    "plural": search_terms.PLURAL,
+    "plain": search_terms.PLAIN,
+    "queryTerms": search_terms.QUERY_TERMS,
+    "termLength": search_terms.TERM_LENGTH,
+    "shortestPrefix": search_terms.SHORTEST_PREFIX,
+    "weights": search.WEIGHTS,
+    "snippet": search.SNIPPET,
+    "snippetLead": search.SNIPPET_LEAD,
+}
+
+
+def write(store: Store) -> set[str]:
+    """Returns the names of the parts in `_mirror/search/` that the page uses."""
+    written = search.with_index(store, partial(_parts, store))
+    contents = _json(written["contents"] | _SETTINGS).replace("<", "\\u003c")
+    site = urls.authority(store.origin)
+    links = [tag("a", "Home", href=href(store.home))] * bool(store.home)
+    page = assets.fill(
+        "search.html",
+        title=f"Search {site}",
+        heading=f"Search {site}",
+        links=Html.of(*links, tag("a", "Report", href="report.html")),
+        style=assets.style("search.css"),
+        query="",
+        status=tag("noscript", "This page needs JavaScript."),
+        results="",
+        scripts=Html.of(
+            tag("script", Html(contents), type="application/json", id="contents"),
+            tag("script", assets.read("search.js")),
+        ),
+    )
+    store.tree.add("search.html", page.encoded())
+    return set(written["sizes"])
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _parts(store: Store, index: Index) -> dict[str, Any]:
+    """Write the parts, unless they are there already and of this very index."""
+    edition = search.digest_of([_FORMAT, search.VERSION, sorted(index.stamps().items())])
+    written: dict[str, Any] | None = index.get("page")
+    if written and written["contents"]["edition"] == edition:
+        sizes = written["sizes"].items()
+        if all(store.tree.size(f"{ADDED}/search/{name}") == size for name, size in sizes):
+            return written
+    written = {"sizes": {}}
+    with index.transaction():
+        pages = index.lengths()
+        numbers = {id: number for number, (id, *_) in enumerate(pages)}
+        contents = {
+            "edition": edition,
+            "lengths": [length for *_, length in pages],
+            "titleLengths": [len(title.split()) for _, _, title, _ in pages],
+        }
+        texts = enumerate(_text(index, path) for _, path, _, _ in pages)
+        for kind, rows in (("words", _words(index, numbers)), ("pages", texts)):
+            contents[kind] = _write(store, kind, edition, rows, written["sizes"])
+    written["contents"] = contents
+    index.set("page", written)
+    return written
+
+
+def _text(index: Index, path: str) -> list[str]:
+    _, entry = index.page(path)
+    return [href(path), path, entry.title, entry.body]
+
+
+def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[object]]]:
+    """For each term, a list for each page: its number, then the steps from place to place."""
+    for term, rows in groupby(index.places(), itemgetter(0)):
+        postings: list[object] = [term]
+        for id, own in groupby(rows, itemgetter(1)):
+            places = [0, *sorted(map(itemgetter(2), own))]
+            postings.append([numbers[id], *(b - a for a, b in pairwise(places))])
+        yield term, postings
+
+
+def _write(
+    store: Store, kind: str, edition: str, rows: Iterable[tuple[Any, Any]], sizes: dict[str, int]
+) -> list[Any]:
+    """Returns the first key of each part."""
+    firsts: list[Any] = []
+    for first, texts in _filled(rows):
+        name = f"{kind}-{len(firsts)}.js"
+        script = f'mirrorSearchPart("{name}","{edition}",[{",".join(texts)}]);\n'
+        store.tree.add(f"search/{name}", data := script.encode())
+        sizes[name] = len(data)
+        firsts.append(first)
+    return firsts
+
+
+def _filled(rows: Iterable[tuple[K, object]]) -> Iterator[tuple[K, list[str]]]:
+    """Runs of rows as JSON, each with its first key. A large row gets a part to itself."""
+    keys: list[K] = []
+    texts: list[str] = []
+    size = 0
+    for key, row in rows:
+        text = _json(row)
+        if texts and size + len(text) > PART_SIZE:
+            yield keys[0], texts
+            keys, texts, size = [], [], 0
+        keys.append(key)
+        texts.append(text)
+        size += len(text)
+    if texts:
+        yield keys[0], texts

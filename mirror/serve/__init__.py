@@ -1,0 +1,1 @@
+"""A copy at the site's own URLs, on loopback."""

@@ -1,0 +1,220 @@
+"""A copy as a WSGI application, and the loopback server that runs it.
+
+Requests are looked up in the journal and never turned into paths, so only what it names is sent.
+"""
+
+import contextlib
+import hashlib
+import io
+import logging
+import os
+import re
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from os import PathLike
+from typing import BinaryIO
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from waitress.server import create_server
+from werkzeug.datastructures import Headers
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, MisdirectedRequest, NotFound
+from werkzeug.http import parse_range_header
+from werkzeug.wrappers import Request, Response
+from werkzeug.wsgi import wrap_file
+
+from mirror import assets, urls
+from mirror.errors import MirrorError
+from mirror.model import Capture
+from mirror.policy import rules
+from mirror.search import search, search_results
+from mirror.serve import rewrite
+from mirror.serve.routes import Moved, Routes
+from mirror.store.files import Files
+from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.urls import media
+from mirror.urls.naming import ADDED
+
+DEFAULT_PORT = 8000
+SEARCH = f"/{ADDED}/search"
+REPORT = f"/{ADDED}/report.html"
+
+# Any other name is someone's DNS pointing a page of theirs at us. A tunnel may change the port.
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.I)
+_REPLAYED = ("content-language", "content-disposition", "last-modified")
+_THREADS = 16  # A paused video holds one.
+_RESULTS = 50
+
+
+class _Redirect(Response):
+    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
+        """Werkzeug would escape the location again, and so name another URL."""
+        return self.headers
+
+
+class Application:
+    def __init__(self, copy: Snapshot) -> None:
+        self._lock = threading.Lock()  # For the journal's one connection.
+        self._searching = threading.Lock()
+        self._files = Files(copy)
+        self._run = copy.journal.get("last_run")
+        self._routes = Routes(copy)
+
+    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        try:
+            response = self._respond(Request(environ))
+        except HTTPException as error:
+            return error(environ, start)
+        except MirrorError as error:
+            response = Response(str(error), 500)
+        # Tomorrow this port may serve another copy.
+        response.headers.setdefault("Cache-Control", "no-cache")
+        return response(environ, start)
+
+    def _respond(self, request: Request) -> Response:
+        if not _LOOPBACK.fullmatch(request.headers.get("Host", "")):
+            raise MisdirectedRequest("This server answers only to 127.0.0.1 and localhost.")
+        if request.method not in ("GET", "HEAD"):
+            raise MethodNotAllowed(["GET", "HEAD"], "A copy can be read, but takes no forms.")
+        target = request.environ["REQUEST_URI"]
+        # A service worker would outlive us, and answer for whatever uses this port next.
+        if not target.startswith("/") or "Service-Worker" in request.headers:
+            raise NotFound
+        if own := self._own(request):
+            return own
+        with self._lock:
+            self._follow_updates()
+            url = self._routes.url_of(target)
+            found = self._find(request, url, target)
+            if isinstance(found, Capture):
+                return self._send(request, found)
+            if found is None:
+                return _message(404, "Not in this copy", self._why_not(url), url)
+        return _Redirect(
+            b"", found.status, {"Location": found.location, "Cache-Control": "no-store"}
+        )
+
+    def _follow_updates(self) -> None:
+        old = self._routes.copy
+        if (run := old.journal.get("last_run")) != self._run:
+            self._run, self._routes = run, Routes(Snapshot(old.root, old.journal))
+
+    def _find(self, request: Request, url: str, target: str) -> Capture | Moved | None:
+        routes = self._routes
+        referrer = urls.target(request.referrer or "")
+        if found := routes.exact(url) or routes.near(url, target, referrer):
+            return found
+        if target == "/" and routes.home:
+            return Moved(302, routes.local(routes.home))
+        wants_page = "text/html" in request.headers.get("Accept", "")
+        is_route = urls.domain(url) == routes.domain and not urls.extension(url)
+        is_dead = (attempt := routes.copy.journal.attempt(url)) and attempt.state == "failed"
+        return routes.shell if wants_page and is_route and not is_dead else None
+
+    def _why_not(self, url: str) -> str:
+        journal = self._routes.copy.journal
+        if skip := journal.skip_of(url):
+            left = rules.explain(skip[0])
+            remedy = f" To include it, mirror again with {left.flag}." if left.flag else ""
+            return f"It was left out: {left.reason}.{remedy}"
+        if (attempt := journal.attempt(url)) and attempt.state in ("failed", "missed"):
+            return f"It could not be fetched when the copy was made: {attempt.detail}."
+        return "It was never fetched."
+
+    def _send(self, request: Request, capture: Capture) -> Response:
+        body = self._files.original(capture)
+        if body is None:
+            text = "Its file is missing or damaged. 'mirror verify --repair' can fetch it again."
+            return _message(500, "Damaged in this copy", text, capture.address)
+        size, tag, charset = capture.size, capture.digest, ""
+        if capture.kind in rewrite.KINDS and is_parsed(capture.media_type, size):
+            data, charset = rewrite.localised(self._routes, capture, body.read())
+            body, size, tag = io.BytesIO(data), len(data), hashlib.sha256(data).hexdigest()
+        headers = {name: capture.headers[name] for name in _REPLAYED if name in capture.headers}
+        headers["content-type"] = _content_type(capture, charset)
+        return _conditional(request, body, size, tag, headers)
+
+    def _own(self, request: Request) -> Response | None:
+        """What we add to the site. None for any other path."""
+        if request.path in (SEARCH, SEARCH + ".html"):
+            return self._search(request.args.get("q", ""))
+        if request.path == rewrite.RUNTIME:
+            return _whole(request, assets.read("serve.js").encoded(), "text/javascript")
+        if request.path in (REPORT, f"/{ADDED}/") and (file := self._files.find(REPORT[1:])):
+            return _whole(request, file.read_bytes(), media.HTML)
+        return None
+
+    def _search(self, query: str) -> Response:
+        routes = self._routes
+        # On a connection of its own, so that pages still load while the index is first built.
+        with self._searching, Snapshot.read(routes.copy.root) as copy:
+            hits = search.search(copy, query, _RESULTS)
+        page = search_results.render(query, hits, lambda hit: routes.local(hit.url))
+        return Response(page, mimetype=media.HTML)
+
+
+def _content_type(capture: Capture, charset: str) -> str:
+    sent = capture.headers.get("content-type", "")
+    if media.declared(sent) == capture.media_type and not charset:
+        return sent
+    charset = charset or capture.charset
+    return capture.media_type + f"; charset={charset}" * bool(charset)
+
+
+def _conditional(
+    request: Request, body: BinaryIO, size: int, tag: str, headers: dict[str, str]
+) -> Response:
+    content = wrap_file(request.environ, body, 1 << 16)
+    response = Response(content, headers=headers, direct_passthrough=True)
+    response.content_length = size
+    response.accept_ranges = "bytes"
+    response.set_etag(tag[:32])
+    wanted = parse_range_header(request.headers.get("Range"))
+    # Werkzeug would answer 416 to any other range, where RFC 9110 has the whole body sent.
+    is_simple = bool(wanted and wanted.units == "bytes" and len(wanted.ranges) == 1)
+    if wanted and is_simple and wanted.ranges[0][0] < -size:
+        request.environ["HTTP_RANGE"] = "bytes=0-"
+    try:
+        return response.make_conditional(request, is_simple, size)
+    except HTTPException:
+        body.close()
+        raise
+
+
+def _whole(request: Request, data: bytes, media_type: str) -> Response:
+    headers = {"content-type": f"{media_type}; charset=utf-8"}
+    tag = hashlib.sha256(data).hexdigest()
+    return _conditional(request, io.BytesIO(data), len(data), tag, headers)
+
+
+def _message(status: int, title: str, text: str, url: str) -> Response:
+    page = assets.fill("serve_message.html", title=title, text=text, url=url)
+    return Response(page.encoded(), status, mimetype=media.HTML)
+
+
+@contextlib.contextmanager
+def listening(
+    folder: str | PathLike[str], port: int | None = None
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """The server's origin, and what runs it. With no port it takes the default, or a free one."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's burst is no overload.
+    with Snapshot.read(folder) as copy, _bind(port) as listener:
+        server = create_server(
+            Application(copy),
+            sockets=[listener],
+            threads=_THREADS,
+            ident="mirror",
+            max_request_body_size=1 << 20,
+        )
+        with contextlib.closing(server):
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}", server.run
+
+
+def _bind(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", DEFAULT_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _bind(0)
+        reason = os.strerror(error.errno) if error.errno else error
+        raise MirrorError(f"Cannot listen on port {port}: {reason}. Try another --port.") from None

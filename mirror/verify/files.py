@@ -1,0 +1,62 @@
+"""Which files and originals are no longer as they were stored."""
+
+import contextlib
+import zlib
+from collections.abc import Iterator
+
+from mirror.model import Capture
+from mirror.offline.builder import Builder
+from mirror.store.files import Files
+from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.store import Store
+from mirror.store.tree import digest_of
+from mirror.verify.findings import Finding, Group, Problem
+
+
+def damaged_files(copy: Snapshot) -> Iterator[Finding]:
+    files = Files(copy)
+    for capture in one_for_each_file(copy):
+        if problem := _problem(files, capture):
+            yield Finding(Group.LOST, problem[0], capture.path, problem[1])
+    yield from _damaged_additions(copy, files)
+
+
+def damaged_originals(copy: Snapshot) -> Iterator[Finding]:
+    files = Files(copy)
+    for capture in copy.journal.captures():
+        if is_parsed(capture.media_type, capture.size) and not files.true_original(capture):
+            yield Finding(Group.LOST, Problem.ORIGINAL, capture.url, "its original is damaged")
+
+
+def one_for_each_file(copy: Snapshot) -> Iterator[Capture]:
+    seen = {""}
+    for capture in copy.journal.captures():
+        if capture.path not in seen:
+            seen.add(capture.path)
+            yield capture
+
+
+def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
+    if (file := files.find(capture.path)) is None:
+        return Problem.MISSING, "missing"
+    if not (digest := digest_of(file)):
+        return Problem.MISSING, "cannot be read"
+    is_converted = is_parsed(capture.media_type, capture.size)
+    if digest == (capture.file_digest if is_converted else capture.digest):
+        return None
+    if (size := file.stat().st_size) < capture.file_size:
+        return Problem.CUT_SHORT, f"cut short, to {size} of {capture.file_size} bytes"
+    return Problem.ALTERED, "altered"
+
+
+def _damaged_additions(copy: Snapshot, files: Files) -> Iterator[Finding]:
+    """These are compared with what would be written now."""
+    paths: list[str] = []
+    # The Store is over a read-only journal. What raises here is a finding of its own.
+    with contextlib.suppress(OSError, zlib.error):
+        paths = Builder(Store(copy.root, copy.journal), copy.options).damaged_additions()
+    for path in paths:
+        if not files.find(path):
+            yield Finding(Group.LOST, Problem.MISSING, path, "missing")
+        else:
+            yield Finding(Group.LOST, Problem.ALTERED, path, "altered")

@@ -1,0 +1,76 @@
+from urllib.parse import unquote, urljoin
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from mirror.policy import claims
+from mirror.urls import media, naming
+from tests.invariants import check_name
+
+PIECES = [
+    *("/", "/", "/", "..", ".", "%2e", "%2f", "%5c", "\\", "%00", "%ff", "%20", "?", "&", "=", ":"),
+    *(".mirror", "_MIRROR", "_external", "con", "NUL", "com1", ".html", ".php", "a", "A", "é", "ß"),
+    *("ΐ" * 100, "x" * 300, "//other.test", ";jsessionid=1", "~1", "%E2%80%AE", "\U000e0080"),
+]
+REFERENCES = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text()
+LAYOUTS = st.fixed_dictionaries(
+    {
+        "flat": st.booleans(),
+        "cut_dirs": st.integers(0, 2),
+        "use_offered": st.booleans(),
+        "restrict": st.sampled_from([(), ("ascii",), ("lowercase",), ("uppercase",)]),
+    }
+)
+
+
+@settings(max_examples=400)
+@given(REFERENCES, st.sampled_from([*media.EXTENSIONS, media.BINARY]), REFERENCES, LAYOUTS)
+@example("/" + "ΐ" * 100, media.HTML, "", {"restrict": ("uppercase",)})
+@example("//;jsessionid=", media.HTML, "", {})
+@example("/a/..;jsessionid=1/b", media.HTML, "", {})
+def test_any_url_gets_a_valid_name_inside_the_copy(reference, media_type, offered, layout):
+    check_name(reference, media_type, offered, **layout)
+
+
+@pytest.mark.parametrize(
+    ("url", "media_type", "name"),
+    [
+        ("http://h/a.php?x=1", media.HTML, "a.php@x=1.html"),
+        ("http://h/style?v=2", "text/css", "style@v=2.css"),
+        ("https://www.h/caf%C3%A9.png", "image/png", "café.png"),
+        ("http://h/README", "text/plain", "README"),
+        ("http://h/aux.txt", "text/plain", "aux_.txt"),
+        ("http://h/a:b.txt", "text/plain", "a%3Ab.txt"),
+        ("http://h/_mirror/x.js", "text/javascript", "_mirror_/x.js"),
+        ("http://h/MIRROR~1/x.js", "text/javascript", "MIRROR~1_/x.js"),
+        ("http://cdn:81/x.js", "text/javascript", "_external/cdn_81/x.js"),
+    ],
+)
+def test_names_are_readable(url, media_type, name):
+    assert naming.Layout("h").preferred(url, media_type) == name
+
+
+PATHS = st.lists(st.sampled_from(["a", "A", "b", "a.html", "É", "é"]), min_size=1, max_size=3)
+
+
+@given(st.lists(PATHS.map("/".join), max_size=8), st.randoms())
+def test_settled_names_never_clash_and_ignore_the_order_of_arrival(paths, chance):
+    def settle():
+        return claims.settle(wishes, (), lambda *_: False, lambda *_: False)
+
+    wishes = [claims.Wish(f"http://h/{path}?{n}", path, "", str(n)) for n, path in enumerate(paths)]
+    names = settle()
+    folded = {naming.fold(name) for name in names.values()}
+    assert len(folded) == len(paths)
+    assert not any(one.startswith(other + "/") for one in folded for other in folded)
+    chance.shuffle(wishes)
+    assert settle() == names
+
+
+@given(PATHS.map("/".join), PATHS.map("/".join))
+def test_a_relative_reference_leads_to_its_target(source, target):
+    assert (
+        unquote(urljoin(f"http://h/{source}", naming.relative(source, target)))
+        == f"http://h/{target}"
+    )
