@@ -1,40 +1,63 @@
-"""The Crawler: a queue, a seen list and a domain, worked by a pool of Retrievers."""
+"""The Crawler: a queue, a seen list and a domain, worked by a pool of Retrievers.
+
+One thread owns the crawl. It sends jobs from `q` to the pool, records each result, and puts the
+links that are new back in `q`. Workers only download, parse and return a value.
+"""
 
 from __future__ import annotations
 
 import contextlib
-import shlex
-import tempfile
+import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
-from mirror.crawl import settings
+from mirror.crawl import sitemaps
 from mirror.crawl.hosts import Hosts
-from mirror.crawl.pool import JobQueue, Pool
-from mirror.crawl.stats import Seen, Tally
+from mirror.crawl.pool import Pool
+from mirror.crawl.queue import Queue
+from mirror.crawl.seen import Seen
+from mirror.crawl.settings import Settings
+from mirror.crawl.stats import Stats
 from mirror.crawl.worker import Worker
-from mirror.errors import Exit, UsageError
-from mirror.events import Listener, Summary
-from mirror.model import Failed, Job, Use
-from mirror.net import scheme
-from mirror.net.client import Client
-from mirror.options import Options
+from mirror.errors import DiskError, Exit, UsageError
+from mirror.events import Failure, Listener, Summary
+from mirror.model import (
+    Abandoned,
+    Body,
+    Failed,
+    Fault,
+    HostCheck,
+    Job,
+    Redirected,
+    Refused,
+    Result,
+    Revisit,
+    RobotsJob,
+    StartJob,
+    Stored,
+    Unchanged,
+    Unread,
+    Use,
+)
+from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.retriever import Retriever
 from mirror.store.store import Store
 
 if TYPE_CHECKING:
-    from mirror.crawl.run import Run
+    from mirror.crawl.recorder import Recorded
+    from mirror.parts import Parts
 
+_TICK = 0.2  # Seconds between commits.
+_GLANCE = 0.005  # While a browser waits for its answers.
 _ABORT_PATIENCE = 0.5
 _RELINK_GROWTH = 1.1
+_START = Use.LINK | Use.SITEMAP
 
 
 class Crawler:
-    """Mirrors the site at a start URL, or at several. docs/options.md lists the keywords.
+    """Mirrors the site at a start URL, or at several. The manual's reference lists the keywords.
 
     It prints nothing and installs no signal handler.
     """
@@ -47,43 +70,52 @@ class Crawler:
         on_event: Listener | None = None,
         **options: Any,
     ) -> None:
-        given = [url] if isinstance(url, str) else list(url)
-        self._typed = [urls.parse_typed(each) for each in given]
-        if not self._typed:
-            raise UsageError("No start URL was given.")
-        self._starts = list(dict.fromkeys(typed.url for typed in self._typed))
-        self._guessed = not any(urls.has_scheme(each) or ":443" in each for each in given)
-        self._given = options
-        self._options = Options.build(options)
+        self._settings = Settings([url] if isinstance(url, str) else list(url), options)
         self._retriever_class = retriever_class
         self._listener = on_event
-        self._client: Client | None = None
-        self._previous: Run | None = None  # The last `getPage`, which the next one continues.
-        self._admitted: dict[str, tuple[Job, int]] = {}  # Why each URL is in `q`, and how deep.
+        self._scope = Scope(self._settings.options, self._settings.starts)
+        self._stats = Stats(on_event)
+        self._run: Parts
+        self._pool: Pool
+        self._can_step = False  # Whether `getPage` can go on with `_run`.
+        self._is_finished = self._is_stopping = False
+        self._next_tick = 0.0
         self._relinked_at = 0
-        self._stopping = False
-        self._finished = False
-        self.q = JobQueue(self._options)
-        self.q.added += self._starts
         self.seen = Seen()
-        self.dom = urls.domain(self._starts[0])
-        self.count = 0
+        self.q = Queue(self._settings.options)
+        for start in self._settings.starts:
+            self.q.append(start)
+
+    @property
+    def dom(self) -> str:
+        return self._scope.domain
+
+    @property
+    def count(self) -> int:
+        return self._stats.count
 
     def go(self) -> Summary:
         """Crawl until nothing is left, resuming or updating the copy if there is one.
 
         A URL that fails is in the summary. A run that cannot go on raises `MirrorError`.
         """
-        if self._finished:
-            self.seen, self.count, self._finished = Seen(), 0, False
-        self._previous, self._relinked_at = None, 0
-        with self._open(threaded=True) as run:
-            run.begin()
-            self._crawl(run)
-            if run.tally.stopped:
-                self._wind_down(run)
-            run.end()
-            self._finished = True
+        if self._is_finished:
+            self.seen, self._stats, self._is_finished = Seen(), Stats(self._listener), False
+        self.seen.restart()
+        with contextlib.closing(self._settings), self._open(is_stepped=False) as run:
+            left = list(self.q.take_found())
+            for url in self._settings.starts:
+                self._enqueue(run.follower.start(url, _START))
+            for job in left:
+                self._enqueue(run.follower.resume(job))
+            if run.options.reads_sitemaps:
+                self._work(run.options.quota)
+                self._read_sitemaps(run.options.quota)
+            self._work(run.options.quota, follows=True)
+            if run.stats.stopped:
+                self._wind_down()
+            self._finish(is_complete=not run.stats.stopped)
+            self._is_finished = True
             return run.summary()
 
     def getPage(self, url: str) -> None:
@@ -92,138 +124,238 @@ class Crawler:
         A URL that came from `q` stays under the rules by which it got there.
         """
         url = urls.parse_typed(url).url
-        typed = self._starts
-        with self._open() as run:
-            url = dict(zip(typed, self._starts, strict=True)).get(url, url)
-            found: list[Job] = []
-            run.admission.collected = found
-            run.begin()
-            if self._previous:
-                run.continue_from(self._previous)
-            run.recorder.may_move = [url] == self._starts
-            if url in self._admitted:
-                run.admission.resume(*self._admitted.pop(url))
-            else:
-                run.admission.start(url, Use.LINK)
-            self._work(run)
-            self._keep(run, found)
-            self.q.added = [each for each in self.q.added if each != url and each not in self.seen]
-            # Going over the whole copy for every page would make the usual loop quadratic.
-            relinks = not self.q or self.count > self._relinked_at * _RELINK_GROWTH
-            self._relinked_at = self.count if relinks else self._relinked_at
-            run.end(relinks)
-            self._previous = run
+        self.q.remove(url)
+        with self._open(is_stepped=True) as run:
+            url = self._settings.as_reached(url)
+            is_start = url in self._settings.starts
+            job = self.q.claim(run.store.key(url))
+            for each in (
+                [job] if job else run.follower.start_again(url, _START if is_start else Use.LINK)
+            ):
+                self.seen.wait_for(each)
+                run.hosts.send(run.cache.conditional(each))
+            self._work()
+            if is_start and run.options.reads_sitemaps:
+                self._read_sitemaps()
+            if not self.q:
+                self._finish(is_complete=not (run.stats.stopped or self.seen.waiting))
+            elif self.count > self._relinked_at * _RELINK_GROWTH:  # Not each time: it is linear.
+                self._relinked_at = self.count
+                run.builder.finish()
+            if run.stats.stopped and run.stats.stop_code != Exit.INTERRUPTED:
+                self.q.recall()  # Left in `q`, they would stop every later call too.
 
     def stop(self) -> None:
         """Make `go` record what has finished, convert it and return. Safe in a signal handler."""
-        self._stopping = True
+        self._is_stopping = True
 
-    def _crawl(self, run: Run) -> None:
-        uses_sitemaps = run.options.sitemaps or run.options.trust_sitemap
-        if uses_sitemaps:
-            run.admission.held = []
-        run.recorder.may_move = len(self._starts) == 1
-        for url in self._starts:
-            run.admission.start(url, Use.LINK | Use.SITEMAP)
-        self._work(run)
-        if uses_sitemaps and not run.tally.stopped:
-            run.seed_sitemaps(self._starts)
-            self._work(run)
-            run.admission.release_held()
-            self._work(run)
+    # The loop
 
-    def _work(self, run: Run) -> None:
-        takes_added = run.admission.collected is None
-        while (run.is_busy or (takes_added and self.q.added)) and not run.tally.stopped:
-            if self._stopping:
-                run.tally.stop("Interrupted.", Exit.INTERRUPTED)
+    def _work(self, quota: int = 0, follows: bool = False) -> None:
+        """Finish the jobs that were sent. With `follows`, also all that they lead to."""
+        run = self._run
+        while not run.stats.stopped:
+            if follows:
+                for url in self.q.take_appended():
+                    self._enqueue(run.follower.offer(url))
+                for job in self.q.take_found():
+                    self._send(job)
+            if self._is_stopping:
+                run.stats.stop("Interrupted.", Exit.INTERRUPTED)
+            elif 0 < quota <= run.client.received and self.q.has_requests:
+                run.stats.stop("The quota (-Q) is used up.", Exit.OK)
+            elif self.q.is_busy or run.rendering.is_busy(may_open=not self.q):
+                self._turn(quota)
+            else:
                 return
-            if takes_added and self.q.added:
-                added, self.q.added = self.q.added, []
-                for url in filter(self._admitted.__contains__, added):
-                    run.admission.resume(*self._admitted.pop(url))
-                run.admission.offer(added)
-                continue
-            run.step()
-            self.count, self.dom = run.tally.count, run.scope.domain
 
-    def _keep(self, run: Run, jobs: Iterable[Job]) -> None:
-        """Leave jobs in `q` for a later `getPage` or `go`."""
+    def _turn(self, quota: int = 0) -> None:
+        """Do one piece of the owner's work, waiting a moment for a worker if there is none."""
+        run = self._run
+        if run.builder.has_idle_work and self._pool.is_quiet:
+            run.builder.use_idle_moment()
+        elif result := self._pool.next(_GLANCE if run.rendering.is_busy(not self.q) else _TICK / 2):
+            if 0 < quota <= run.client.received:  # Or an idle worker would take one of its links.
+                self.q.dismiss_workers()
+            self._take(result)
+        if run.options.render:
+            self._enqueue(run.rendering.step(may_open=not self.q))
+            for job in filter(None, map(self.q.claim, run.rendering.awaited())):
+                self._send(job)
+        if time.monotonic() >= self._next_tick:
+            run.store.commit()
+            self._tick()
+
+    def _take(self, result: Result) -> None:
+        run, job = self._run, result.job
+        match job, result.outcome:
+            case _, Failed(fault=Fault.FATAL, status=code, reason=reason):
+                raise (DiskError if code == Exit.DISK else UsageError)(reason)
+            case _, Failed() as failed if run.hosts.retry(job, failed):
+                pass
+            case RobotsJob() as robots, outcome:
+                run.hosts.read_robots(robots, outcome)
+            case HostCheck() as check, outcome:
+                run.hosts.finish_check(check, outcome)
+            case Revisit(), _:
+                self._revisit(job)
+            case _, outcome:
+                run.hosts.observe(job, outcome)
+                for each in run.session.review(result):
+                    self._record(each)
+        self.q.done(job)
+
+    def _record(self, result: Result) -> None:
+        run, job, recorder = self._run, result.job, self._run.recorder
+        match result.outcome:
+            case Body() as body:
+                self._follow(result, recorder.save(result, body))
+                body.discard()
+            case Unchanged():
+                self._follow(result, recorder.confirm(job))
+            case Stored():
+                self._follow(result, recorder.reuse(job))
+            case Redirected() as redirect if failed := run.redirects.objection(job, redirect):
+                self._follow(result, recorder.fail(job, failed))
+            case Redirected() as redirect:
+                self._enqueue(run.redirects.follow(job, redirect))
+            case (Failed() as failed) | Abandoned(failed):
+                self._follow(result, recorder.fail(job, failed))
+            case Refused(rule):
+                self._enqueue(run.follower.refuse(job, rule))
+            case Unread(too_large=True):
+                self._enqueue(run.follower.refuse(job, Rule.MAX_SIZE))
+            case Unread(size=size):
+                self._follow(result, recorder.measure(job, size))
+        run.builder.settled(job.url)
+        run.rendering.offer(job, result.document)
+
+    def _follow(self, result: Result, recorded: Recorded) -> None:
+        run, job = self._run, result.job
+        is_saved, capture, links = recorded
+        self._enqueue(run.follower.close(job, is_saved))
+        if capture and links is not None:
+            self._enqueue(run.follower.follow(job, capture, links))
+            # Only now, so that the page can point at the files that its links will get.
+            if is_saved and result.original and result.document and capture.needs_converting:
+                run.builder.write(capture, result.document, links)
+
+    def _revisit(self, job: Job) -> None:
+        run = self._run
+        if redirect := run.store.redirects.get(job.url):
+            self._enqueue(run.redirects.lead_on(job, redirect.target))
+        elif (recorded := run.recorder.recall(job)).capture:
+            self._enqueue(run.follower.follow(job, recorded.capture, recorded.links or {}))
+            run.builder.settled(job.url)
+            run.rendering.offer(job)
+
+    def _enqueue(self, jobs: Iterable[Job]) -> None:
+        """Links wait their turn in `q`. What finishes the job in hand goes out at once."""
         for job in jobs:
-            if not (job.robots_of or job.probe or job.url in self.seen):
-                depth = run.admission.depth(job.url)
-                first, least = self._admitted.get(job.url, (job, depth))
-                self._admitted[job.url] = replace(first, use=first.use | job.use), min(least, depth)
-                self.q.added.append(job.url)
-        self.q.added = list(dict.fromkeys(self.q.added))
+            if job.hops or job.use == Use.SITEMAP or isinstance(job, StartJob | Revisit):
+                self._send(job)
+            else:
+                self.q.add(job)
 
-    def _wind_down(self, run: Run) -> None:
+    def _send(self, job: Job) -> None:
+        run = self._run
+        if isinstance(job, Revisit) or run.cache.is_current(job):
+            self.q.answer(job, Stored())
+        else:
+            run.hosts.send(run.cache.conditional(job))
+
+    def _read_sitemaps(self, quota: int = 0) -> None:
+        run = self._run
+        if not run.stats.stopped:
+            for url in sitemaps.locate(run.options, run.scope, run.store, run.hosts):
+                self._enqueue(run.follower.start(url, Use.SITEMAP))
+            self._work(quota)
+
+    def _tick(self) -> None:
+        run = self._run
+        self._next_tick = time.monotonic() + _TICK
+        for url, _, reason in run.builder.take_failures():
+            failure = Failure(url=url, reason=reason, referrer="", status=0, counts=True)
+            run.stats.failed(failure, Exit.DISK)
+        run.stats.progress(self.seen.waiting, run.client.received, run.client.active())
+
+    # Beginning and ending
+
+    def _wind_down(self) -> None:
         """Keep what is already downloaded. Only a quota lets downloads under way go on."""
-        run.pool.stop_dispatch()
-        while run.tally.stop_code == Exit.OK and run.client.active() and not self._stopping:
-            run.step()
+        run = self._run
+        self.q.dismiss_workers()
+        while run.stats.stop_code == Exit.OK and run.client.active() and not self._is_stopping:
+            self._turn()
         run.client.abort()
-        for result in run.pool.drain(_ABORT_PATIENCE):
+        for result in self._pool.drain(_ABORT_PATIENCE):
             if not isinstance(result.outcome, Failed):
-                run.take(result)
-        self.count = run.tally.count
+                self._take(result)
+
+    def _finish(self, is_complete: bool) -> None:
+        """Close the round if it is complete, and make what is saved browsable."""
+        from mirror import extras
+
+        run = self._run
+        self._relinked_at = self.count
+        run.rounds.find_gone(is_complete)
+        run.builder.finish(self._tick)
+        self._tick()
+        run.rounds.end(is_complete)
+        if run.store.paths and not run.options.dry_run:
+            extras.refresh(run.store, run.options)
 
     @contextlib.contextmanager
-    def _open(self, threaded: bool = False) -> Iterator[Run]:
-        with contextlib.ExitStack() as stack:
-            folder = settings.folder_for(self._options, self._starts[0])
-            if self._options.dry_run:
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mirror-")))
-            store = stack.enter_context(Store.open(folder))
-            tally = Tally(self._listener, self._options.verbose, self.count)
-            self._choose_scheme(store, tally)
-            options, inherited = settings.adopt(store, self._given, self._starts)
-            if inherited:
-                tally.notice(f"The copy remembers: {shlex.join(inherited)} (--forget drops them).")
-            client = self._connect(options)
-            stack.callback(client.close)
-            worker = Worker(self._retriever_class, client, store.partial_folder)
-            if not self._previous:
-                self.q._reset(options)
-            pool = Pool(self.q, worker.fetch, worker.parse)
-            leftovers = stack.enter_context(contextlib.ExitStack())
-            stack.callback(pool.close)
+    def _open(self, is_stepped: bool) -> Iterator[Parts]:
+        """Lock the copy, and begin a run or go on with the one that `getPage` began."""
+        was_stepped, self._can_step = self._can_step, False
+        previous = self._run.store if was_stepped and is_stepped else None
+        with (
+            Store.open(self._settings.folder(), previous) as store,
+            contextlib.ExitStack() as stack,
+        ):
+            stack.callback(self._leave)
+            if store is previous:
+                self._run.rounds.reopen()
+                stack.callback(self._run.client.close)
+            else:
+                self._begin(store, stack, is_stepped, was_stepped)
+            stack.callback(self._run.rendering.close)
+            yield self._run
+            self._run.session.end()
+        self._can_step = is_stepped and not self._stats.stopped
+
+    def _begin(
+        self, store: Store, stack: contextlib.ExitStack, is_stepped: bool, carries_on: bool
+    ) -> None:
+        stats = self._stats = Stats(self._listener, self._settings.options.verbose, self.count)
+        options, client = self._settings.adopt(store, stats)
+        stack.callback(client.close)
+        scope = self._scope = (
+            self._scope if is_stepped and self.seen else Scope(options, self._settings.starts)
+        )
+        self.q.configure(options)
+        worker = Worker(self._retriever_class, client, store.partial_folder)
+        self._pool = Pool(self.q, worker, 0 if is_stepped else options.connections)
+        stack.callback(self._pool.close)
+        hosts = Hosts(options, scope, self.q, stats, store.homes())
+        if not is_stepped:
             stack.callback(client.abort)
-            stack.callback(setattr, self, "_stopping", False)
-            hosts = Hosts(options, pool, tally)
-            if threaded:
-                pool.start(options.connections)
-                if not _must_prepare(options):
-                    hosts.meet(self._starts[0])
-            # The parsers take about as long to load as robots.txt takes to come.
-            from mirror.crawl.run import Run
+            if not options.must_prepare:
+                hosts.greet(self._settings.starts[0])
+        # The parsers take about as long to load as robots.txt takes to come.
+        from mirror.parts import Parts
 
-            scope = self._previous.scope if self._previous else Scope(options, self._starts)
-            run = Run(store, scope, client, hosts, tally, self.seen)
-            leftovers.callback(lambda: self._keep(run, self.q._clear()))
-            stack.callback(run.rendering.close)
-            yield run
+        run = Parts.assemble(options, store, scope, client, hosts, stats, self.seen, is_stepped)
+        self._run = run
+        if run.rounds.begin(carries_on) and store.paths and not is_stepped:
+            stats.notice(f"Carrying on from the {len(store.paths)} files already saved.")
+        run.builder.rescan()
+        store.commit()
+        run.session.begin()
+        run.rendering.begin()
 
-    def _choose_scheme(self, store: Store, tally: Tally) -> None:
-        """A site typed with no scheme may have no https. A copy made over https keeps to it."""
-        may_change = self._guessed and not (store.paths and store.origin.startswith("https:"))
-        self._guessed = False
-        if may_change and scheme.needs_http(self._typed, self._options):
-            tally.notice(f"{self.dom} does not answer on https, so http is used.")
-            plain = {url: url.replace("https:", "http:", 1) for url in self._starts}
-            self._typed = [typed._replace(url=plain[typed.url]) for typed in self._typed]
-            self._starts = list(plain.values())
-            self.q.added = [plain.get(url, url) for url in self.q.added]
-
-    def _connect(self, options: Options) -> Client:
-        client = Client(options, self._typed)
-        if self._client:  # A session that `getPage` began goes on.
-            client.cookies, client.guard = self._client.cookies, self._client.guard
-        self._client = client
-        return client
-
-
-def _must_prepare(options: Options) -> bool:
-    """Whether cookies, a login or a browser come before the first request."""
-    uses_cookies = options.load_cookies or options.save_cookies
-    return bool(uses_cookies or options.login or options.login_browser or options.render)
+    def _leave(self) -> None:
+        self._is_stopping = False
+        for job in self.q.recall():
+            self.q.add(job)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mirror.options import Options
 from mirror.report import report
+from mirror.store.facts import Round
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED, STATE
 
@@ -23,7 +24,7 @@ def refresh(store: Store, options: Options) -> Path | None:
     else:
         store.tree.remove(f"{ADDED}/search.html")
         # After Ctrl-C the user wants to leave, and the next search catches up by itself.
-        if (store.root / STATE / "search.sqlite").exists() and store.journal.get("state") != "open":
+        if (store.root / STATE / "search.sqlite").exists() and store.facts.state is not Round.OPEN:
             from mirror.search import search
 
             search.with_index(store, lambda index: None)

@@ -1,12 +1,16 @@
 """The values that pass between stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
+from mirror import limits
 from mirror.errors import Exit
 from mirror.urls import media
+
+if TYPE_CHECKING:
+    from mirror.links.document import Document
 
 
 class Use:
@@ -27,7 +31,8 @@ class Use:
 
     NEEDED: Final = ASSET | FRAME
     CERTAIN: Final = LINK | NEEDED
-    BITS: Final = 12
+    NAVIGATION: Final = LINK | FORM
+    BITS: Final = 16
 
 
 Links = dict[str, int]
@@ -51,9 +56,9 @@ class Capture(NamedTuple):
     path: str = ""  # Empty when it was read only for its links.
     file_size: int = 0
     file_digest: str = ""
-    stamp: str = ""
+    conversion: str = ""  # A digest of what the file was made with, and the marks below.
     uses: int = 0
-    novelty: int = 0
+    fingerprint: int = 0  # Equal for pages that differ only in numbers.
     added_in: int = 0
     changed_in: int = 0
 
@@ -65,30 +70,55 @@ class Capture(NamedTuple):
     def charset(self) -> str:
         return media.charset(self.headers.get("content-type", ""))
 
+    @property
+    def is_parsed(self) -> bool:
+        return is_parsed(self.media_type, self.size)
 
-class Attempt(NamedTuple):
-    """What happened the last time that a URL was asked for."""
+    @property
+    def needs_converting(self) -> bool:
+        return bool(self.path) and not self.conversion
+
+    @property
+    def has_runtime(self) -> bool:
+        return self.conversion.endswith(HAS_RUNTIME)
+
+
+# Marks in `Capture.conversion`.
+EXACT: Final = "-"  # First: the file stays as it came.
+UNCONVERTED: Final = "!"  # Alone: it is as it came, because converting it failed.
+HAS_RUNTIME: Final = "+"  # Last: the page loads the runtime.
+
+
+def is_parsed(media_type: str, size: int) -> bool:
+    """Whether a response's original is in the journal. Otherwise its file is the original."""
+    return media.kind_of(media_type) in media.REWRITTEN and size <= limits.PARSED_SIZE
+
+
+class Place(NamedTuple):
+    """Where a URL leads. `url` is the end of its redirects, and `path` is empty if not saved."""
 
     url: str
-    state: str  # "saved", "redirected", "failed", or "missed" for a wrong guess
-    referrer: str = ""
-    status: int = 0
-    detail: str = ""  # A redirect's target, or a failure's reason
-    fault: str = ""
-    round: int = 0
+    path: str
+    fragment: str = ""
 
 
-class Trail(NamedTuple):
+class Change(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+
+
+class Ancestry(NamedTuple):
     """What the chain of pages that led to a URL brought. `policy.traps` judges by it."""
 
-    barren: int = 0  # Pages in a row with nothing new.
-    echoes: int = 0  # Pages in a row with the very bytes of the one before.
+    nothing_new: int = 0  # Pages in a row with nothing new.
+    duplicates: int = 0  # Pages in a row with the very bytes of the one before.
     digest: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """One request. `url` names the resource; `via` is the alias to ask for, if it differs."""
+    """A URL that a link led to. `url` names the resource; `via` is the alias to ask for."""
 
     url: str
     referrer: str = ""
@@ -97,16 +127,44 @@ class Job:
     attempt: int = 1
     hops: int = 0
     nesting: int = 0
-    trail: Trail = Trail()  # noqa: RUF009
-    start: bool = False  # A start URL, or where one redirects.
+    ancestry: Ancestry = Ancestry()  # noqa: RUF009
+    depth: int = 0
     etag: str = ""
     modified: str = ""
-    robots_of: str = ""  # The origin whose rules this request is for.
-    probe: bool = False  # Asked only to learn whether the host still answers.
 
     @property
     def address(self) -> str:
         return self.via or self.url
+
+
+@dataclass(frozen=True, slots=True)
+class StartJob(Job):
+    """A URL that was asked for by name, or where one redirects. No rule refuses it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit(Job):
+    """A URL that is done, and has since gained a use or a shorter way. It needs no request."""
+
+
+@dataclass(frozen=True, slots=True)
+class Inquiry(Job):
+    """A request that the crawl makes for its own sake. Its answer is not saved."""
+
+
+@dataclass(frozen=True, slots=True)
+class RobotsJob(Inquiry):
+    origin: str = ""  # Whose rules it is for, wherever it has been redirected.
+
+
+@dataclass(frozen=True, slots=True)
+class HostCheck(Inquiry):
+    """Whether a host still answers at all."""
+
+
+@dataclass(frozen=True, slots=True)
+class LoginCheck(Inquiry):
+    """Whether a page that was fine before now asks for a login."""
 
 
 class Fault(StrEnum):
@@ -191,4 +249,60 @@ class Unread:
     too_large: bool = False
 
 
-Outcome = Body | Unchanged | Redirected | Failed | Unread
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """No request was made, as the copy's own answer is current."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """No request was made, as a `policy.rules.Rule` forbids it."""
+
+    rule: str
+
+
+@dataclass(frozen=True, slots=True)
+class Abandoned:
+    """No request was made, as it would fail in the way that an earlier one did."""
+
+    failed: Failed
+
+
+Outcome = Body | Unchanged | Redirected | Failed | Unread | Stored | Refused | Abandoned
+
+
+@dataclass(slots=True)
+class Result:
+    """A job's outcome and, for a body, what was read in it."""
+
+    job: Job
+    outcome: Outcome
+    document: "Document | None" = None
+    links: Links = field(default_factory=dict)
+    dates: dict[str, str] = field(default_factory=dict)  # From a sitemap.
+    original: bytes = b""  # Compressed, for the journal.
+    fingerprint: int = 0
+    name: str = ""  # The path that a Retriever subclass asks for.
+
+    def discard(self) -> None:
+        if isinstance(self.outcome, Body):
+            self.outcome.discard()
+
+
+class State(StrEnum):
+    SAVED = "saved"
+    REDIRECTED = "redirected"
+    FAILED = "failed"
+    MISSED = "missed"  # A wrong guess.
+
+
+class Attempt(NamedTuple):
+    """What happened the last time that a URL was asked for."""
+
+    url: str
+    state: State
+    referrer: str = ""
+    status: int = 0
+    reason: str = ""  # Why it failed.
+    fault: Fault | None = None
+    round: int = 0

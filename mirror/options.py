@@ -188,6 +188,16 @@ class Options:
     def connections(self) -> int:
         return self.jobs if isinstance(self.jobs, int) else AUTO_JOBS
 
+    @property
+    def reads_sitemaps(self) -> bool:
+        return self.sitemaps or self.trust_sitemap
+
+    @property
+    def must_prepare(self) -> bool:
+        """Whether cookies, a login or a browser come before the first request."""
+        uses_cookies = self.load_cookies or self.save_cookies
+        return bool(uses_cookies or self.login or self.login_browser or self.render)
+
     def remembered(self) -> dict[str, Any]:
         """What to store with the copy. Defaults are left out, so that they can improve."""
         pairs = ((name, getattr(self, name)) for name, spec in SPECS.items() if spec.remembered)

@@ -2,15 +2,17 @@
 
 import os
 import shutil
-import tempfile
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Self
 
 from mirror import limits, urls
 from mirror.errors import disk_error
-from mirror.model import Body, Failed, Fault, Job, Outcome, Redirected, Use
+from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Redirected, Use
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.options import Options
@@ -23,12 +25,33 @@ if TYPE_CHECKING:
     from mirror.links.reading import Reading
 
 
-class Assignment(NamedTuple):
-    """What a Crawler gives its Retrievers: the shared connections, and a place for large bodies."""
+class Download:
+    """One job's request, and what came of it. A Retriever and its worker share it."""
 
-    job: Job
-    client: Client
-    partial_folder: Path
+    def __init__(self, job: Job, request: Callable[[Job], tuple[Job, Outcome]]) -> None:
+        """`request` also returns the job that was answered, in case it follows redirects."""
+        self.job = job
+        self.outcome: Outcome | None = None
+        self._request = request
+        self._answered = job
+        self._reading: Reading | None = None
+
+    def run(self) -> Outcome:
+        self._reading = None
+        self._answered, self.outcome = self._request(self.job)
+        return self.outcome
+
+    def read(self) -> "Reading":
+        from mirror.links import reading  # The first request does not wait for the parsers.
+
+        if not isinstance(self.outcome, Body):
+            return reading.Reading(None, {}, {})
+        self._reading = self._reading or reading.read(self.outcome, self._answered)
+        return self._reading
+
+
+def followable(links: Links) -> list[str]:
+    return [url for url, use in links.items() if use & (Use.CERTAIN | Use.BEACON)]
 
 
 class Retriever:
@@ -38,10 +61,14 @@ class Retriever:
         self._typed = urls.parse_typed(url)
         self.url = self._typed.url
         self.error: str | None = None
-        self._assignment: Assignment | None = None
-        self._outcome: Outcome | None = None
-        self._job = Job(self.url, use=Use.LINK | Use.SITEMAP)
-        self._reading: Reading | None = None
+        self._download = Download(Job(self.url, use=Use.LINK | Use.SITEMAP), self._request_alone)
+
+    @classmethod
+    def of(cls, download: Download) -> Self:
+        """A Retriever that works for a Crawler, with its connections and its files."""
+        retriever = cls(download.job.address)
+        retriever._download = download
+        return retriever
 
     @cached_property
     def file(self) -> str:
@@ -59,55 +86,32 @@ class Retriever:
 
         Alone, it follows redirects and writes the body to `file`. In a crawl, the Crawler does.
         """
-        self._reading = None
         vars(self).pop("soup", None)
-        if assignment := self._assignment:
-            spool = Spool(assignment.partial_folder, assignment.job.url)
-            spool.recover()
-            self._outcome = download.fetch(assignment.client, assignment.job, spool)
-        else:
-            self._outcome = self._download_alone()
-        self.error = self._outcome.reason if isinstance(self._outcome, Failed) else None
-        return isinstance(self._outcome, Body)
+        outcome = self._download.run()
+        self.error = outcome.reason if isinstance(outcome, Failed) else None
+        return isinstance(outcome, Body)
 
     def parseAndGetLinks(self) -> list[str]:
         """The links of what was downloaded, as absolute URLs with no fragments, each once."""
-        links = self._read().links
-        return [url for url, use in links.items() if use & (Use.CERTAIN | Use.BEACON)]
+        return followable(self._download.read().links)
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
         """The downloaded page as a tree; an empty one when there is no page."""
         from bs4 import BeautifulSoup
 
-        document = self._read().document
-        return BeautifulSoup(
-            document.text.value if document and document.page else "", "html.parser"
-        )
+        document = self._download.read().document
+        text = document.text.value if document and document.page else ""
+        return BeautifulSoup(text, "html.parser")
 
-    def _read(self) -> "Reading":
-        from mirror.links import reading  # The first request does not wait for the parsers.
-
-        if not isinstance(self._outcome, Body):
-            return reading.Reading(None, {}, {})
-        job = self._assignment.job if self._assignment else self._job
-        self._reading = self._reading or reading.read(self._outcome, job)
-        return self._reading
-
-    def _download_alone(self) -> Outcome:
-        client = Client(Options(), [self._typed])
-        job = Job(self.url)
-        try:
-            with tempfile.TemporaryDirectory() as folder:
-                for _ in range(limits.REDIRECTS + 1):
-                    outcome = download.fetch(client, job, Spool(Path(folder), job.url))
-                    if not isinstance(outcome, Redirected):
-                        self._job = replace(self._job, url=job.url)
-                        return self._write(outcome) if isinstance(outcome, Body) else outcome
-                    job = Job(outcome.target)
-        finally:
-            client.close()
-        return Failed(Fault.REFUSED, "too many redirects")
+    def _request_alone(self, job: Job) -> tuple[Job, Outcome]:
+        with closing(Client(Options(), [self._typed])) as client, TemporaryDirectory() as folder:
+            for _ in range(limits.REDIRECTS + 1):
+                outcome = download.fetch(client, job, Spool(Path(folder), job.url))
+                if not isinstance(outcome, Redirected):
+                    return job, self._write(outcome) if isinstance(outcome, Body) else outcome
+                job = replace(job, url=outcome.target)
+        return job, Failed(Fault.REFUSED, "too many redirects")
 
     def _write(self, body: Body) -> Body:
         file = Path(self.file)

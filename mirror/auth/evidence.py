@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.auth import signin
-from mirror.crawl.worker import Result
-from mirror.links.document import Document
 from mirror.links.html import Page
-from mirror.model import Body, Capture, Failed, Redirected, Use
+from mirror.model import Body, Capture, Failed, Redirected, Result, Use
 from mirror.policy.scope import Scope
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -30,7 +28,9 @@ class Worth(IntEnum):
     SIGNED_IN = auto()  # It offers to sign out.
 
 
-class Witness(NamedTuple):
+class Control(NamedTuple):
+    """A page that was fine before, to ask for again when the login is in doubt."""
+
     url: str
     address: str
     worth: Worth
@@ -38,16 +38,16 @@ class Witness(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, copy: Snapshot, scope: Scope, login: str) -> None:
-        self.witness: Witness | None = None
+    def __init__(self, copy: Snapshot, scope: Scope, login: str, trusts_copy: bool) -> None:
+        self.control: Control | None = None
         self._copy = copy
         self._scope = scope
         self._login = login.partition("?")[0]
-        self._trusts_copy = not scope.options.forget
-        self._vouched: set[str] = set()  # Witnesses of this run.
+        self._trusts_copy = trusts_copy
+        self._trusted: set[str] = set()  # Controls of this run.
         if home := self._saved(copy.place(copy.starts[-1]).url):
             worth = self._saved_worth(home)
-            self.witness = Witness(home.url, home.address, worth, is_fresh=False)
+            self.control = Control(home.url, home.address, worth, is_fresh=False)
 
     @property
     def origin(self) -> str:
@@ -60,28 +60,28 @@ class Evidence:
         if isinstance(outcome, Redirected):
             return self._redirect_sign(job.address, outcome.target)
         if isinstance(outcome, Failed) and outcome.status in (401, 403) and job.use & Use.CERTAIN:
-            is_locked_out = not self._scope.signed_in and self._saved(job.url)
+            is_locked_out = not self._scope.is_signed_in and self._saved(job.url)
             return Sign.GATE if is_locked_out else Sign.DENIED
         page = _page(result)
         return self._page_sign(result, page) if page else Sign.NONE
 
     def note(self, result: Result) -> bool:
-        """Take a good page as the witness if none is better. Returns whether it proves a login."""
+        """Take a good page as the control if none is better. Returns whether it proves a login."""
         job, page = result.job, _page(result)
         if not page or not job.use & Use.LINK or not self._scope.is_own(job.url):
             return False
         worth = _worth(page, signin.offers_sign_out(result.links))
-        if not signin.is_sign_in_url(job.url) and (not self.witness or worth >= self.witness.worth):
-            self.witness = Witness(job.url, job.address, worth, is_fresh=True)
+        if not signin.is_sign_in_url(job.url) and (not self.control or worth >= self.control.worth):
+            self.control = Control(job.url, job.address, worth, is_fresh=True)
             if not self._trusts_copy:
-                self._vouched.add(job.url)
+                self._trusted.add(job.url)
         return worth is Worth.SIGNED_IN
 
     def login_holds(self, result: Result) -> bool | None:
-        """What the witness's second answer shows; None when it shows nothing."""
+        """What the control's second answer shows; None when it shows nothing."""
         if self.sign(result) not in (Sign.NONE, Sign.HINT):
             return False
-        if isinstance(result.outcome, Redirected) and self.witness and self.witness.is_fresh:
+        if isinstance(result.outcome, Redirected) and self.control and self.control.is_fresh:
             return False
         return signin.offers_sign_out(result.links) or None
 
@@ -92,7 +92,7 @@ class Evidence:
             return Sign.NONE
         is_front_door = target.partition("?")[0] == self._login or urls.path(target) == "/"
         is_away = not self._scope.is_own(target) and media.expected(source) == media.HTML
-        return Sign.HINT if self.witness and (is_front_door or is_away) else Sign.NONE
+        return Sign.HINT if self.control and (is_front_door or is_away) else Sign.NONE
 
     def _page_sign(self, result: Result, page: Page) -> Sign:
         url = result.job.url
@@ -106,19 +106,18 @@ class Evidence:
             return Sign.NONE
         if old and self._saved_worth(old) > worth:
             return Sign.CHANGED
-        if not self.witness or self.witness.worth <= worth or signin.is_sign_in_url(url):
+        if not self.control or self.control.worth <= worth or signin.is_sign_in_url(url):
             return Sign.NONE
         invites = worth is Worth.BOXED or any(map(signin.is_sign_in_url, result.links))
         return Sign.HINT if invites else Sign.NONE
 
     def _saved(self, url: str) -> Capture | None:
-        is_trusted = self._trusts_copy or url in self._vouched
-        return self._copy.journal.capture(url) if is_trusted and url in self._copy.paths else None
+        is_trusted = self._trusts_copy or url in self._trusted
+        return self._copy.captures.get(url) if is_trusted and url in self._copy.paths else None
 
     def _saved_worth(self, capture: Capture) -> Worth:
         """From the original, as the stored links also hold what --render found."""
-        data = self._copy.journal.original(capture.digest) if capture.kind in media.PAGES else None
-        document = Document(data, capture.address, capture.kind, capture.charset) if data else None
+        document = self._copy.document(capture) if capture.kind in media.PAGES else None
         if not (document and document.page):
             return Worth.PLAIN
         return _worth(document.page, signin.offers_sign_out(document.links))

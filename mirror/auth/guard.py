@@ -1,7 +1,7 @@
 """The login guard: a sign-in form is never saved over a page, or in place of one.
 
 One answer cannot tell a lapsed login from a page that this user may not see. So a suspect answer
-is held, and a witness, a page that was fine before, is asked for again. If the witness has turned
+is held, and a control, a page that was fine before, is asked for again. If the control has turned
 too, the login has lapsed. If it still offers to sign out, the login holds. Otherwise we cannot
 tell, and what looks like a request to sign in fails rather than being saved.
 """
@@ -13,13 +13,10 @@ from dataclasses import replace
 from mirror import urls
 from mirror.auth.evidence import Evidence, Sign
 from mirror.crawl.hosts import Hosts
-from mirror.crawl.recorder import Recorder
-from mirror.crawl.stats import Tally
-from mirror.crawl.worker import Result
+from mirror.crawl.stats import Stats
 from mirror.errors import Exit, MirrorError
-from mirror.model import Body, Failed, Fault, Job, Trail, Unchanged, Use
+from mirror.model import Body, Failed, Fault, Job, LoginCheck, Result, Unchanged, Use
 
-_WITNESS = Trail(digest="witness")  # Marks our own request, through any retries.
 _FRUITLESS_LOGINS = 4
 _FRUITLESS_HUNCHES = 2
 _STRIKES = 3
@@ -30,20 +27,15 @@ _Suspect = tuple[Result, Sign]
 
 class Guard:
     def __init__(
-        self,
-        evidence: Evidence,
-        hosts: Hosts,
-        recorder: Recorder,
-        tally: Tally,
-        sign_in: Callable[[], None] | None,
+        self, evidence: Evidence, hosts: Hosts, stats: Stats, sign_in: Callable[[], None] | None
     ) -> None:
-        self.advice = ""  # What to tell the user when we cannot sign in again.
         self._evidence = evidence
         self._hosts = hosts
-        self._recorder = recorder
-        self._tally = tally
+        self._stats = stats
         self._sign_in = sign_in
-        self._on_trial: list[_Suspect] = []  # Arrived before the witness was asked for.
+        self._advice = ""
+        self._cleared: list[Result] = []
+        self._on_trial: list[_Suspect] = []  # Arrived before the control was asked for.
         self._waiting: list[_Suspect] = []  # Arrived since, so its answer says nothing of them.
         self._logins = 0
         self._fruitless = 0
@@ -52,24 +44,28 @@ class Guard:
         self._strikes: Counter[str] = Counter()  # Logins made for a URL's sake.
         self._singly: deque[Job] = deque()  # One of these may be what ends the login.
 
-    def absorbs(self, result: Result) -> bool:
+    def advise(self, advice: str) -> None:
+        """Set what to tell the user when we cannot sign in again."""
+        self._advice = advice
+
+    def review(self, result: Result) -> list[Result]:
+        """The results that may now be recorded."""
         job = result.job
-        if job.trail is _WITNESS:
+        if isinstance(job, LoginCheck):
             self._hear(result)
-            return True
-        sign = self._evidence.sign(result)
-        if sign is Sign.NONE:
+        elif (sign := self._evidence.sign(result)) is Sign.NONE:
             self._passed(result)
-            return False
-        if self._tally.stopped:
-            _discard(result)
+            self._cleared.append(result)
+        elif self._stats.stopped:
+            result.discard()
         elif self._asked_after.get(job.url, 0) != self._logins:
-            _discard(result)  # It may have set out before the latest login.
+            result.discard()  # It may have set out before the latest login.
             self._ask_again(job)
         else:
             self._waiting.append((result, sign))
             self._open_trial()
-        return True
+        cleared, self._cleared = self._cleared, []
+        return cleared
 
     def _passed(self, result: Result) -> None:
         if isinstance(result.outcome, Body | Unchanged):
@@ -79,19 +75,19 @@ class Guard:
         self._settled(result.job)
 
     def _open_trial(self) -> None:
-        if self._on_trial or not self._waiting or self._tally.stopped:
+        if self._on_trial or not self._waiting or self._stats.stopped:
             return
         self._on_trial, self._waiting = self._waiting, []
-        if witness := self._evidence.witness:
-            job = Job(witness.url, via=witness.address, trail=_WITNESS, start=True)
-            self._hosts.submit(job, first=True)
+        if control := self._evidence.control:
+            job = LoginCheck(control.url, via=control.address)
+            self._hosts.send(job, first=True)
         else:
             self._decide(None)
 
     def _hear(self, result: Result) -> None:
         holds = self._evidence.login_holds(result)
-        _discard(result)
-        if not self._tally.stopped:
+        result.discard()
+        if not self._stats.stopped:
             self._decide(holds)
 
     def _decide(self, holds: bool | None) -> None:
@@ -106,7 +102,7 @@ class Guard:
             self._sentence(result, sign, bool(holds))
             self._settled(result.job)
         if self._refusals >= _REFUSALS_IN_A_ROW:
-            self._stop(self.advice)
+            self._stop(self._advice)
         self._open_trial()
 
     def _is_worth_a_login(self, suspects: list[_Suspect]) -> bool:
@@ -116,21 +112,21 @@ class Guard:
 
     def _sentence(self, result: Result, sign: Sign, holds: bool) -> None:
         if sign in (Sign.HINT, Sign.DENIED) or (holds and sign is Sign.CHANGED):
-            self._recorder.record(result)
+            self._cleared.append(result)
             return
-        _discard(result)
+        result.discard()
         if holds:
             failed = Failed(Fault.REFUSED, "it asks for a login other than this one")
         else:
             failed = Failed(Fault.AUTH, "the site asks for a login, or has not accepted this one")
             self._refusals += bool(result.job.use & Use.CERTAIN)
-        self._recorder.failed(result.job, failed)
+        self._cleared.append(Result(result.job, failed))
 
     def _renew(self, suspects: list[_Suspect]) -> None:
         for result, _ in suspects:
-            _discard(result)
+            result.discard()
         if self._sign_in is None or self._fruitless >= _FRUITLESS_LOGINS:
-            self._stop("Signing in again does not help." if self._sign_in else self.advice)
+            self._stop("Signing in again does not help." if self._sign_in else self._advice)
             return
         try:
             self._sign_in()
@@ -139,7 +135,7 @@ class Guard:
             return
         self._logins += 1
         self._fruitless += 1
-        self._tally.notice("The site asked for the login again, so we signed in again.")
+        self._stats.notice("The site asked for the login again, so we signed in again.")
         self._retry([result.job for result, _ in suspects])
 
     def _retry(self, jobs: list[Job]) -> None:
@@ -150,7 +146,7 @@ class Guard:
             self._strikes[job.url] += 1
             if job.url == current and strikes >= _STRIKES:
                 reason = "asking for it seems to end the login (--reject-regex leaves it out)"
-                self._recorder.failed(job, Failed(Fault.AUTH, reason))
+                self._cleared.append(Result(job, Failed(Fault.AUTH, reason)))
                 self._settled(job)
             elif job.url == current or not strikes:
                 self._ask_again(job)
@@ -162,18 +158,13 @@ class Guard:
     def _settled(self, job: Job) -> None:
         if self._singly and self._singly[0].url == job.url:
             self._singly.popleft()
-            if self._singly and not self._tally.stopped:
+            if self._singly and not self._stats.stopped:
                 self._ask_again(self._singly[0])
 
     def _ask_again(self, job: Job) -> None:
         self._asked_after[job.url] = self._logins
-        self._hosts.submit(replace(job, attempt=1), first=True)
+        self._hosts.send(replace(job, attempt=1), first=True)
 
     def _stop(self, advice: str) -> None:
         host = urls.authority(self._evidence.origin)
-        self._tally.stop(f"{host} asks for a login. No page was replaced. {advice}", Exit.AUTH)
-
-
-def _discard(result: Result) -> None:
-    if isinstance(result.outcome, Body):
-        result.outcome.discard()
+        self._stats.stop(f"{host} asks for a login. No page was replaced. {advice}", Exit.AUTH)

@@ -8,9 +8,8 @@ from urllib.parse import quote, quote_plus, unquote
 
 from mirror import limits
 from mirror.auth import cookies
-from mirror.crawl.worker import Result
 from mirror.links.document import Document
-from mirror.model import Body, Redirected
+from mirror.model import Body, Redirected, Result
 from mirror.net.client import Client
 from mirror.net.credentials import is_secret_cookie
 from mirror.policy.scope import Scope
@@ -70,7 +69,7 @@ class Redaction:
     def _hide_url(self, url: str) -> str:
         """The site itself is still asked for the URL as it wrote it."""
         if (hidden := self._hide(url)) != url and self._scope.is_own(url):
-            self._client.unredacted[hidden] = url
+            self._client.unmask(hidden, url)
         return hidden
 
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from mirror import urls
 from mirror.crawl.hosts import Hosts
-from mirror.crawl.recorder import Recorder
-from mirror.crawl.stats import Tally
-from mirror.crawl.worker import Result
+from mirror.crawl.stats import Stats
 from mirror.errors import DiskError
+from mirror.model import Result
 from mirror.net.client import Client
 from mirror.net.credentials import login_page
+from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
 
@@ -28,48 +28,47 @@ _MASKED = "The site repeats a password, token or cookie in its pages. The copy h
 class Session:
     def __init__(
         self,
-        store: Store,
+        options: Options,
         scope: Scope,
+        store: Store,
+        stats: Stats,
         client: Client,
         hosts: Hosts,
-        recorder: Recorder,
-        tally: Tally,
     ) -> None:
-        self._store = store
+        self._options = options
         self._scope = scope
-        self._options = scope.options
+        self._store = store
+        self._stats = stats
         self._client = client
         self._hosts = hosts
-        self._recorder = recorder
-        self._tally = tally
-        self._start: str = store.journal.get("latest_starts")[0]
+        self._start = store.facts.latest_starts[0]
         self._guard: Guard | None = None
         self._redaction: Redaction | None = None
 
     def begin(self) -> None:
-        options, journal = self._options, self._store.journal
+        options, store = self._options, self._store
         if options.save_cookies:
             self._check_destination(Path(options.save_cookies).expanduser())
         uses_cookies = options.load_cookies or options.login or options.login_browser
         if uses_cookies and not any(self._client.cookies):  # Or `getPage` has signed in already.
             self._get_cookies()
-        if options.forget and journal.get("signed_in"):
-            journal.set("signed_in", False)
+        if options.forget and store.facts.signed_in:
+            store.remember(signed_in=False)
         if uses_cookies or self._client.credentials.in_use:
             self._take_as_signed_in()
-        elif journal.get("signed_in"):
+        elif store.facts.signed_in:
             self._post_guard(
                 "The copy was made signed in, and a login is never remembered, so give it again "
                 "(or --forget, to take the site as a stranger sees it)."
             )
 
-    def absorbs(self, result: Result) -> bool:
-        """Whether a result was dealt with here, and must not be recorded."""
+    def review(self, result: Result) -> list[Result]:
+        """The results that may now be recorded. One that may be a sign-in page is held back."""
         if not self._redaction and self._client.credentials.in_use:  # As from .netrc.
             self._take_as_signed_in()
         if self._redaction and self._redaction.apply(result):
-            self._tally.notice(_MASKED)
-        return self._guard is not None and self._guard.absorbs(result)
+            self._stats.notice(_MASKED)
+        return self._guard.review(result) if self._guard else [result]
 
     def end(self) -> None:
         if file := self._options.save_cookies:
@@ -81,7 +80,7 @@ class Session:
         if file.is_dir() or not file.parent.is_dir():
             raise DiskError(f"Cannot write the cookies to {file}: name a file in a real folder.")
         if file.resolve().is_relative_to(self._store.root.resolve()):
-            self._tally.notice(f"{file} is inside the copy. Remove it before you share the copy.")
+            self._stats.notice(f"{file} is inside the copy. Remove it before you share the copy.")
 
     def _get_cookies(self) -> None:
         options = self._options
@@ -90,7 +89,7 @@ class Session:
             from mirror.auth import cookies
             from mirror.browser import window
 
-            self._tally.notice("Sign in in the browser window, then close the window.")
+            self._stats.notice("Sign in in the browser window, then close the window.")
             url = login_page(options, self._start).url if options.login else self._start
             found += map(cookies.from_record, window.sign_in(options, url))
         elif options.login:
@@ -105,9 +104,9 @@ class Session:
         found = cookies.load(file)
         own, host = cookies.for_site(found, self._start), urls.hostname(self._start)
         if not own:
-            self._tally.notice(f"{file} has no cookie for {host}.")
+            self._stats.notice(f"{file} has no cookie for {host}.")
         elif all(cookie.is_expired() for cookie in own):
-            self._tally.notice(f"The cookies for {host} in {file} have expired.")
+            self._stats.notice(f"The cookies for {host} in {file} have expired.")
         return [cookie for cookie in found if not cookie.is_expired()]
 
     def _sign_in(self, known: list[Cookie]) -> None:
@@ -117,7 +116,8 @@ class Session:
         if not page.password:
             user, password = self._client.credentials.user_for(page.url)
             page = page._replace(user=page.user or user, password=password)
-        self._client.cookies, password = login.sign_in(self._options, page, known)
+        jar, password = login.sign_in(self._options, page, known)
+        self._client.replace_cookies(jar)
         self._client.credentials.passwords.add(password)
 
     def _sign_in_again(self) -> None:
@@ -128,8 +128,8 @@ class Session:
     def _take_as_signed_in(self) -> None:
         from mirror.auth.redaction import Redaction
 
-        self._scope.signed_in = True
-        self._store.journal.set("signed_in", True)
+        self._scope.sign_in()
+        self._store.remember(signed_in=True)
         self._redaction = Redaction(self._client, self._scope)
         self._post_guard("The login given has lapsed or is wrong, so renew it.")
 
@@ -141,6 +141,6 @@ class Session:
         if self._guard is None:
             page = login_page(options, self._start).url if options.login else ""
             again = self._sign_in_again if page and not options.login_browser else None
-            evidence = Evidence(self._store, self._scope, page)
-            self._guard = Guard(evidence, self._hosts, self._recorder, self._tally, again)
-        self._guard.advice = advice
+            evidence = Evidence(self._store, self._scope, page, not options.forget)
+            self._guard = Guard(evidence, self._hosts, self._stats, again)
+        self._guard.advise(advice)

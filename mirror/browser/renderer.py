@@ -109,12 +109,15 @@ class Renderer:
             if (order := self._orders.get()) is None:
                 return False
             subject, content = order
-            with contextlib.suppress(Error):  # One page's crash is not the browser's.
+            try:
                 if isinstance(subject, str):
                     self._open(browser, subject, content)
                 for tab in list(self._tabs.values()):
                     if isinstance(subject, int) and (route := tab.routes.pop(subject, None)):
                         _fulfil(route, content)
+            except Error:  # One page's crash is not the browser's.
+                if isinstance(subject, str) and subject not in self._tabs:
+                    self.news.put(Rendered(subject, [], "", False))
         return True
 
     def _open(self, browser: "Browser", url: str, content: Content | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mirror import extras
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import say
+from mirror.cli.terminal import complain, say
 from mirror.crawl import settings
 from mirror.errors import Exit
 from mirror.offline.builder import Builder
@@ -32,8 +32,11 @@ def main(words: Sequence[str]) -> int:
         builder.rescan()
         written = builder.finish(thorough=True)
         extras.refresh(store, options)
+        failures = builder.take_failures()
         home = store.root / store.home
+    for failure in failures:
+        complain(f"{failure.url}: {failure.reason}")
     if not arguments.quiet:
         say(f"{counted(written, 'file')} rebuilt.")
         say(f"Open: {home.absolute()}")
-    return Exit.OK
+    return Exit.DISK if failures else Exit.OK

@@ -81,7 +81,6 @@ def main(words: Sequence[str]) -> int:
 
 def _repair(root: Path, arguments: argparse.Namespace, tell: Callable[[str], None]) -> None:
     from mirror import repair
-    from mirror.crawler import Crawler
 
     given = given_options(arguments)
     if arguments.ask_password:
@@ -92,9 +91,8 @@ def _repair(root: Path, arguments: argparse.Namespace, tell: Callable[[str], Non
         tell(f"Kept {counted(plan.set_aside, 'altered file')} in {root / repair.REPLACED}.")
     if not plan.needs_network:
         return
-    crawler = Crawler(plan.starts, retriever_class=plan.retriever_class, **plan.options, **given)
-    crawler.q.added += plan.unlinked
-    with repair.reopened(root), stopping_on_signals(crawler.stop):
+    crawler = repair.Repairer(plan, given)
+    with stopping_on_signals(crawler.stop):
         summary = crawler.go()
     if summary.exit_code == Exit.INTERRUPTED:
         raise KeyboardInterrupt

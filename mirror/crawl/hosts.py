@@ -1,17 +1,33 @@
-"""Between admission and the pool: each origin's robots.txt, retries, and hosts that go down."""
+"""Between a job and its request: each origin's robots.txt, retries, and hosts that go down."""
 
-from collections import deque
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from mirror import limits, urls
-from mirror.crawl.pool import Pool
-from mirror.crawl.stats import Tally
-from mirror.crawl.worker import Result
-from mirror.model import Body, Failed, Fault, Job, Outcome, Redirected, Use
+from mirror.crawl.queue import Queue
+from mirror.crawl.stats import Stats
+from mirror.model import (
+    Abandoned,
+    Body,
+    Failed,
+    Fault,
+    HostCheck,
+    Inquiry,
+    Job,
+    Outcome,
+    Redirected,
+    Refused,
+    RobotsJob,
+    StartJob,
+    Unchanged,
+    Unread,
+    Use,
+)
 from mirror.options import Options
 from mirror.policy import retry, robots
 from mirror.policy.robots import Robots
 from mirror.policy.rules import Rule
+from mirror.policy.scope import Scope
 
 _NEVER_THERE = (Fault.UNREACHABLE, Fault.TLS, Fault.PRIVATE)
 _SUSPICIOUS = 6  # Failures in a row before we check whether the whole host is down.
@@ -19,124 +35,99 @@ _TRUSTED_WAITS = 3  # For one URL. After that, a Retry-After counts as a failure
 
 
 @dataclass(slots=True)
-class Origin:
+class _Origin:
+    name: str
     rules: Robots | None = None
-    closed: Failed | Rule | None = None  # Why nothing more is asked of it.
-    waiting: list[Job] = field(default_factory=list)
+    closed: Abandoned | Refused | None = None  # Why nothing more is asked of it.
     good_url: str = ""
     streak: int = 0
     patience: int = _SUSPICIOUS
-    probing: bool = False
+    is_checking: bool = False
 
 
 class Hosts:
-    def __init__(self, options: Options, pool: Pool[Result, Result], tally: Tally) -> None:
-        self.turned_away: deque[tuple[Job, Failed | Rule]] = deque()
-        self.down: deque[tuple[str, Failed]] = deque()
-        self.origins: dict[str, Origin] = {}
-        self.homes: dict[str, str] = {}  # By origin, the start page that an earlier run saved.
+    def __init__(
+        self, options: Options, scope: Scope, q: Queue, stats: Stats, homes: Mapping[str, str]
+    ) -> None:
+        """`homes` has, by origin, the start page that an earlier run saved."""
         self._options = options
-        self.pool = pool
-        self._tally = tally
+        self._scope = scope
+        self._q = q
+        self._stats = stats
+        self._homes = homes
+        self._origins: dict[str, _Origin] = {}
 
-    def submit(self, job: Job, first: bool = False) -> None:
-        origin = self.meet(job.address)
-        if isinstance(origin.closed, Failed) or (origin.closed and not job.start):
-            self.turned_away.append((job, origin.closed))
-        elif origin.rules is None or origin.probing:
-            origin.waiting.append(job)
-        elif job.start or not self._options.robots or origin.rules.allows(job.address):
-            self.pool.submit(job, first=first)
+    def send(self, job: Job, first: bool = False) -> None:
+        origin = self._meet(job.address)
+        is_exempt = isinstance(job, StartJob | Inquiry)
+        if isinstance(origin.closed, Abandoned) or (origin.closed and not is_exempt):
+            self._q.answer(job, origin.closed)
+        elif origin.rules is None or origin.is_checking:
+            self._q.park(job)
+        elif is_exempt or not self._options.robots or origin.rules.allows(job.address):
+            self._q.send(job, first=first)
         else:
-            self.turned_away.append((job, Rule.ROBOTS))
+            self._q.answer(job, Refused(Rule.ROBOTS))
 
-    def meet(self, url: str) -> Origin:
-        name = urls.origin(url)
-        if name not in self.origins:
-            options = self._options
-            # Even with --no-robots, the file is where a site names its sitemaps.
-            asks = options.robots or (
-                not self.origins and (options.sitemaps or options.trust_sitemap)
-            )
-            self.origins[name] = Origin(None if asks else Robots())
-            if asks:
-                self.pool.submit(
-                    Job(f"{name}/robots.txt", use=Use.DATA, robots_of=name), first=True
-                )
-        return self.origins[name]
+    def greet(self, url: str) -> None:
+        """Ask for an origin's robots.txt before any job needs it."""
+        self._meet(url)
 
-    def absorbs(self, job: Job, outcome: Outcome | None) -> bool:
-        """Deal with a result that is not final, or not the site's. Returns whether it was one."""
-        origin = self.origins[job.robots_of or urls.origin(job.address)]
-        if isinstance(outcome, Failed) and self._will_retry(job, outcome, origin):
-            return True
-        if job.robots_of:
-            self._robots_arrived(job, outcome, origin)
-        elif job.probe:
-            self._probed(job, outcome, origin)
-        elif not isinstance(outcome, Failed) or outcome.fault not in retry.TRANSIENT:
-            origin.streak = 0
-            origin.good_url = origin.good_url if isinstance(outcome, Failed) else job.address
-        return bool(job.robots_of or job.probe)
+    def sitemaps(self, origin: str) -> list[str]:
+        rules = self._meet(origin).rules
+        return rules.sitemaps if rules else []
 
-    def _will_retry(self, job: Job, failed: Failed, origin: Origin) -> bool:
+    def retry(self, job: Job, failed: Failed) -> bool:
+        """Queue another try if one is due. Returns whether one was."""
+        origin = self._origin_of(job)
         if (failed.retry_after or 0) > limits.RETRY_AFTER:
             minutes = round((failed.retry_after or 0) / 60)
             reason = f"{failed.reason}, and asks us to wait {minutes} minutes"
-            self._close(job, origin, replace(failed, reason=reason))
+            self._close(origin, replace(failed, reason=reason))
         first_contact = origin.rules is None or not (origin.good_url or self._options.robots)
         if failed.fault in _NEVER_THERE and first_contact:
             if self._is_home(job, origin):
-                self._close(job, origin, failed)
+                self._close(origin, failed)
             return False
-        if isinstance(origin.closed, Failed):
+        if isinstance(origin.closed, Abandoned):
             return False
-        if failed.fault in retry.TRANSIENT and not (job.probe or job.robots_of):
+        is_for_host = isinstance(job, RobotsJob | HostCheck)
+        if failed.fault in retry.TRANSIENT and not is_for_host:
             self._suspect(job, failed, origin)
         if (delay := retry.delay(failed, job.attempt, self._options)) is None:
             return False
         if (failed.retry_after or 0) >= 5:
-            self._tally.notice(f"{urls.authority(job.address)} asks us to wait, so we pause.")
+            self._stats.notice(f"{urls.authority(job.address)} asks us to wait, so we pause.")
         again = replace(job, attempt=job.attempt + (not failed.progressed))
-        if origin.probing and not (job.probe or job.robots_of):
-            origin.waiting.append(again)
+        if origin.is_checking and not is_for_host:
+            self._q.park(again)
         else:
-            self.pool.submit(again, delay, first=True)
+            self._q.send(again, delay, first=True)
         return True
 
-    def _is_home(self, job: Job, origin: Origin) -> bool:
-        """Whether all that a copy holds would now fail in turn."""
-        is_elsewhere = job.robots_of and job.hops
-        return urls.origin(job.address) in self.homes and not (is_elsewhere or origin.closed)
+    def observe(self, job: Job, outcome: Outcome) -> None:
+        """Note that a host has answered."""
+        if origin := self._origins.get(urls.origin(job.address)):
+            if isinstance(outcome, Body | Unchanged | Redirected | Unread):
+                origin.streak, origin.good_url = 0, job.address
+            elif isinstance(outcome, Failed) and outcome.fault not in retry.TRANSIENT:
+                origin.streak = 0
 
-    def _suspect(self, job: Job, failed: Failed, origin: Origin) -> None:
-        origin.streak += failed.retry_after is None or job.attempt > _TRUSTED_WAITS
-        known = origin.good_url or self.homes.get(urls.origin(job.address))
-        if origin.streak >= origin.patience and known and not origin.probing:
-            origin.probing = True
-            origin.waiting += self.pool.withdraw(job.address)
-            self.pool.submit(Job(known, probe=True), first=True)
-
-    def _probed(self, job: Job, outcome: Outcome | None, origin: Origin) -> None:
-        origin.probing, origin.streak = False, 0
+    def finish_check(self, job: HostCheck, outcome: Outcome) -> None:
+        origin = self._origin_of(job)
+        origin.is_checking, origin.streak = False, 0
         origin.patience *= 2
         if isinstance(outcome, Failed) and outcome.fault in retry.TRANSIENT:
-            self._close(job, origin, outcome)
+            self._close(origin, outcome)
         self._release(origin)
 
-    def _close(self, job: Job, origin: Origin, failed: Failed) -> None:
-        origin.closed = failed
-        self.down.append((job.address, failed))
-        origin.waiting += self.pool.withdraw(job.address)
-        self._release(origin)
-
-    def _robots_arrived(self, job: Job, outcome: Outcome | None, origin: Origin) -> None:
-        rules = Robots()
+    def read_robots(self, job: RobotsJob, outcome: Outcome) -> None:
+        origin, rules = self._origin_of(job), Robots()
         if isinstance(outcome, Redirected) and job.hops < robots.MOST_REDIRECTS:
-            other = self.origins.get(outcome.target.removesuffix("/robots.txt"))
+            other = self._origins.get(outcome.target.removesuffix("/robots.txt"))
             if not (other and other.rules):
                 again = replace(job, url=outcome.target, hops=job.hops + 1, attempt=1)
-                self.pool.submit(again, first=True)
+                self._q.send(again, first=True)
                 return
             rules = other.rules
         elif isinstance(outcome, Body):
@@ -144,29 +135,63 @@ class Hosts:
             outcome.discard()
         elif isinstance(outcome, Failed) and not origin.closed:
             if outcome.fault in _NEVER_THERE and not job.hops:
-                origin.closed = outcome
+                origin.closed = Abandoned(outcome)
             elif outcome.fault in (*retry.TRANSIENT, *_NEVER_THERE) and self._options.robots:
-                origin.closed = Rule.ROBOTS_DOWN
-                self.turned_away.append((Job(f"{job.robots_of}/robots.txt"), outcome))
+                origin.closed = Refused(Rule.ROBOTS_DOWN)
+                self._q.answer(Job(f"{origin.name}/robots.txt"), Abandoned(outcome))
         name = job.url.removesuffix("/robots.txt")
-        if name == urls.origin(job.url) and name not in self.origins and not origin.closed:
-            self._adopt(name, self.origins.setdefault(name, Origin()), rules)
-        self._adopt(job.robots_of, origin, rules)
+        if name == urls.origin(job.url) and name not in self._origins and not origin.closed:
+            self._adopt(self._origins.setdefault(name, _Origin(name)), rules)
+        self._adopt(origin, rules)
 
-    def _adopt(self, name: str, origin: Origin, rules: Robots) -> None:
+    def _origin_of(self, job: Job) -> _Origin:
+        return self._origins[job.origin if isinstance(job, RobotsJob) else urls.origin(job.address)]
+
+    def _meet(self, url: str) -> _Origin:
+        name, options = urls.origin(url), self._options
+        if name not in self._origins:
+            # Even with --no-robots, the file is where a site names its sitemaps.
+            asks = options.robots or (options.reads_sitemaps and not self._origins)
+            self._origins[name] = _Origin(name, None if asks else Robots())
+            if asks:
+                self._q.send(RobotsJob(f"{name}/robots.txt", use=Use.DATA, origin=name), first=True)
+        return self._origins[name]
+
+    def _is_home(self, job: Job, origin: _Origin) -> bool:
+        """Whether all that a copy holds would now fail in turn."""
+        is_elsewhere = isinstance(job, RobotsJob) and job.hops
+        return origin.name in self._homes and not (is_elsewhere or origin.closed)
+
+    def _suspect(self, job: Job, failed: Failed, origin: _Origin) -> None:
+        origin.streak += failed.retry_after is None or job.attempt > _TRUSTED_WAITS
+        known = origin.good_url or self._homes.get(origin.name)
+        if origin.streak >= origin.patience and known and not origin.is_checking:
+            origin.is_checking = True
+            self._q.park_all(origin.name)
+            self._q.send(HostCheck(known), first=True)
+
+    def _close(self, origin: _Origin, failed: Failed) -> None:
+        origin.closed = Abandoned(failed)
+        if self._scope.is_own(origin.name) or origin.name in self._homes:
+            reason = f"{urls.authority(origin.name)} has stopped answering ({failed.reason})."
+            self._stats.stop(reason, failed.fault.exit_code)
+        self._q.park_all(origin.name)
+        self._release(origin)
+
+    def _adopt(self, origin: _Origin, rules: Robots) -> None:
         origin.rules = rules
         if rules.delay and self._options.robots:
-            self.pool.slow(name, rules.delay)
-            self._tally.notice(
-                f"robots.txt on {urls.domain(name)} asks for {rules.delay:g} s between requests, "
-                f"so each 100 files take {_duration(rules.delay * 100)}. --no-robots ignores it."
+            self._q.slow(origin.name, rules.delay)
+            self._stats.notice(
+                f"robots.txt on {urls.domain(origin.name)} asks for {rules.delay:g} s between "
+                f"requests, so each 100 files take {_duration(rules.delay * 100)}. --no-robots "
+                "ignores it."
             )
         self._release(origin)
 
-    def _release(self, origin: Origin) -> None:
-        waiting, origin.waiting = origin.waiting, []
-        for job in waiting:
-            self.submit(job)
+    def _release(self, origin: _Origin) -> None:
+        for job in self._q.unpark(origin.name):
+            self.send(job)
 
 
 def _duration(seconds: float) -> str:

@@ -9,21 +9,20 @@ from dataclasses import dataclass, field
 
 from mirror import limits, urls
 from mirror.browser.renderer import Content, Rendered, Renderer, Wanted
-from mirror.crawl.follower import Admission
-from mirror.crawl.stats import Tally
+from mirror.crawl.follower import Follower
+from mirror.crawl.seen import Seen
+from mirror.crawl.stats import Stats
 from mirror.errors import MirrorError
 from mirror.links.document import Document, mark_nofollow
 from mirror.links.guesses import FETCHED
-from mirror.model import Capture, Job, Links, Trail, Use
-from mirror.offline.builder import Builder
+from mirror.model import Ancestry, Capture, Job, Links, StartJob, Use
 from mirror.offline.scripts import has_scripts
+from mirror.options import Options
 from mirror.policy import actions, traps
-from mirror.policy.scope import Scope
 from mirror.store.store import Store
 from mirror.urls import media
 
 _TABS = 4
-_DONE = "rendered"  # In a page's attempt, so that a resumed run does not render it again.
 _SHELL_WORDS = 30
 _USES = {
     "link": Use.LINK,
@@ -52,101 +51,108 @@ class _Open:
 
 class Rendering:
     def __init__(
-        self, store: Store, scope: Scope, builder: Builder, admission: Admission, tally: Tally
+        self, options: Options, seen: Seen, store: Store, stats: Stats, follower: Follower
     ) -> None:
+        self._options = options
+        self._seen = seen
         self._store = store
-        self._scope = scope
-        self._builder = builder
-        self._admission = admission
-        self._tally = tally
+        self._stats = stats
+        self._follower = follower
         self._renderer: Renderer | None = None
         self._offered: set[str] = set()
         self._queue: deque[Job] = deque()
         self._open: dict[str, _Open] = {}
         self._unanswered: list[Wanted] = []
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._queue or self._open)
+    def is_busy(self, may_open: bool) -> bool:
+        return bool(self._open or (may_open and self._queue))
 
     def begin(self) -> None:
-        if self._scope.options.render:
-            self._renderer = Renderer(self._scope.options.user_agent)
-            self._renderer.start()
+        if self._options.render:
+            self._browser()
 
     def close(self) -> None:
-        if self._renderer:
-            self._renderer.close()
+        renderer, self._renderer = self._renderer, None
+        if renderer:
+            renderer.close()
 
     def offer(self, job: Job, document: Document | None = None) -> None:
         """A job has had its outcome. Queue it if it left a page that is to be rendered."""
-        if self._renderer is None:
-            if job.start and is_empty_shell(document):
-                self._tally.notice(
+        if not self._options.render:
+            if isinstance(job, StartJob) and is_empty_shell(document):
+                self._stats.notice(
                     "The start page is empty until its scripts run. If the copy lacks pages or "
                     "data, run again with --render."
                 )
             return
-        is_shown = self._admission.uses(job.url) & (Use.LINK | Use.FRAME)
-        if is_shown and job.url in self._store.paths and job.url not in self._offered:
-            attempt = self._store.journal.attempt(job.url)
-            if attempt and attempt.state == "saved":
-                self._offered.add(job.url)
-                self._queue += [job] * (attempt.detail != _DONE)
+        store = self._store
+        is_shown = self._seen.uses(job.url) & (Use.LINK | Use.FRAME)
+        is_new = job.url in store.paths and job.url not in self._offered
+        if is_shown and is_new and store.attempts.was_saved(job.url, store.facts.round):
+            self._offered.add(job.url)
+            self._queue += [job] * (not store.attempts.is_rendered(job.url))
 
-    def step(self) -> None:
+    def awaited(self) -> list[str]:
+        """The URLs that open pages are waiting for."""
+        return [self._store.hops(wanted.url)[-1] for wanted in self._unanswered]
+
+    def step(self, may_open: bool) -> list[Job]:
+        jobs: list[Job] = []
+        while may_open and self._queue and len(self._open) < _TABS:
+            self._start(self._queue.popleft())
         if not (renderer := self._renderer):
-            return
-        while self._queue and len(self._open) < _TABS:
-            self._start(renderer, self._queue.popleft())
+            return jobs
         while not renderer.news.empty():
             news = renderer.news.get()
             if isinstance(news, MirrorError):
                 raise news
-            if isinstance(news, Wanted):
-                self._wanted(news)
-            else:
-                self._rendered(news)
+            jobs += self._wanted(news) if isinstance(news, Wanted) else self._rendered(news)
         waiting, self._unanswered = self._unanswered, []
         for wanted in waiting:
-            url = self._store.place(wanted.url).url
-            if self._admission.open & {url, self._store.key(wanted.url)}:
+            if any(map(self._seen.is_waiting, self._store.hops(wanted.url))):
                 self._unanswered.append(wanted)
             else:
-                renderer.answer(wanted.number, self._content(self._store.journal.capture(url)))
+                renderer.answer(wanted.number, self._content(self._store.capture_at(wanted.url)))
+        return jobs
 
-    def _start(self, renderer: Renderer, job: Job) -> None:
-        capture = self._store.journal.capture(job.url)
+    def _browser(self) -> Renderer:
+        if self._renderer is None:
+            self._renderer = Renderer(self._options.user_agent)
+            self._renderer.start()
+        return self._renderer
+
+    def _start(self, job: Job) -> None:
+        capture = self._store.captures.get(job.url)
         document = (
-            self._builder.document(capture) if capture and capture.kind in media.PAGES else None
+            self._store.document(capture) if capture and capture.kind in media.PAGES else None
         )
         if not (capture and document and document.page and has_scripts(document.page)):
             return
         if content := self._content(capture):
-            stored = self._store.journal.links(job.url)
+            stored = self._store.captures.links(job.url)
             links = {url: stored.get(url, use) for url, use in document.links.items()}
             self._open[capture.address] = _Open(job, links)
-            renderer.render(capture.address, content)
+            self._browser().render(capture.address, content)
 
-    def _wanted(self, wanted: Wanted) -> None:
+    def _wanted(self, wanted: Wanted) -> list[Job]:
         page, url = self._open[wanted.page], urls.resolve(wanted.page, wanted.url)
-        is_data = wanted.kind in ("fetch", "xhr", "image", "other")
-        if url and not (is_data and actions.is_harmful(url)):
-            use = _USES.get(wanted.kind, Use.ASSET)
-            page.observed[url] = page.observed.get(url, 0) | use
-            if use != Use.LINK:
-                depth = self._admission.depth(page.job.url)
-                self._admission.admit(url, use, depth, page.job, Trail())
         if wanted.number:
             self._unanswered.append(wanted._replace(url=url or wanted.url))
+        is_data = wanted.kind in ("fetch", "xhr", "image", "other")
+        if not url or (is_data and actions.is_harmful(url)):
+            return []
+        use = _USES.get(wanted.kind, Use.ASSET)
+        page.observed[url] = page.observed.get(url, 0) | use
+        if use == Use.LINK:
+            return []
+        return self._follower.admit(url, use, self._seen.depth(page.job.url), page.job, Ancestry())
 
-    def _rendered(self, rendered: Rendered) -> None:
-        page, journal = self._open.pop(rendered.page), self._store.journal
-        capture, attempt = journal.capture(page.job.url), journal.attempt(page.job.url)
-        if not (capture and attempt):
-            return
+    def _rendered(self, rendered: Rendered) -> list[Job]:
+        page = self._open.pop(rendered.page)
+        if not (capture := self._store.captures.get(page.job.url)):
+            return []
         if not rendered.finished:
-            self._tally.notice(
+            self._stats.notice(
                 f"{rendered.page} did not settle in the browser, and may lack parts."
             )
         found = page.observed
@@ -155,18 +161,17 @@ class Rendering:
         if any(use & Use.NOFOLLOW for use in page.links.values()):
             found = mark_nofollow(found)
         links = page.links | {url: use | page.links.get(url, 0) for url, use in found.items()}
-        journal.put_capture(capture, links)
-        journal.put_attempt(attempt._replace(detail=_DONE))
+        self._store.put(capture, links)
+        self._store.attempts.mark_rendered(capture.url)
         # Traps are judged by what the reader sees: every route of an app has the same shell.
         digest = hashlib.sha256(rendered.words.encode("utf-8", "replace")).hexdigest()
-        shown = capture._replace(digest=digest, novelty=traps.fingerprint(rendered.words, found))
-        self._admission.follow(page.job, shown, links)
+        fingerprint = traps.fingerprint(rendered.words, found)
+        shown = capture._replace(digest=digest, fingerprint=fingerprint)
+        return self._follower.follow(page.job, shown, links)
 
     def _content(self, capture: Capture | None) -> Content | None:
         if not capture or capture.size > limits.SCRIPT_DATA_SIZE:
             return None
-        if capture.kind not in media.REWRITTEN:
-            self._store.commit()  # Its file may still be staged.
-        body = self._builder.references.read(capture)
+        body = self._store.body(capture)
         charset = f"; charset={capture.charset}" * bool(capture.charset)
         return None if body is None else Content(capture.media_type + charset, body)

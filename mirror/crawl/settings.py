@@ -1,44 +1,93 @@
-"""Which folder a crawl uses, and with which options: defaults < remembered < given."""
+"""What a Crawler was asked to do, tied to a copy. Options go: defaults < remembered < given."""
 
+import shlex
+import shutil
+import tempfile
+import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mirror import urls
+from mirror.crawl.stats import Stats
 from mirror.errors import UsageError
+from mirror.net import scheme
+from mirror.net.client import Client
 from mirror.options import DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
 from mirror.store.store import Store
 from mirror.urls import naming
 
 
-def folder_for(options: Options, url: str) -> Path:
-    prefix = Path(options.directory).expanduser()
-    return (
-        prefix / naming.host_folder(url) if options.host_directory and not options.flat else prefix
-    )
+class Settings:
+    def __init__(self, starts: Sequence[str], given: Mapping[str, Any]) -> None:
+        self._typed = [urls.parse_typed(each) for each in starts]
+        if not self._typed:
+            raise UsageError("No start URL was given.")
+        self.options = Options.build(given)
+        self._given = given
+        self._may_be_http = not any(urls.has_scheme(each) or ":443" in each for each in starts)
+        self._reached = {typed.url: typed.url for typed in self._typed}
+        self._client: Client | None = None
+        self._scratch: Path | None = None
 
+    @property
+    def starts(self) -> list[str]:
+        return list(self._reached.values())
 
-def adopt(
-    store: Store, given: Mapping[str, Any], starts: Sequence[str]
-) -> tuple[Options, list[str]]:
-    """Tie a run to its copy. Returns the options, and as flags those that were only remembered."""
-    journal = store.journal
-    typed_domain = urls.domain(starts[0])
-    domains = {urls.domain(store.origin), *map(urls.domain, store.starts)}
-    if store.paths and typed_domain not in domains:
-        raise UsageError(
-            f"{store.root} holds a copy of {store.origin}. Choose another folder (-P)."
+    def as_reached(self, url: str) -> str:
+        """A start URL over http, if its site turned out to have no https."""
+        return self._reached.get(url, url)
+
+    def folder(self) -> Path:
+        options = self.options
+        if options.dry_run:
+            if self._scratch is None:
+                self._scratch = Path(tempfile.mkdtemp(prefix="mirror-"))
+                weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+            return self._scratch
+        prefix = Path(options.directory).expanduser()
+        has_own = options.host_directory and not options.flat
+        return prefix / naming.host_folder(self._typed[0].url) if has_own else prefix
+
+    def close(self) -> None:
+        """Remove what a dry run wrote."""
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._scratch = None
+
+    def adopt(self, store: Store, stats: Stats) -> tuple[Options, Client]:
+        """Tie a run to its copy. A session that an earlier run began goes on."""
+        self._choose_scheme(store, stats)
+        starts = self.starts
+        domains = {urls.domain(store.origin), *map(urls.domain, store.starts)}
+        if store.paths and urls.domain(starts[0]) not in domains:
+            raise UsageError(
+                f"{store.root} holds a copy of {store.origin}. Choose another folder (-P)."
+            )
+        options, inherited = merge(store, self._given)
+        if inherited:
+            stats.notice(f"The copy remembers: {shlex.join(inherited)} (--forget drops them).")
+        store.remember(
+            origin=store.origin if store.paths else urls.origin(starts[0]),
+            starts=list(dict.fromkeys([*store.starts, *starts])),
+            latest_starts=starts,
         )
-    options, inherited = merge(store, given)
-    if not store.paths:
-        store.origin = urls.origin(starts[0])
-        journal.set("origin", store.origin)
-    journal.set("starts", list(dict.fromkeys([*store.starts, *starts])))
-    journal.set("latest_starts", list(starts))
-    return options, inherited
+        self._client = Client(options, self._typed, self._client)
+        return options, self._client
+
+    def _choose_scheme(self, store: Store, stats: Stats) -> None:
+        """A site typed with no scheme may have no https. A copy made over https keeps to it."""
+        may_change = self._may_be_http and not (store.paths and store.origin.startswith("https:"))
+        self._may_be_http = False
+        if may_change and scheme.needs_http(self._typed, self.options):
+            host = urls.domain(self._typed[0].url)
+            stats.notice(f"{host} does not answer on https, so http is used.")
+            self._reached = {url: url.replace("https:", "http:", 1) for url in self._reached}
+            self._typed = [typed._replace(url=self._reached[typed.url]) for typed in self._typed]
 
 
 def merge(store: Store, given: Mapping[str, Any]) -> tuple[Options, list[str]]:
+    """Returns the options for a run, and as flags those that were only remembered."""
     saved = store.options.remembered() if store.paths else {}
     kept = {n: v for n, v in saved.items() if n in LAYOUT or not given.get("forget")}
     options = Options.build({**kept, **given})
@@ -48,5 +97,5 @@ def merge(store: Store, given: Mapping[str, Any]) -> tuple[Options, list[str]]:
                 f"{store.root} was made with a different {long_flag(SPECS[name])}, which decides "
                 "where its files are. Leave the option out, or choose another folder (-P)."
             )
-    store.journal.set("options", options.remembered())
+    store.remember(options=options.remembered())
     return options, as_flags({name: value for name, value in kept.items() if name not in given})

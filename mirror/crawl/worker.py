@@ -1,34 +1,44 @@
-"""What worker threads do with a job. Every job gives one result, even if a Retriever has a bug."""
+"""What a worker does with a job: it makes a Retriever, and calls what a user would.
+
+Every job gives one result, even if a Retriever has a bug.
+"""
 
 import zlib
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from mirror import urls
 from mirror.errors import MirrorError
-from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Use
+from mirror.model import (
+    Body,
+    Failed,
+    Fault,
+    Inquiry,
+    Job,
+    Links,
+    Outcome,
+    Refused,
+    Result,
+    RobotsJob,
+    Use,
+    is_parsed,
+)
+from mirror.net import download
 from mirror.net.client import Client
 from mirror.policy import traps
-from mirror.retriever import Assignment, Retriever
-from mirror.store.snapshot import is_parsed
+from mirror.policy.rules import Rule
+from mirror.retriever import Download, Retriever, followable
+from mirror.store.spool import Spool
 from mirror.urls import media
 
-if TYPE_CHECKING:
-    from mirror.links.document import Document
 
+class Fetch(NamedTuple):
+    """A job between its two stages."""
 
-@dataclass(slots=True)
-class Result:
     job: Job
-    outcome: Outcome | None = None  # None when a subclass chose not to download.
+    outcome: Outcome
+    download: Download
     retriever: Retriever | None = None
-    document: "Document | None" = None
-    links: Links = field(default_factory=dict)
-    dates: dict[str, str] = field(default_factory=dict)
-    original: bytes = b""  # Compressed, for the journal.
-    novelty: int = 0
-    name: str = ""  # The path that a subclass asks for.
 
 
 class Worker:
@@ -37,52 +47,54 @@ class Worker:
         self._client = client
         self._partial = partial
 
-    def fetch(self, job: Job) -> tuple[Result, Outcome | None]:
-        result = Result(job)
+    def fetch(self, job: Job) -> Fetch:
+        download = Download(job, self._request)
         try:
-            is_ours = job.robots_of or job.probe
-            result.retriever = retriever = (Retriever if is_ours else self._class)(job.address)
-            retriever._assignment = Assignment(job, self._client, self._partial)
+            retriever = (Retriever if isinstance(job, Inquiry) else self._class).of(download)
             retriever.download()
-            result.outcome = retriever._outcome
         except BaseException as error:
-            result.outcome = _failure(error)
-        return result, result.outcome
+            return Fetch(job, _failure(error), download)
+        return Fetch(job, download.outcome or Refused(Rule.RETRIEVER), download, retriever)
 
-    def parse(self, result: Result) -> Result:
-        retriever, result.retriever = result.retriever, None
-        if retriever and isinstance(body := result.outcome, Body) and not result.job.robots_of:
-            try:
-                self._read(result, retriever, body)
-            except BaseException as error:
-                body.discard()
-                result.outcome = _failure(error)
+    def parse(self, fetch: Fetch) -> Result:
+        job, body, download, retriever = fetch
+        if not (retriever and isinstance(body, Body)) or isinstance(job, RobotsJob):
+            return Result(job, body)
+        try:
+            document, links, dates = download.read()
+            result = Result(job, body, document, _chosen(retriever, links), dates)
+            result.name = _chosen_name(retriever)
+            if document and is_parsed(body.media_type, body.size):
+                result.original = zlib.compress(document.text.data, 1)
+                page = document.page if document.kind in media.PAGES else None
+                if page and traps.could_be_series(job.url):
+                    result.fingerprint = traps.fingerprint(page.words, result.links)
+        except BaseException as error:
+            body.discard()
+            return Result(job, _failure(error))
         return result
 
-    def _read(self, result: Result, retriever: Retriever, body: Body) -> None:
-        result.document, result.links, result.dates = retriever._read()
-        if self._class.parseAndGetLinks is not Retriever.parseAndGetLinks:
-            result.links = _chosen(retriever)
-        if self._class.filename is not Retriever.filename:
-            result.name = retriever.filename(retriever.url)
-        if (document := result.document) and is_parsed(body.media_type, body.size):
-            result.original = zlib.compress(document.text.data, 1)
-            if (
-                document.page
-                and document.kind in media.PAGES
-                and traps.could_be_series(result.job.url)
-            ):
-                result.novelty = traps.fingerprint(document.page.words, result.links)
+    def _request(self, job: Job) -> tuple[Job, Outcome]:
+        spool = Spool(self._partial, job.url)
+        spool.recover()
+        return job, download.fetch(self._client, job, spool)
 
 
-def _chosen(retriever: Retriever) -> Links:
+def _chosen(retriever: Retriever, links: Links) -> Links:
     """A link that a subclass leaves out is kept, marked, as the page must still be converted."""
-    links = retriever._read().links
-    offered = Retriever.parseAndGetLinks(retriever)
-    resolved = (urls.resolve(retriever.url, url) for url in retriever.parseAndGetLinks())
+    offered, wanted = followable(links), retriever.parseAndGetLinks()
+    if wanted == offered:
+        return links
+    resolved = (urls.resolve(retriever.url, url) for url in wanted)
     chosen = {url: links.get(url, Use.LINK) for url in resolved if url}
     dropped = {url: links[url] | Use.DROPPED for url in offered}
     return {**links, **dropped, **chosen}
+
+
+def _chosen_name(retriever: Retriever) -> str:
+    """Nothing for the usual name, which the crawl can better once it knows the type."""
+    name = retriever.filename(retriever.url)
+    return "" if name == Retriever.filename(retriever, retriever.url) else name
 
 
 def _failure(error: BaseException) -> Failed:

@@ -77,7 +77,7 @@ def _check_target(copy: Snapshot, target: Path) -> None:
 def _write_zip(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
     """Only the copy's own files: with -nH, the folder may hold anything else of the user's."""
     files, top = Files(copy), copy.root.resolve().name or "site"
-    types = {each.path: each.media_type for each in copy.journal.captures() if each.path}
+    types = {each.path: each.media_type for each in copy.captures if each.path}
     added = (file.relative_to(copy.root).as_posix() for file in (copy.root / ADDED).rglob("*"))
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in sorted({*types, *added}):

@@ -15,7 +15,7 @@ from mirror import urls
 from mirror.export.warc import SOFTWARE, Record, Warc, iso_date
 from mirror.links.document import Document
 from mirror.model import Capture, Use
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 
 _WARC = "data.warc.gz"
@@ -89,7 +89,7 @@ class _Package:
             "software": SOFTWARE,
             "resources": self._resources,
         }
-        homes = (copy.journal.capture(copy.place(url).url) for url in copy.starts)
+        homes = (copy.captures.get(copy.place(url).url) for url in copy.starts)
         if home := next(filter(None, homes), None):
             about |= {"mainPageUrl": home.address, "mainPageDate": iso_date(home.fetched_at)}
         self.add("datapackage.json", [json.dumps(about, indent=2)])
@@ -133,9 +133,9 @@ def _is_page(capture: Capture) -> bool:
 
 
 def _title(copy: Snapshot, capture: Capture) -> str:
-    if not is_parsed(capture.media_type, capture.size):
+    if not capture.is_parsed:
         return ""
-    data = copy.journal.original(capture.digest) or b""
+    data = copy.originals.get(capture.digest) or b""
     page = Document(data, capture.address, capture.kind, capture.charset).page
     titles = page.markup.select("title") if page else []
     text = " ".join(titles[0].text.split()) if titles else ""

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from mirror.model import Capture, Headers
 from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.version import VERSION
 
 SOFTWARE = f"mirror {VERSION}"
@@ -70,19 +70,19 @@ class Warc:
 
     def _captures(self) -> Iterator[Record]:
         files = Files(self._copy)
-        for capture in self._copy.journal.captures():
+        for capture in self._copy.captures:
             if body := files.true_original(capture):
                 with body:
                     headers = {**capture.headers, "content-length": str(capture.size)}
                     record = self._response(capture.address, capture.fetched_at, 200, headers, body)
                 yield record._replace(capture=capture)
-            elif capture.path or is_parsed(capture.media_type, capture.size):
+            elif capture.path or capture.is_parsed:
                 self.damaged.append(capture.path or capture.url)
 
     def _redirects(self) -> Iterator[Record]:
         copy = self._copy
         # The journal has no time for a redirect but that of the run.
-        when = copy.journal.get("last_run", {}).get("at") or time.time()
+        when = copy.facts.last_run.at or time.time()
         for url, (status, target) in copy.redirects.items():
             place = copy.place(url)
             if not (place.url == url and place.path):  # A passing one must not hide a saved page.

@@ -37,6 +37,10 @@ class Document:
         if kind in _MARKUP:
             self.page = Page(markup.Markup(self.text.value, self.xml), url, self.text.codec)
 
+    def __reduce__(self) -> tuple[type["Document"], tuple[bytes, str, Kind, str, str]]:
+        """Its trees cannot be pickled, so another process parses it again."""
+        return Document, (self.text.data, self.url, self.kind, self.charset, self.referrer)
+
     @cached_property
     def links(self) -> Links:
         found: Links = {}

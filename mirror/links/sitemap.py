@@ -59,7 +59,7 @@ def _listed(text: str, prefix: str) -> Iterator[tuple[str, str]]:
         elif name == "loc":
             location = value
         elif name == "lastmod":
-            modified = value
+            modified = ascii(value)[1:-1]  # It is only compared, and may hold any byte.
         elif name in ("link", "enclosure"):
             yield (_decode(href[1]) if (href := _HREF.search(tag[3])) else value), ""
 

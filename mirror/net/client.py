@@ -33,13 +33,19 @@ _VISIBLE = "".join(map(chr, range(0x21, 0x7F)))
 class Client:
     """Shared by the workers. It follows no redirect, as each hop must pass the rules again."""
 
-    def __init__(self, options: Options, starts: Sequence[urls.Typed]) -> None:
+    def __init__(
+        self, options: Options, starts: Sequence[urls.Typed], earlier: "Client | None" = None
+    ) -> None:
+        """The session of an `earlier` client goes on."""
         self.options = options
         self.credentials = Credentials(options, starts)
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-        self.cookies = CookieJar(policy)
-        self.guard = AddressGuard((urls.hostname(s.url) for s in starts), options.allow_private)
-        self.unredacted: dict[str, str] = {}  # What to ask for, for URLs with a secret masked.
+        self.cookies: CookieJar = earlier.cookies if earlier else CookieJar(policy)
+        hosts = (urls.hostname(start.url) for start in starts)
+        self.guard: AddressGuard = (
+            earlier.guard if earlier else AddressGuard(hosts, options.allow_private)
+        )
+        self._unredacted: dict[str, str] = {}  # What to ask for, for URLs with a secret masked.
         self.received = 0
         self.peak = 0
         self._lock = threading.Lock()
@@ -80,6 +86,14 @@ class Client:
         finally:
             self._active.pop(threading.get_ident(), None)
 
+    def replace_cookies(self, jar: CookieJar) -> None:
+        """After a new login. Answers to earlier requests still go to the old jar."""
+        self.cookies = jar
+
+    def unmask(self, masked: str, url: str) -> None:
+        """Ask for `url` in place of a spelling of it in which a secret is masked."""
+        self._unredacted[masked] = url
+
     def count(self, size: int) -> None:
         """Note bytes received, and hold the caller back to keep to the rate limit."""
         rate = self.options.limit_rate
@@ -92,7 +106,7 @@ class Client:
 
     def active(self) -> tuple[str, ...]:
         asked = [exchange.url for exchange in list(self._active.values())]
-        masked = {url: shown for shown, url in self.unredacted.items()}
+        masked = {url: shown for shown, url in self._unredacted.items()}
         return tuple(masked.get(url, url) for url in asked)
 
     def abort(self) -> None:
@@ -104,7 +118,7 @@ class Client:
         self._adapter.close()
 
     def _send(self, url: str, headers: Mapping[str, str], form: bytes | None) -> HTTPResponse:
-        url = self.unredacted.get(url, url)
+        url = self._unredacted.get(url, url)
         jar = self.cookies  # A new login swaps the jar, and this answer belongs to the old one.
         request = self._prepare(url, headers, form, jar)
         proxies = self._proxies_for(url)

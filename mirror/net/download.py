@@ -15,9 +15,11 @@ from mirror.model import (
     Failed,
     Fault,
     Headers,
+    HostCheck,
     Job,
     Outcome,
     Redirected,
+    RobotsJob,
     Unchanged,
     Unread,
     Use,
@@ -129,12 +131,12 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | None:
     options = client.options
     media_type = media.declared(raw.headers.get("Content-Type", "")) or media.expected(job.url)
     size = raw.length_remaining
-    if job.robots_of:
+    if isinstance(job, RobotsJob):
         return None
     if 0 < options.max_file_size < (size or 0):
         return Unread(media_type, size, too_large=True)
     skim = options.dry_run and media.kind_of(media_type) not in _READ_IN_DRY_RUN
-    if job.probe or (skim and not job.use & Use.SITEMAP):
+    if isinstance(job, HostCheck) or (skim and not job.use & Use.SITEMAP):
         return Unread(media_type, size)
     return None
 
@@ -148,11 +150,11 @@ def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome
         skip, total = span
     if raw.status != 206 or not sink.size:
         sink.start(headers, resumable=bool(_validator(headers)) and not body.encoding(raw))
-    most = 0 if job.robots_of else client.options.max_file_size
+    most = 0 if isinstance(job, RobotsJob) else client.options.max_file_size
     for chunk in body.chunks(client, raw, job.address):
         sink.write(chunk[skip:])
         skip = max(0, skip - len(chunk))
-        if job.robots_of and sink.size > limits.ROBOTS_SIZE:
+        if isinstance(job, RobotsJob) and sink.size > limits.ROBOTS_SIZE:
             break
         if 0 < most < sink.size:
             sink.discard()

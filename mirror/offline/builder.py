@@ -1,166 +1,175 @@
 """Keeps each browsable file true to its original and to where its targets are.
 
 A file is written as soon as it arrives, with the names that its targets are expected to get.
-Only those whose stamp then proves wrong are redone: in idle moments, or by `finish`.
+Only those that then prove stale are converted again: in idle moments, or by `finish`.
 """
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from mirror import urls
+from mirror import limits
 from mirror.links.document import SCANNER_VERSION, Document
-from mirror.links.html import Page
-from mirror.links.text import Edit
-from mirror.model import Capture, Links, Use
-from mirror.offline import page as pages
-from mirror.offline import scripts, sprites
-from mirror.offline.additions import HAS_RUNTIME, Additions
-from mirror.offline.lookout import Lookout
-from mirror.offline.references import References
+from mirror.model import EXACT, HAS_RUNTIME, UNCONVERTED, Capture, Links, Place, Use
+from mirror.offline import additions
+from mirror.offline.convert import CONVERTER_VERSION, Places, Settings, convert, needs_runtime
+from mirror.offline.stale import Checks
 from mirror.options import Options
 from mirror.policy.filters import Filters
-from mirror.store.snapshot import Place, is_parsed
 from mirror.store.store import Store
-from mirror.store.tree import digest_of
-from mirror.urls import media, naming
+from mirror.store.tree import Unwritten, digest_of
+from mirror.urls import media
 from mirror.urls.media import Kind
 
-# Raise this when conversion changes, and every file is converted again.
-CONVERTER_VERSION = 1
-EXACT = "-"  # Starts the stamp of a file that stays as it came.
 _COMMIT_EVERY = 200
 
 
-def layout_for(options: Options, origin: str) -> naming.Layout:
-    restrict = tuple(mode.lower() for mode in options.restrict_file_names)
-    return naming.Layout(
-        urls.domain(origin), options.cut_dirs, options.flat, restrict, options.content_disposition
-    )
-
-
 class Builder:
-    def __init__(self, store: Store, options: Options) -> None:
-        self.references = References(store, options, layout_for(options, store.origin))
+    def __init__(
+        self, store: Store, options: Options, is_awaited: Callable[[str], bool] = lambda url: False
+    ) -> None:
+        """A URL that `is_awaited` is expected to get the name that it suggests."""
         self._store = store
         self._options = options
+        self._is_awaited = is_awaited
+        self._expected: dict[str, Place] = {}
+        self._checks = Checks(store.place, is_awaited)
+        self._unconverted: dict[str, Unwritten] = {}
+        self._reported = 0
         # Whoever rejects the index pages wants a server's files, not a site to browse.
         self._files_only = not Filters(options).keeps("index.html")
-        self._adapts = options.scripts == "adapt" and not self._files_only
-        self.lookout = Lookout(store.place)
-        self._additions = Additions(store, CONVERTER_VERSION, self.document)
         settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
         self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
 
-    def write(self, capture: Capture, document: Document, links: Links) -> Capture:
-        self.references.arrived(capture.url)
-        places = self.references.places(links)
-        data = self._convert(capture, document, places)
-        mark = HAS_RUNTIME * self._needs_runtime(document)
-        capture = capture._replace(stamp=self._stamp(capture, links, places) + mark)
-        if self._adapts:
-            self._additions.offer(capture, document)
-        is_there = capture.file_size == len(data) and self._store.is_in_place(capture)
-        if is_there and hashlib.sha256(data).hexdigest() == capture.file_digest:
-            return capture
-        return self._store.write(capture, data)
+    @property
+    def has_idle_work(self) -> bool:
+        return self._checks.is_due
+
+    def write(self, capture: Capture, document: Document, links: Links) -> None:
+        """Convert a file that has just arrived."""
+        places = {url: self._expected_place(url) for url, use in links.items() if use != Use.DATA}
+        self._write(capture, document, links, places)
+
+    def settled(self, url: str) -> None:
+        """A URL has had its outcome."""
+        self._expected.pop(url, None)
+        self._checks.settled(url)
 
     def use_idle_moment(self) -> None:
         """Do a little of what `finish` would."""
-        journal = self._store.journal
-        capture = journal.capture(self.lookout.due.popleft())
-        if capture and _is_converted(capture):
-            links = journal.links(capture.url)
-            if self.lookout.is_ready(capture.url, links, self.references.awaited):
-                self.lookout.passed(self._refresh(capture, links))
+        capture = self._store.captures.get(self._checks.next_due())
+        if capture and capture.path and capture.is_parsed:
+            links = self._store.captures.links(capture.url)
+            if self._checks.is_ready(capture.url, links):
+                self._checks.passed(self._refresh(capture, links))
 
     def finish(self, tick: Callable[[], None] = lambda: None, thorough: bool = False) -> int:
         """Bring every file up to date, and count them. `thorough` reads each to see if it is."""
         store = self._store
-        self.references.awaited = ()
         store.settle()
-        self.lookout.close(store.journal)
+        self._checks.close(store.captures)
         written = 0
-        for capture in store.journal.captures():
-            if _is_converted(capture) and not self.lookout.vouches_for(capture):
+        for capture in store.captures:
+            if capture.path and capture.is_parsed and not self._checks.has_passed(capture):
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
-                    capture = capture._replace(file_digest="", stamp="")
-                if self._refresh(capture, store.journal.links(capture.url)) is not capture:
+                    capture = capture._replace(file_size=-1, conversion="")
+                if self._refresh(capture, store.captures.links(capture.url)) is not capture:
                     written += 1
                     if written % _COMMIT_EVERY == 0:
                         store.commit()
                         tick()
         store.commit()
-        self._additions.finish(thorough)
+        additions.write(store, thorough)
         return written
 
-    def damaged_additions(self) -> list[str]:
-        """The paths under `_mirror/` that scripts need, and that are missing or altered."""
-        return list(self._additions.damaged())
+    def take_failures(self) -> list[Unwritten]:
+        """The files that could not be converted or written since this was last asked."""
+        new = list(self._unconverted.values())[self._reported :]
+        self._reported = len(self._unconverted)
+        return new + self._store.take_unwritten()
 
     def rescan(self) -> None:
         """Read the stored originals again if the scanners have learnt something since."""
-        journal = self._store.journal
-        if journal.get("scanner", SCANNER_VERSION) != SCANNER_VERSION:
-            for capture in journal.captures():
-                if document := self.document(capture):
-                    links = {**journal.links(capture.url), **document.links}
-                    journal.put_capture(capture._replace(stamp=""), links)
-        journal.set("scanner", SCANNER_VERSION)
-
-    def document(self, capture: Capture) -> Document | None:
-        data = self._store.journal.original(capture.digest)
-        if data is None or not is_parsed(capture.media_type, capture.size):
-            return None
-        return Document(data, capture.address, capture.kind, capture.charset)
+        store = self._store
+        if store.facts.scanner not in (None, SCANNER_VERSION):
+            for capture in store.captures:
+                if document := store.document(capture):
+                    links = {**store.captures.links(capture.url), **document.links}
+                    store.put(capture._replace(conversion=""), links)
+        store.remember(scanner=SCANNER_VERSION)
 
     def _refresh(self, capture: Capture, links: Links) -> Capture:
         """Convert a file again if it is stale. Otherwise the very same capture is returned."""
-        stamp = self._stamp(capture, links, self.lookout.places)
-        if stamp == capture.stamp.rstrip(HAS_RUNTIME) and self._store.is_in_place(capture):
+        places = self._checks.places
+        is_current = self._digest(capture, links, places) == capture.conversion.rstrip(HAS_RUNTIME)
+        if is_current and self._store.is_in_place(capture):
             return capture
-        if (document := self.document(capture)) is None:
-            return capture
-        new = self.write(capture, document, links)
-        self._store.journal.change(
-            new.url, stamp=new.stamp, file_size=new.file_size, file_digest=new.file_digest
+        document = self._store.document(capture)
+        return self._write(capture, document, links, places) if document else capture
+
+    def _write(
+        self, capture: Capture, document: Document, links: Links, places: Mapping[str, Place]
+    ) -> Capture:
+        store = self._store
+        data, conversion = document.text.data, self._digest(capture, links, places)
+        if not self._stays_exact(capture):
+            try:
+                settings = Settings(store.layout.domain, self._options)
+                data = convert(document, self._places(capture, links, places), settings)
+                conversion += HAS_RUNTIME * needs_runtime(document, self._options)
+            except Exception as error:  # A parser's fault must cost this page and no more.
+                conversion = UNCONVERTED
+                reason = f"{capture.path} could not be converted ({type(error).__name__})"
+                reason += ", so it is saved as it came"
+                self._unconverted[capture.url] = Unwritten(capture.url, capture.path, reason)
+        new = capture._replace(conversion=conversion)
+        if self._options.scripts == "adapt" and not self._files_only:
+            additions.offer(store, new, document)
+        is_there = capture.file_size == len(data) and store.is_in_place(capture)
+        if not (is_there and hashlib.sha256(data).hexdigest() == capture.file_digest):
+            new = store.write(new, data)
+        store.captures.change(
+            new.url, conversion=conversion, file_size=new.file_size, file_digest=new.file_digest
         )
         return new
 
-    def _stamp(self, capture: Capture, links: Links, places: dict[str, Place]) -> str:
+    def _places(self, capture: Capture, links: Links, known: Mapping[str, Place]) -> Places:
+        targets, inlined = {}, {}
+        for url, use in links.items():
+            if use != Use.DATA:
+                targets[url] = known[url]
+            elif capture.kind in media.PAGES:
+                targets[url] = self._store.place(url)
+            target = self._inlinable(targets[url]) if use & Use.INLINE else None
+            if target and (data := self._store.body(target)) is not None:
+                inlined[url] = target, data
+        return Places(capture.path, targets, inlined)
+
+    def _digest(self, capture: Capture, links: Links, places: Mapping[str, Place]) -> str:
+        """Of all that a file's conversion depends on, apart from its original."""
+        # What only scripts ask for is the runtime's business.
+        written = [places[url] for url, use in links.items() if use != Use.DATA]
+        parts = [path + fragment for _, path, fragment in written]
+        parts += capture.path, capture.address, capture.charset
+        inlined = [places[url] for url, use in links.items() if use & Use.INLINE]
+        parts += [target.digest for target in map(self._inlinable, inlined) if target]
         mode = EXACT if self._stays_exact(capture) else self._settings
-        return mode + self.references.stamp(capture, links, places)
+        return mode + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
-    def _convert(self, capture: Capture, document: Document, places: dict[str, Place]) -> bytes:
-        if self._stays_exact(capture):
-            return document.text.data
-        mapper = self.references.mapper(capture.path, places)
-        edits = pages.charset_edits(document) + document.edits(mapper, self._adjust)
-        if document.page and self._options.remove and document.kind is not Kind.SVG:
-            edits += pages.removals(document.page.markup, self._options.remove)
-        if document.page and self._needs_runtime(document):
-            edits += scripts.adapt(document.page, capture.path)
-        # A module is run from its sidecar, so its file stays as it came.
-        if self._adapts and document.script and not document.script.is_module:
-            edits += document.script.edits(capture.address)
-        return document.text.edited(edits)
+    def _inlinable(self, place: Place) -> Capture | None:
+        capture = self._store.captures.get(place.url) if place.path else None
+        return capture if capture and capture.size <= limits.INLINED_SIZE else None
 
-    def _needs_runtime(self, document: Document) -> bool:
-        page = document.page if document.kind in media.PAGES else None
-        return self._adapts and page is not None and scripts.has_scripts(page)
-
-    def _adjust(self, page: Page) -> list[Edit]:
-        return pages.adjust(page, self._options) + sprites.inline(page, self._sprite)
-
-    def _sprite(self, url: str) -> Document | None:
-        capture = self.references.inlined(self.references.place(url))
-        return self.document(capture) if capture and capture.kind is Kind.SVG else None
+    def _expected_place(self, url: str) -> Place:
+        place = self._store.place(url)
+        if place.path or not self._is_awaited(place.url):
+            return place
+        if place.url not in self._expected:
+            path = self._store.layout.preferred(place.url, media.expected(place.url))
+            self._expected[place.url] = Place(place.url, path)
+        return self._expected[place.url]
 
     def _stays_exact(self, capture: Capture) -> bool:
         """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""
         is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
         return self._files_only or (is_part and not capture.uses & (Use.NEEDED | Use.DATA))
-
-
-def _is_converted(capture: Capture) -> bool:
-    return bool(capture.path) and is_parsed(capture.media_type, capture.size)

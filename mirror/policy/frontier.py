@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Iterator
 
 from mirror import urls
-from mirror.model import Job
+from mirror.model import HostCheck, Job, RobotsJob
 from mirror.options import Options
 from mirror.policy.pacing import Pace
 
 
 class Frontier:
     def __init__(self, options: Options) -> None:
-        self.options = options
+        self._options = options
         self._size = 0
         self._paces: dict[str, Pace] = {}
         self._ready: dict[str, deque[Job]] = {}
@@ -33,7 +33,7 @@ class Frontier:
 
     def _pace(self, host: str) -> Pace:
         if host not in self._paces:
-            self._paces[host] = Pace(self.options)
+            self._paces[host] = Pace(self._options)
         return self._paces[host]
 
     def push(self, job: Job, due: float = 0.0, first: bool = False) -> None:
@@ -69,7 +69,7 @@ class Frontier:
         origin, host = urls.origin(url), urls.domain(url)
 
         def stays(job: Job) -> bool:
-            return bool(job.robots_of or job.probe) or urls.origin(job.address) != origin
+            return isinstance(job, RobotsJob | HostCheck) or urls.origin(job.address) != origin
 
         ready = self._ready.pop(host, deque())
         jobs = [job for job in (*(job for _, _, job in self._delayed), *ready) if not stays(job)]

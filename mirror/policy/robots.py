@@ -34,7 +34,7 @@ class Robots:
         self._rules = Protego.parse(_AGENT.sub(_exact_agent, text))
         self.delay = self._rules.crawl_delay(TOKEN) or 0.0
         named = (urls.resolve(url, each) for each in self._rules.sitemaps)
-        self.sitemaps = [each for each in named if each]
+        self.sitemaps = [each for each in named if each and each.startswith("http")]
 
     def allows(self, url: str) -> bool:
         return self._rules is None or self._rules.can_fetch(url, TOKEN)

@@ -26,6 +26,7 @@ class Rule(StrEnum):
     TRAP = "trap"
     LENGTH = "length"
     NESTING = "nesting"
+    SITEMAPS = "sitemaps"
     MAX_PAGES = "max-pages"
     MAX_SIZE = "max-size"
     RETRIEVER = "retriever"
@@ -50,6 +51,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
     Rule.LENGTH: ("too long a URL", ""),
     Rule.NESTING: ("at the end of too long a chain of assets", ""),
+    Rule.SITEMAPS: ("named by too long a chain of sitemap indexes", ""),
     Rule.MAX_PAGES: ("past --max-pages", "a higher --max-pages"),
     Rule.MAX_SIZE: ("larger than --max-file-size", "a higher --max-file-size"),
     Rule.RETRIEVER: ("left out by the Retriever subclass", ""),

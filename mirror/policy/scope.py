@@ -9,21 +9,36 @@ from mirror.policy import actions
 from mirror.policy.filters import Filters, in_domains
 from mirror.policy.rules import Rule
 
-_NAVIGATION = Use.LINK | Use.FORM
-
 
 class Scope:
-    def __init__(self, options: Options, starts: Sequence[str], signed_in: bool = False) -> None:
-        self.options = options
-        self.filters = Filters(options)
+    def __init__(self, options: Options, starts: Sequence[str]) -> None:
+        self._options = options
+        self._filters = Filters(options)
         self.domain = urls.domain(starts[0])
-        self.signed_in = signed_in
+        self._signed_in = False
         self._domains = set(map(urls.domain, starts))
         self._folders = set(map(_folder, starts)) if options.no_parent else set()
         self._is_guest = False  # On an unrelated host, where the start URL led.
 
     def is_own(self, url: str) -> bool:
         return urls.domain(url) in self._domains
+
+    @property
+    def is_signed_in(self) -> bool:
+        return self._signed_in
+
+    def sign_in(self) -> None:
+        """From now on, keep away from links that would sign out or delete something."""
+        self._signed_in = True
+
+    def keeps(self, url: str, preferred: str, uses: int) -> bool:
+        """Whether a response gets a file, or is wanted only for its links."""
+        if self._options.dry_run or uses == Use.SITEMAP:
+            return False
+        if not (self._options.accept or self._options.reject):
+            return True
+        own, local = urls.path(url).rpartition("/")[2], preferred.rpartition("/")[2]
+        return self._filters.keeps(own or "index.html", local)
 
     def start_moved(self, old: str, new: str) -> None:
         """A start URL redirects, and its target is as much the start as it was."""
@@ -49,7 +64,7 @@ class Scope:
         if self._is_guest:
             self._folders = {self.domain + path}
             return path
-        self._folders = {_folder(new)} if self.options.no_parent else set()
+        self._folders = {_folder(new)} if self._options.no_parent else set()
         return ""
 
     def judge(self, url: str, use: int, depth: int, referrer: str) -> tuple[int, Rule | None]:
@@ -60,11 +75,11 @@ class Scope:
             return 0, Rule.RETRIEVER if use & Use.CERTAIN else None
         if len(url) > limits.URL_LENGTH:
             return 0, Rule.LENGTH
-        if use & Use.BEACON and self.options.all_views:
+        if use & Use.BEACON and self._options.all_views:
             use |= Use.ASSET
         rule = None
-        if use & _NAVIGATION and (rule := self._link_refusal(url, use, depth)):
-            use &= ~(_NAVIGATION | Use.SITEMAP)
+        if use & Use.NAVIGATION and (rule := self._link_refusal(url, use, depth)):
+            use &= ~(Use.NAVIGATION | Use.SITEMAP)
         if use & Use.NEEDED:
             rule = self._asset_refusal(url)
         elif not use & Use.LINK:
@@ -72,11 +87,11 @@ class Scope:
                 return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
             rule = None
         if rule is None and use != Use.SITEMAP:
-            rule = self.filters.refusal(url)
+            rule = self._filters.refusal(url)
         return (0, rule) if rule else (use, None)
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
-        options = self.options
+        options = self._options
         if not self.is_own(url):
             if not options.span_hosts or (options.domains and not in_domains(url, options.domains)):
                 return Rule.DOMAIN
@@ -88,23 +103,23 @@ class Scope:
             return Rule.LEVEL
         if use & Use.NOFOLLOW and options.robots:
             return Rule.NOFOLLOW
-        if self.signed_in and actions.is_harmful(url):
+        if self._signed_in and actions.is_harmful(url):
             return Rule.ACTION
         return Rule.VIEW if not options.all_views and actions.is_view(url, depth) else None
 
     def _asset_refusal(self, url: str) -> Rule | None:
-        if not self.options.external_assets and not self.is_own(url):
+        if not self._options.external_assets and not self.is_own(url):
             return Rule.EXTERNAL
-        if self.signed_in and actions.is_harmful(url):
+        if self._signed_in and actions.is_harmful(url):
             return Rule.ACTION
-        return Rule.VIEW if not self.options.all_views and actions.is_pixel(url) else None
+        return Rule.VIEW if not self._options.all_views and actions.is_pixel(url) else None
 
     def _may_guess(self, url: str, use: int, referrer: str) -> bool:
         if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or actions.is_action(url):
             return False
         # A bundle on a CDN finds its chunks beside itself.
         return self.is_own(url) or (
-            self.options.external_assets and urls.origin(url) == urls.origin(referrer)
+            self._options.external_assets and urls.origin(url) == urls.origin(referrer)
         )
 
     def _is_under_start(self, url: str) -> bool:

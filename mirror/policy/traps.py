@@ -1,7 +1,7 @@
 """Endless series of pages. They are judged by whether they still bring anything new.
 
 Dropping a real page is the worse fault, so a series of pages that differ only in their numbers gets
-a long rope, unless its URLs look like a calendar's.
+a large allowance, unless its URLs look like a calendar's.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import re
 from collections import Counter
 
 from mirror import urls
-from mirror.model import Capture, Links, Trail, Use
+from mirror.model import Ancestry, Capture, Links, Use
 from mirror.urls import media
 
 _NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
@@ -19,12 +19,12 @@ _CALENDAR = re.compile(
     re.I,
 )
 _PAGING = re.compile(r"(?<![a-z])(p|pg|pages?|paged|start|offset|chapter|part|id)\W?\d", re.I)
-# In units of --trap-limit: barren pages in a row, and barren pages of one pattern in all.
-_CALENDAR_ROPE = (1, 4)
-_PAGING_ROPE = (100, 5000)
-_QUERY_ROPE = (20, 400)
-_PATH_ROPE = (20, 5000)
-_MOST_ECHOES = 2
+# In units of --trap-limit: pages with nothing new, in a row and of one pattern in all.
+_CALENDAR_ALLOWANCE = (1, 4)
+_PAGING_ALLOWANCE = (100, 5000)
+_QUERY_ALLOWANCE = (20, 400)
+_PATH_ALLOWANCE = (20, 5000)
+_MOST_DUPLICATES = 2
 _MOST_REPEATS = 12
 _PIXEL_SIZE = 200
 
@@ -61,24 +61,24 @@ class Traps:
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._known: set[int] = set()
-        self._barren: Counter[str] = Counter()
+        self._repeated: Counter[str] = Counter()
         self._pixels: Counter[tuple[str, str]] = Counter()
         self._pixel_paths: set[str] = set()
 
-    def observe(self, capture: Capture, trail: Trail) -> Trail:
-        """Take note of a response. Returns the trail for the URLs that it leads to."""
-        barren = capture.novelty in self._known
-        if barren:
-            self._barren[pattern(capture.url)] += 1
-        elif capture.novelty:
-            self._known.add(capture.novelty)
+    def observe(self, capture: Capture, ancestry: Ancestry) -> Ancestry:
+        """Take note of a response. Returns the ancestry for the URLs that it leads to."""
+        is_repeat = capture.fingerprint in self._known
+        if is_repeat:
+            self._repeated[pattern(capture.url)] += 1
+        elif capture.fingerprint:
+            self._known.add(capture.fingerprint)
         if capture.size <= _PIXEL_SIZE and capture.media_type.startswith("image/"):
             self._observe_pixel(capture)
-        digest = f"{capture.digest[:16]}{capture.novelty}"
-        echoes = trail.echoes + 1 if capture.digest[:16] == trail.digest[:16] else 0
-        if capture.novelty and trail.digest[16:] not in ("0", str(capture.novelty)):
-            echoes = 0  # One shell, in which scripts showed different pages.
-        return Trail(trail.barren + 1 if barren else 0, echoes, digest)
+        digest = f"{capture.digest[:16]}{capture.fingerprint}"
+        duplicates = ancestry.duplicates + 1 if capture.digest[:16] == ancestry.digest[:16] else 0
+        if capture.fingerprint and ancestry.digest[16:] not in ("0", str(capture.fingerprint)):
+            duplicates = 0  # One shell, in which scripts showed different pages.
+        return Ancestry(ancestry.nothing_new + 1 if is_repeat else 0, duplicates, digest)
 
     def _observe_pixel(self, capture: Capture) -> None:
         path, _, query = capture.url.partition("?")
@@ -87,11 +87,11 @@ class Traps:
             if self._pixels[path, capture.digest] > 1:
                 self._pixel_paths.add(path)
 
-    def cuts(self, url: str, use: int, trail: Trail) -> str:
+    def cuts(self, url: str, use: int, ancestry: Ancestry) -> str:
         """The pattern of the series that a URL would prolong, or nothing when it may be fetched."""
         if not self._limit:
             return ""
-        if trail.echoes >= _MOST_ECHOES:
+        if ancestry.duplicates >= _MOST_DUPLICATES:
             return "every path gives the same page"
         if self._pixel_paths and url.partition("?")[0] in self._pixel_paths:
             return pattern(url)
@@ -99,21 +99,22 @@ class Traps:
             return ""
         target = urls.target(url)
         repeats = _repeats(target)
-        if repeats > _MOST_REPEATS or (repeats > 2 and trail.barren > 1):
+        if repeats > _MOST_REPEATS or (repeats > 2 and ancestry.nothing_new > 1):
             return pattern(url) + "…"
-        if not trail.barren or not could_be_series(url):
+        if not ancestry.nothing_new or not could_be_series(url):
             return ""
-        in_a_row, in_all = _rope(target)
+        in_a_row, in_all = _allowance(target)
         shape = pattern(url)
         spent = (
-            trail.barren >= in_a_row * self._limit or self._barren[shape] >= in_all * self._limit
+            ancestry.nothing_new >= in_a_row * self._limit
+            or self._repeated[shape] >= in_all * self._limit
         )
         return shape if spent else ""
 
 
-def _rope(target: str) -> tuple[int, int]:
+def _allowance(target: str) -> tuple[int, int]:
     if _PAGING.search(target):
-        return _PAGING_ROPE
+        return _PAGING_ALLOWANCE
     if _CALENDAR.search(target):
-        return _CALENDAR_ROPE
-    return _QUERY_ROPE if "?" in target else _PATH_ROPE
+        return _CALENDAR_ALLOWANCE
+    return _QUERY_ALLOWANCE if "?" in target else _PATH_ALLOWANCE

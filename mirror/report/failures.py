@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mirror import urls
-from mirror.model import Attempt, Fault
+from mirror.model import Attempt, Fault, State
 from mirror.store.snapshot import Snapshot
 
 REFERRERS = 5
@@ -32,13 +32,13 @@ class Referrers:
 def failures(copy: Snapshot) -> Failures:
     """Those of the latest round: one from before is no longer linked, or not yet tried again."""
     found = Failures([], [], [])
-    round = copy.journal.get("round", 0)
-    starts = {copy.end_of_redirects(url) for url in copy.starts}
+    round = copy.facts.round
+    starts = {copy.hops(url)[-1] for url in copy.starts}
     own = {urls.domain(url) for url in (copy.origin, *starts)}
-    for attempt in copy.journal.attempts("failed"):
+    for attempt in copy.attempts.having(State.FAILED):
         if attempt.round != round:
             continue
-        if attempt.fault == Fault.GONE and attempt.url not in starts:
+        if attempt.fault is Fault.GONE and attempt.url not in starts:
             found.dead.append(attempt)
         else:
             (found.missing if urls.domain(attempt.url) in own else found.elsewhere).append(attempt)
@@ -51,10 +51,10 @@ def referrers(copy: Snapshot, failed: Iterable[Attempt]) -> dict[str, Referrers]
     if not found:
         return found
     leads_to = {url: url for url in found}
-    leads_to |= {url: end for url in copy.redirects if (end := copy.end_of_redirects(url)) in found}
+    leads_to |= {url: end for url in copy.redirects if (end := copy.hops(url)[-1]) in found}
     spellings = {alias: end for url, end in leads_to.items() for alias in _aliases(copy, url)}
     # One URL for each file, and the shortest paths first: those pages matter most.
-    linking = sorted(copy.journal.links_among(spellings), reverse=True)
+    linking = sorted(copy.captures.linking_to(spellings), reverse=True)
     files = {path: (url, links) for url, links in linking if (path := copy.paths.get(url))}
     for path in sorted(files, key=lambda path: (path.count("/"), len(path), path)):
         url, links = files[path]

@@ -66,10 +66,10 @@ class Names:
         return self._titles.get(url, "")
 
     def _read_title(self, url: str) -> str:
-        capture = self._copy.journal.capture(url)
+        capture = self._copy.captures.get(url)
         if not capture or capture.kind not in media.PAGES:
             return ""
-        data = self._copy.journal.original(capture.digest) or b""
+        data = self._copy.originals.get(capture.digest) or b""
         if len(data) > _HEAD:  # At a tag, since half a character would mislead the sniffer.
             data = data[: data.rfind(b"<", 0, _HEAD) + 1]
         page = Document(data, capture.address, capture.kind, capture.charset).page

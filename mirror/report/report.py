@@ -16,7 +16,7 @@ from mirror.report import failures, sizes
 from mirror.report.failures import Referrers
 from mirror.report.parts import Names, href, listing, visible
 from mirror.report.sizes import TYPES, Bar
-from mirror.store.figures import Figures
+from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.words import amount, counted
 
@@ -29,7 +29,7 @@ _HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.LENGTH)
 # These cut the copy short, though nobody chose the parts.
 _CUTTING = (Rule.MAX_PAGES, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 _RULES: dict[str, str] = {Rule.DOMAIN: "on other sites"}
-_FAULTS: dict[str, str] = {
+_FAULTS: dict[Fault | None, str] = {
     Fault.GONE: "Not on the server",
     Fault.REFUSED: "The server would not give it",
     Fault.AUTH: "It needs a login",
@@ -57,20 +57,19 @@ def render(copy: Snapshot, has_search: bool) -> bytes:
 class _Report:
     def __init__(self, copy: Snapshot) -> None:
         self._copy = copy
-        self._figures = Figures(copy.journal)
         self._names = Names(copy)
-        self._last_run = copy.journal.get("last_run", {})
+        self._last_run = copy.facts.last_run
         self._failures = failures.failures(copy)
         self._skips: Counter[str] = Counter()
-        for rule, count, _ in copy.journal.skip_counts():
+        for rule, count, _ in copy.skips.counts():
             self._skips[rule.partition(" ")[0]] += count
 
     def page(self, has_search: bool) -> Html:
         copy = self._copy
-        folders = sizes.folders(self._figures.folders())
+        folders = sizes.folders(self._copy.captures.folders())
         types = sizes.by_type(folders)
         site = urls.authority(copy.origin)
-        starts = copy.journal.get("latest_starts", [])
+        starts = copy.facts.latest_starts
         title = self._names.title(copy.place(starts[0]).url) if starts else ""
         links = [tag("a.button", "Search", href="search.html")] * has_search
         if copy.home:
@@ -80,13 +79,13 @@ class _Report:
             site=site,
             style=assets.style("report.css"),
             heading=title or site,
-            when=_when(self._last_run.get("at")),
+            when=_when(self._last_run.at),
             links=Html.of(*links),
             verdict=self._verdict(),
             totals=self._totals(types),
             sections=_chart(sizes.by_section(folders), keyed=False),
             types=_chart(types, keyed=True),
-            largest=Html.of(*(self._file(*row) for row in self._figures.largest(_LARGEST))),
+            largest=Html.of(*(self._file(*row) for row in self._copy.captures.largest(_LARGEST))),
             failures=Html.of(*self._failure_groups()) or _quiet("Nothing failed."),
             left_out=self._left_out(),
             changes=Html.of(*self._changes()),
@@ -104,8 +103,8 @@ class _Report:
         """A mood, a heading and the reason for it."""
         missing, elsewhere, _ = self._failures
         again = "Run the same command again to"
-        if self._copy.journal.get("state") == "open":
-            why = self._last_run.get("stopped") or "The last run did not reach the end."
+        if self._copy.facts.state is Round.OPEN:
+            why = self._last_run.stopped or "The last run did not reach the end."
             return "bad", "This copy is not finished", f"{why} {again} carry on."
         if lost := self._unsaved(missing):
             words = f"{counted(lost, 'file')} could not be fetched. {again} retry."
@@ -159,7 +158,7 @@ class _Report:
 
     def _failure(self, attempt: Attempt, referrers: Referrers) -> Html:
         names = self._names
-        why = f"{_FAULTS.get(attempt.fault, 'It failed')} ({visible(attempt.detail)})."
+        why = f"{_FAULTS.get(attempt.fault, 'It failed')} ({visible(attempt.reason)})."
         parts: list[object] = [why]
         if path := self._copy.paths.get(attempt.url):
             parts += " ", tag("a", "The earlier copy", href=href(path)), " is kept."
@@ -175,7 +174,7 @@ class _Report:
 
     def _left_out(self) -> Html:
         examples = defaultdict(list)
-        for rule, url in self._figures.skip_examples(EXAMPLES):
+        for rule, url in self._copy.skips.examples(EXAMPLES):
             examples[rule.partition(" ")[0]].append(url)
         groups = (self._rule(rule, n, examples[rule]) for rule, n in self._skips.most_common())
         return Html.of(*groups) or _quiet("No rule left anything out.")
@@ -196,15 +195,15 @@ class _Report:
         return tag("details.rule", summary, listing(items, count, at_first=EXAMPLES))
 
     def _changes(self) -> Iterator[Html]:
-        journal = self._copy.journal
-        if (round := journal.get("round", 0)) < 2:
+        copy = self._copy
+        if (round := copy.facts.round) < 2:
             yield _quiet("This is the first copy. After an update, what changed is listed here.")
             return
-        gone, pruned = journal.get("gone", []), self._last_run.get("pruned", 0)
+        gone, pruned = copy.facts.gone, self._last_run.pruned
         kept = Html.of("The copy keeps these. To remove them, use ", tag("code", "--prune"), ".")
         groups = (
-            ("New", "", *self._figures.added(round, LISTED)),
-            ("Changed", "", *self._figures.changed(round, LISTED)),
+            ("New", "", *self._copy.captures.added(round, LISTED)),
+            ("Changed", "", *self._copy.captures.changed(round, LISTED)),
             ("Gone from the site", kept, len(gone), gone),
         )
         for heading, advice, count, listed in groups:
@@ -214,7 +213,7 @@ class _Report:
         if pruned:
             yield _group("Gone from the site", pruned, "These were removed from the copy.", "")
         elif not any(count for _, _, count, _ in groups):
-            so_far = " so far" * (journal.get("state") == "open")
+            so_far = " so far" * (copy.facts.state is Round.OPEN)
             yield _quiet(f"The last run found no changes{so_far}.")
 
 

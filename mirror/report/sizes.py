@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mirror.store.figures import PAGE_TYPES
+from mirror.urls.media import PAGE_TYPES
 from mirror.urls.naming import EXTERNAL
 
 PAGES, OTHER = "Pages", "Other"

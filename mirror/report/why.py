@@ -26,13 +26,13 @@ class Story:
 
 def explain(copy: Snapshot, typed: str) -> Story:
     url = _meant(copy, typed)
-    journal, place = copy.journal, copy.place(url)
-    end = place.url if place.path else copy.end_of_redirects(url)
-    attempt, skip = journal.attempt(end), journal.skip_of(end)
+    place = copy.place(url)
+    end = place.url if place.path else copy.hops(url)[-1]
+    attempt, skip = copy.attempts.get(end), copy.skips.get(end)
     is_start = url in map(copy.key, copy.starts)
     referrer = "" if is_start else _referrer(copy, url) or _any_referrer(copy, url)
     is_met = bool(is_start or referrer or attempt or skip or url in copy.paths)
-    rule = skip[0] if skip else None
+    rule = skip.rule if skip else None
     if not (skip or attempt or place.path or is_start):
         rule = Scope(copy.options, copy.starts).judge(end, Use.LINK, 1, referrer)[1]
     return Story(
@@ -41,7 +41,7 @@ def explain(copy: Snapshot, typed: str) -> Story:
         is_start=is_start,
         redirect=end if end != url else "",
         file=copy.root / place.path if place.path else None,
-        failure=attempt.detail if attempt and attempt.state in ("failed", "missed") else "",
+        failure=attempt.reason if attempt and attempt.fault else "",
         left_out=rules.explain(rule) if rule else None,
         is_met=is_met,
     )
@@ -61,16 +61,17 @@ def _meant(copy: Snapshot, typed: str) -> str:
 
 
 def _referrer(copy: Snapshot, url: str) -> str:
-    if skip := copy.journal.skip_of(url):
-        return skip[1]
-    attempt = copy.journal.attempt(url)
+    if skip := copy.skips.get(url):
+        return skip.referrer
+    attempt = copy.attempts.get(url)
     return attempt.referrer if attempt else ""
 
 
 def _any_referrer(copy: Snapshot, url: str) -> str:
     """A URL that a stopped run had not come to is known only from the pages that link to it."""
-    journal = copy.journal
-    return next((page for page in copy.paths if url in map(copy.key, journal.links(page))), "")
+    return next(
+        (page for page in copy.paths if url in map(copy.key, copy.captures.links(page))), ""
+    )
 
 
 def _route(copy: Snapshot, url: str, referrer: str) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeVar
 from mirror.links.document import Document
 from mirror.search import search_terms, search_text
 from mirror.store import search_index
-from mirror.store.figures import Figures
 from mirror.store.search_index import Index, Phrase
 from mirror.store.snapshot import Snapshot
 
@@ -93,7 +92,7 @@ def _pages(copy: Snapshot) -> dict[str, tuple[str, str]]:
     """The URL and digest for each path. Pages with the same bytes count once."""
     pages: dict[str, tuple[str, str]] = {}
     digests = set()
-    for url, path, digest in Figures(copy.journal).pages():
+    for url, path, digest in copy.captures.pages():
         has_moved = url in copy.redirects and copy.place(url).path != path
         if digest not in digests and not has_moved:
             digests.add(digest)
@@ -102,8 +101,8 @@ def _pages(copy: Snapshot) -> dict[str, tuple[str, str]]:
 
 
 def _read(copy: Snapshot, url: str, removed: Sequence[str]) -> search_text.Source | None:
-    capture = copy.journal.capture(url)
-    data = copy.journal.original(capture.digest) if capture else None
+    capture = copy.captures.get(url)
+    data = copy.originals.get(capture.digest) if capture else None
     if capture is None or data is None:
         return None
     page = Document(data, capture.address, capture.kind, capture.charset).page

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from mirror import urls
 from mirror.links.document import Document
 from mirror.model import Capture, Use
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
 from mirror.urls.naming import EXTERNAL
@@ -75,18 +75,18 @@ class Routes:
             url = self._known.get(_plain(url), url)  # Clients differ in what they escape.
         place = copy.place(url)
         if place.url == url or url not in copy.redirects:
-            return copy.journal.capture(url) if place.path else None
+            return copy.captures.get(url) if place.path else None
         status, location = copy.redirects[url]
         target, mark, fragment = location.partition("#")
         if not self.is_local(target):
             return Moved(status, location)
         if self.local(target) == self.local(url):  # From http to https, on another host.
-            return copy.journal.capture(place.url) if place.path else None
+            return copy.captures.get(place.url) if place.path else None
         return Moved(status, self.local(target) + mark + fragment)
 
     def near(self, url: str, target: str, referrer: str) -> Capture | Moved | None:
         """For a URL that the crawl never asked for. `referrer` is the asking page's target."""
-        if self.copy.journal.attempt(url):
+        if self.copy.attempts.get(url):
             return None
         if capture := self._whatever_the_query(url):
             return capture
@@ -108,7 +108,7 @@ class Routes:
         plain = self._known.get(bare, "")
         found: Capture | None = None
         for each in [plain, *self._queries.get(bare, [])]:
-            capture = self.copy.journal.capture(each) if self.copy.paths.get(each) else None
+            capture = self.copy.captures.get(each) if self.copy.paths.get(each) else None
             if found and capture and capture.digest != found.digest:
                 return None
             found = found or capture
@@ -124,10 +124,10 @@ class Routes:
     @cached_property
     def shell(self) -> Capture | None:
         """The home page of a single-page app, which its server sends for every route."""
-        home = self.copy.journal.capture(self.home)
-        if not home or home.kind not in media.PAGES or not is_parsed(home.media_type, home.size):
+        home = self.copy.captures.get(self.home)
+        if not home or home.kind not in media.PAGES or not home.is_parsed:
             return None
-        data = self.copy.journal.original(home.digest) or b""
+        data = self.copy.originals.get(home.digest) or b""
         page = Document(data, home.address, home.kind, home.charset).page
         if not page or not page.all("script") or page.markup.select("a[href]"):
             return None

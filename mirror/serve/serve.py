@@ -25,13 +25,13 @@ from werkzeug.wsgi import wrap_file
 
 from mirror import assets, urls
 from mirror.errors import MirrorError
-from mirror.model import Capture
+from mirror.model import Capture, State
 from mirror.policy import rules
 from mirror.search import search, search_results
 from mirror.serve import rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.naming import ADDED
 
@@ -57,7 +57,6 @@ class Application:
         self._lock = threading.Lock()  # For the journal's one connection.
         self._searching = threading.Lock()
         self._files = Files(copy)
-        self._run = copy.journal.get("last_run")
         self._routes = Routes(copy)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
@@ -95,9 +94,8 @@ class Application:
         )
 
     def _follow_updates(self) -> None:
-        old = self._routes.copy
-        if (run := old.journal.get("last_run")) != self._run:
-            self._run, self._routes = run, Routes(Snapshot(old.root, old.journal))
+        if (copy := self._routes.copy.latest()) is not self._routes.copy:
+            self._routes = Routes(copy)
 
     def _find(self, request: Request, url: str, target: str) -> Capture | Moved | None:
         routes = self._routes
@@ -108,17 +106,17 @@ class Application:
             return Moved(302, routes.local(routes.home))
         wants_page = "text/html" in request.headers.get("Accept", "")
         is_route = urls.domain(url) == routes.domain and not urls.extension(url)
-        is_dead = (attempt := routes.copy.journal.attempt(url)) and attempt.state == "failed"
+        is_dead = (attempt := routes.copy.attempts.get(url)) and attempt.state is State.FAILED
         return routes.shell if wants_page and is_route and not is_dead else None
 
     def _why_not(self, url: str) -> str:
-        journal = self._routes.copy.journal
-        if skip := journal.skip_of(url):
-            left = rules.explain(skip[0])
+        copy = self._routes.copy
+        if skip := copy.skips.get(url):
+            left = rules.explain(skip.rule)
             remedy = f" To include it, mirror again with {left.flag}." if left.flag else ""
             return f"It was left out: {left.reason}.{remedy}"
-        if (attempt := journal.attempt(url)) and attempt.state in ("failed", "missed"):
-            return f"It could not be fetched when the copy was made: {attempt.detail}."
+        if (attempt := copy.attempts.get(url)) and attempt.fault:
+            return f"It could not be fetched when the copy was made: {attempt.reason}."
         return "It was never fetched."
 
     def _send(self, request: Request, capture: Capture) -> Response:
@@ -127,7 +125,7 @@ class Application:
             text = "Its file is missing or damaged. 'mirror verify --repair' can fetch it again."
             return _message(500, "Damaged in this copy", text, capture.address)
         size, tag, charset = capture.size, capture.digest, ""
-        if capture.kind in rewrite.KINDS and is_parsed(capture.media_type, size):
+        if capture.kind in rewrite.KINDS and capture.is_parsed:
             data, charset = rewrite.localised(self._routes, capture, body.read())
             body, size, tag = io.BytesIO(data), len(data), hashlib.sha256(data).hexdigest()
         headers = {name: capture.headers[name] for name in _REPLAYED if name in capture.headers}

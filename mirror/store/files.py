@@ -7,13 +7,13 @@ import zlib
 from pathlib import Path
 
 from mirror.model import Capture
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.urls.naming import STATE, fold
 
 
 class Files:
     def __init__(self, copy: Snapshot) -> None:
-        self._journal = copy.journal
+        self._originals = copy.originals
         self._root = Path(os.path.realpath(copy.root))
 
     def find(self, path: str) -> Path | None:
@@ -27,8 +27,8 @@ class Files:
     def original(self, capture: Capture) -> io.BytesIO | io.BufferedReader | None:
         """The server's body, if something of the right size is stored."""
         try:
-            if is_parsed(capture.media_type, capture.size):
-                data = self._journal.original(capture.digest)
+            if capture.is_parsed:
+                data = self._originals.get(capture.digest)
                 return None if data is None else io.BytesIO(data)
             file = self.find(capture.path)
             return file.open("rb") if file and file.stat().st_size == capture.size else None

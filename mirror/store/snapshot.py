@@ -5,30 +5,35 @@ import io
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from mirror import limits, urls
 from mirror.errors import UsageError
-from mirror.model import Capture
+from mirror.model import Capture, Place
 from mirror.options import SPECS, Options
-from mirror.store import journal
+from mirror.store import facts, journal
+from mirror.store.attempts import Attempts, Listings, Skips
+from mirror.store.captures import Captures, Originals
 from mirror.store.journal import Journal
-from mirror.urls import media
-from mirror.urls.naming import STATE
+from mirror.store.tree import Tree
+
+if TYPE_CHECKING:
+    from mirror.links.document import Document
 
 PERMANENT = (301, 308)
 
 
-class Place(NamedTuple):
-    """Where a URL leads. `url` is the end of its redirects, and `path` is empty if not saved."""
+class Redirect(NamedTuple):
+    status: int
+    location: str  # With any fragment.
 
-    url: str
-    path: str
-    fragment: str = ""
+    @property
+    def target(self) -> str:
+        return self.location.partition("#")[0]
 
 
 def is_copy(folder: Path) -> bool:
-    return (folder / STATE / journal.FILE).is_file()
+    return (folder / journal.FILE).is_file()
 
 
 def find_copy(folder: str | PathLike[str]) -> Path:
@@ -41,50 +46,64 @@ def find_copy(folder: str | PathLike[str]) -> Path:
         return inside[0]
     if inside:
         raise UsageError(f"{root} holds {len(inside)} copies. Name one, such as {inside[0]}.")
-    raise UsageError(f"{root} is not a copy made by mirror: it has no {STATE}/{journal.FILE}.")
-
-
-def is_parsed(media_type: str, size: int) -> bool:
-    """Whether a response's original is in the journal. Otherwise its file is the original."""
-    return media.kind_of(media_type) in media.REWRITTEN and size <= limits.PARSED_SIZE
+    raise UsageError(f"{root} is not a copy made by mirror: it has no {journal.FILE}.")
 
 
 class Snapshot:
     def __init__(self, root: Path, opened: Journal) -> None:
         self.root = root
-        self.journal = opened
-        self.origin: str = opened.get("origin", "")
-        self.paths = dict(opened.paths())
-        self.redirects = {url: (status, target) for url, status, target in opened.redirects()}
+        self.tree = Tree(root)
+        self.facts = facts.read(opened)
+        self.captures = Captures(opened)
+        self.originals = Originals(opened)
+        self.attempts = Attempts(opened)
+        self.skips = Skips(opened)
+        self.listings = Listings(opened)
+        self.paths = dict(self.captures.paths())
+        rows = opened.run("SELECT * FROM redirects")
+        self.redirects = {url: Redirect(status, location) for url, status, location in rows}
+        self._journal = opened
 
     @classmethod
     @contextlib.contextmanager
     def read(cls, folder: str | PathLike[str]) -> Iterator["Snapshot"]:
-        root = find_copy(folder)
-        with journal.translated(root):
-            opened = Journal(root / STATE / journal.FILE)
-            with contextlib.closing(opened):
-                yield Snapshot(root, opened)
+        opened = Journal(root := find_copy(folder))
+        with journal.translated(root), opened.reading():
+            yield Snapshot(root, opened)
+
+    def latest(self) -> "Snapshot":
+        """This snapshot or, if a run has ended since it was taken, a new one."""
+        is_current = facts.read(self._journal).last_run == self.facts.last_run
+        return self if is_current else Snapshot(self.root, self._journal)
+
+    @property
+    def origin(self) -> str:
+        return self.facts.origin
 
     @property
     def starts(self) -> list[str]:
-        """Every start URL that the copy has been given."""
-        return list(self.journal.get("starts", []))
+        return list(self.facts.starts)
 
     @property
     def options(self) -> Options:
-        saved = self.journal.get("options", {})
+        saved = self.facts.options
         return Options.build({name: value for name, value in saved.items() if name in SPECS})
 
     @property
     def home(self) -> str:
         """The path of the page to open first, or nothing."""
-        places = (self.place(url) for url in self.journal.get("latest_starts", []))
+        places = map(self.place, self.facts.latest_starts)
         return next((place.path for place in places if place.path), "")
+
+    def homes(self) -> dict[str, str]:
+        """By origin, the address of each start page of the site's own that is saved."""
+        saved = filter(None, map(self.capture_at, self.facts.latest_starts))
+        own = (each.address for each in saved if each.url.startswith(self.origin + "/"))
+        return {urls.origin(address): address for address in own}
 
     def key(self, url: str) -> str:
         """The site's own URLs are filed under one origin, whichever alias a link uses."""
-        origin = self.origin
+        origin = self.facts.origin
         if not origin or url.startswith(origin + "/") or urls.domain(url) != urls.domain(origin):
             return url
         return origin + urls.target(url)
@@ -104,16 +123,34 @@ class Snapshot:
             url, fragment = self.key(target), own or fragment
         return saved
 
-    def end_of_redirects(self, url: str) -> str:
-        """Where a URL leads, whether or not anything is saved there."""
-        url = self.key(url)
-        for _ in range(limits.REDIRECTS + 1):
-            if url not in self.redirects:
-                break
-            url = self.key(self.redirects[url][1].partition("#")[0])
-        return url
+    def capture_at(self, url: str) -> Capture | None:
+        """What a link to a URL shows."""
+        return self.captures.get(self.place(url).url)
+
+    def hops(self, url: str) -> list[str]:
+        """A URL and each one that it redirects to, whether or not anything is saved there."""
+        hops = [self.key(url)]
+        while hops[-1] in self.redirects and len(hops) <= limits.REDIRECTS:
+            hops.append(self.key(self.redirects[hops[-1]].target))
+        return hops
 
     def original(self, capture: Capture) -> BinaryIO:
         """The body as the server sent it, decompressed. Raises OSError when it is missing."""
-        data = self.journal.original(capture.digest)
-        return open(self.root / capture.path, "rb") if data is None else io.BytesIO(data)
+        data = self.originals.get(capture.digest)
+        return self.tree.open(capture.url, capture.path) if data is None else io.BytesIO(data)
+
+    def body(self, capture: Capture) -> bytes | None:
+        try:
+            with self.original(capture) as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def document(self, capture: Capture) -> "Document | None":
+        """The original, parsed, if it is of a kind and a size that we parse."""
+        from mirror.links.document import Document
+
+        data = self.originals.get(capture.digest) if capture.is_parsed else None
+        if data is None:
+            return None
+        return Document(data, capture.address, capture.kind, capture.charset)

@@ -8,19 +8,20 @@ import hashlib
 import os
 import re
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 from pathlib import Path
+from typing import Any
 
+from mirror import urls
 from mirror.errors import DiskError, disk_error
 from mirror.model import Capture, Links
-from mirror.policy import claims
-from mirror.store import journal
+from mirror.store import facts, journal
 from mirror.store.journal import Journal
-from mirror.store.snapshot import Snapshot, is_parsed
-from mirror.store.tree import Tree, digest_of
-from mirror.urls.naming import STATE
+from mirror.store.names import Names
+from mirror.store.snapshot import Redirect, Snapshot
+from mirror.store.tree import Unwritten, digest_of
+from mirror.urls.naming import STATE, Layout
 
 _ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
 
@@ -28,45 +29,75 @@ _ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
 class Store(Snapshot):
     def __init__(self, root: Path, opened: Journal) -> None:
         super().__init__(root, opened)
-        self.tree = Tree(root)
         self.partial_folder = root / STATE / "partial"
-        self.in_the_way: list[str] = []  # Files of the user's, under names that we wanted.
-        self._doomed: list[str] = []
-        self._index_names()
+        self._names = Names(self.paths, self.captures, self.tree)
+        self._layout: Layout | None = None
+        self._in_the_way: list[str] = []
+        self._unwritten: list[Unwritten] = []
+        self._removing = list(self.facts.removing)
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, root: Path) -> Iterator["Store"]:
-        """Lock the copy, making it if need be. One that ends up empty is removed again."""
-        file = root / STATE / journal.FILE
+    def open(cls, root: Path, previous: "Store | None" = None) -> Iterator["Store"]:
+        """Lock the copy, making it if need be. One that ends up empty is removed again.
+
+        If nobody has written since `previous`, that is used again, with no reading or checking.
+        """
         try:
             made = [folder for folder in (root, *root.parents) if not os.path.lexists(folder)]
             if (root / STATE).is_symlink():
                 raise DiskError(f"{root / STATE} is a symbolic link. Move it away and run again.")
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(root), journal.translated(root), contextlib.ExitStack() as last:
-                if not file.exists():
-                    Journal.create(file)
-                with contextlib.closing(Journal(file, writable=True)) as opened:
-                    store = cls(root, opened)
-                    store._recover()
-                    last.callback(store._remove_if_empty, made)
-                    yield store
-                    opened.set("running", False)
-                    store.commit()
+            (root / STATE).mkdir(parents=True, exist_ok=True)
+            opening = previous._reopened() if previous else cls._opened(root)  # noqa: SLF001
+            with (
+                contextlib.ExitStack() as unlocked,  # Windows cannot remove an open file.
+                _locked(root),
+                journal.translated(root),
+                opening as store,
+            ):
+                unlocked.callback(store._remove_if_empty, made)  # noqa: SLF001
+                store.remember(running=True)
+                yield store
+                store.remember(running=False)
+                store.commit()
         except OSError as error:
             raise disk_error(error, root) from None
 
+    @property
+    def layout(self) -> Layout:
+        if self._layout is None:
+            options, domain = self.options, urls.domain(self.origin)
+            restrict = tuple(mode.lower() for mode in options.restrict_file_names)
+            self._layout = Layout(
+                domain, options.cut_dirs, options.flat, restrict, options.content_disposition
+            )
+        return self._layout
+
+    @property
+    def in_the_way(self) -> tuple[str, ...]:
+        """Files of the user's, under names that we wanted."""
+        return tuple(self._in_the_way)
+
+    def remember(self, **changes: Any) -> None:
+        """The keywords are fields of `Facts`."""
+        self.facts = facts.write(self._journal, self.facts, **changes)
+        self._layout = None
+
     def commit(self) -> None:
-        if self._doomed:  # Or a crash would leave them behind, to pass for the user's own.
-            self.journal.set("doomed", self._doomed)
-        self.journal.commit()
-        if self._doomed:
-            while self._doomed:
-                self.tree.remove(self._doomed.pop())
-            self.journal.set("doomed", [])
-            self.journal.commit()
-        self.tree.place()
+        if self._removing:  # Or a crash would leave them behind, to pass for the user's own.
+            self.remember(removing=list(self._removing))
+        self._journal.commit()
+        if self._removing:
+            while self._removing:
+                self.tree.remove(self._removing.pop())
+            self.remember(removing=[])
+            self._journal.commit()
+        self._note_unwritten(self.tree.place())
+
+    def take_unwritten(self) -> list[Unwritten]:
+        """The files that could not be given their names since this was last asked."""
+        unwritten, self._unwritten = self._unwritten, []
+        return unwritten
 
     def is_intact(self, capture: Capture) -> bool:
         """Whether the file is there and of the right size. `mirror verify` reads the bytes."""
@@ -76,76 +107,56 @@ class Store(Snapshot):
         """Whether the file is intact, or will be after the next commit."""
         return self.tree.is_staged(capture.url) or self.is_intact(capture)
 
-    def can_restore(self, capture: Capture) -> bool:
-        """Whether we could do without the server's body."""
-        if is_parsed(capture.media_type, capture.size):
-            return self.journal.has_original(capture.digest)
-        return bool(capture.file_digest or not capture.path) and self.is_intact(capture)
+    def has_body(self, capture: Capture) -> bool:
+        """Whether we could do without the server's."""
+        if capture.is_parsed:
+            return capture.digest in self.originals
+        return bool(capture.file_digest or not capture.path) and self.is_in_place(capture)
 
-    def name(self, capture: Capture, links: Links, old: Capture | None) -> str:
-        """A path for a new or changed capture: its old one, a twin's, or a fresh one."""
-        if old and old.path and old.preferred == capture.preferred and not self._sharers[old.path]:
-            return old.path
-        if old:
-            self.unname(old)
-        if (holder := self._claims.holder(capture.preferred)) and holder != capture.url:
-            twin = self.journal.capture(holder)
-            same = twin and twin.digest == capture.digest and twin.path == capture.preferred
-            if same and self.journal.links(holder) == links:
-                self._sharers[capture.preferred] += 1
-                return capture.preferred
-        if not holder and self.tree.occupied(capture.preferred, as_folder=False):
-            self.in_the_way.append(capture.preferred)
-        return self._claims.claim(capture.preferred, capture.url)
-
-    def unname(self, old: Capture) -> None:
-        """Remove a capture's file with the next commit, unless a twin still needs it."""
-        if self._sharers[old.path]:
-            self._sharers[old.path] -= 1
-        elif old.path:
-            self._doomed.append(old.path)
+    def name(self, capture: Capture, links: Links, old: Capture | None) -> Capture:
+        """Give a new or changed capture a file: its old one, a twin's, or a fresh one."""
+        if old and old.path:
+            if old.preferred == capture.preferred and not self._names.is_shared(old.path):
+                return capture._replace(
+                    path=old.path, file_size=old.file_size, file_digest=old.file_digest
+                )
+            self._release(old)
+        if self._names.is_foreign(capture.preferred):
+            self._in_the_way.append(capture.preferred)
+        return capture._replace(path=self._names.give(capture, links))
 
     def put(self, capture: Capture, links: Links) -> None:
-        self.journal.put_capture(capture, links)
+        self.captures.put(capture, links)
         self.paths[capture.url] = capture.path
 
-    def write(self, capture: Capture, content: bytes | Path, replaces: bool = False) -> Capture:
+    def write(self, capture: Capture, content: bytes | Path) -> Capture:
         """Stage a capture's file. Returns the capture with that file's size and digest."""
-        self.tree.stage(capture.url, capture.path, content, _modified(capture), sync=replaces)
+        is_only_copy = bool(capture.file_digest) and not capture.is_parsed
+        self.tree.stage(capture.url, capture.path, content, _modified(capture), sync=is_only_copy)
         if isinstance(content, Path):
             return capture._replace(file_size=capture.size, file_digest=capture.digest)
         digest = hashlib.sha256(content).hexdigest()
         return capture._replace(file_size=len(content), file_digest=digest)
 
     def drop(self, capture: Capture) -> None:
-        self.unname(capture)
-        self.journal.drop_capture(capture.url)
+        self._release(capture)
+        self.captures.drop(capture.url)
         del self.paths[capture.url]
 
-    def redirect(self, url: str, status: int = 0, target: str = "") -> None:
-        """Record where a URL leads, or with no target that it no longer redirects."""
-        if target:
-            self.redirects[url] = status, target
-            self.journal.put_redirect(url, status, target)
-        elif self.redirects.pop(url, None):
-            self.journal.drop_redirect(url)
+    def put_redirect(self, url: str, status: int, location: str) -> None:
+        self.redirects[url] = Redirect(status, location)
+        self._journal.run("REPLACE INTO redirects VALUES (?, ?, ?)", url, status, location)
+
+    def drop_redirect(self, url: str) -> None:
+        if self.redirects.pop(url, None):
+            self._journal.run("DELETE FROM redirects WHERE url = ?", url)
 
     def settle(self) -> None:
         """Move files whose names were won by timing to the names that the facts give them."""
         self.commit()
-        if not self.journal.has_contested_names():
+        if not self.captures.has_contested_names():
             return
-        ours = self._claims
-
-        def foreign(path: str, as_folder: bool) -> bool:
-            return not ours.has(path) and self.tree.occupied(path, as_folder)
-
-        def twins(first: str, second: str) -> bool:
-            return self.journal.links(first) == self.journal.links(second)
-
-        wishes = map(claims.Wish._make, self.journal.name_wishes())
-        starts = {self.place(url).url for url in self.starts}
-        names = claims.settle(wishes, starts, twins, foreign)
+        names = self._names.settled({self.place(url).url for url in self.starts})
         moves = {url: path for url, path in names.items() if path != self.paths[url]}
         staying = {path for url, path in names.items() if url not in moves}
         for url, path in moves.items():
@@ -154,14 +165,45 @@ class Store(Snapshot):
             else:
                 self.tree.restage(url, self.paths[url], path)
         for url, path in moves.items():
-            self.journal.change(url, path=path, stamp="")
+            self.captures.change(url, path=path, conversion="")
             self.paths[url] = path
         self.commit()
-        self._index_names()
+        self._names = Names(self.paths, self.captures, self.tree)
 
     def clear_partials(self) -> None:
         for name in os.listdir(self.partial_folder):
             (self.partial_folder / name).unlink(missing_ok=True)
+
+    @classmethod
+    @contextlib.contextmanager
+    def _opened(cls, root: Path) -> Iterator["Store"]:
+        with (opened := Journal(root)).writing():
+            opened.check()
+            store = cls(root, opened)
+            store._recover()
+            yield store
+
+    @contextlib.contextmanager
+    def _reopened(self) -> Iterator["Store"]:
+        with self._journal.writing():
+            if facts.read(self._journal).writer == self.facts.writer and not self.facts.running:
+                self._journal.prepare()
+                yield self
+                return
+        with self._opened(self.root) as store:
+            yield store
+
+    def _release(self, old: Capture) -> None:
+        """Remove a capture's file with the next commit, unless a twin still needs it."""
+        if old.path and self._names.release(old.path):
+            self._removing.append(old.path)
+
+    def _note_unwritten(self, unwritten: list[Unwritten]) -> None:
+        for each in unwritten:  # So that the next run tries again.
+            self.captures.change(each.url, file_digest="", conversion="")
+        if unwritten:
+            self._unwritten += unwritten
+            self._journal.commit()
 
     def _remove_if_empty(self, made: list[Path]) -> None:
         if not self.paths and not os.listdir(self.partial_folder):
@@ -170,37 +212,27 @@ class Store(Snapshot):
                 for folder in made:
                     folder.rmdir()
 
-    def _index_names(self) -> None:
-        self._claims = claims.Claims(self.tree.occupied)
-        self._sharers: Counter[str] = Counter()  # How many more URLs than one use a file.
-        for url, path in self.paths.items():
-            if path and self._claims.holder(path):
-                self._sharers[path] += 1
-            elif path:
-                self._claims.hold(path, url)
-
     def _recover(self) -> None:
         """After a crash or a power cut: place what was staged, and distrust what was not synced."""
-        doomed = self.journal.get("doomed", [])
-        if any(map(_ESCAPES.search, [*self.paths.values(), *doomed])):
+        if any(map(_ESCAPES.search, [*self.paths.values(), *self._removing])):
             raise journal.damaged(self.root, "it names a file outside the copy")
         self.tree.prepare()
-        self.journal.prepare()
-        self._doomed = doomed
+        self._journal.prepare()
         self.commit()
         leftovers = set(self.tree.leftovers())
-        for capture in self.journal.captures() if self.journal.get("running") else ():
+        for capture in self.captures if self.facts.running else ():
             if not capture.path:
                 continue
             staged = self.tree.staged(capture.url)
             if staged in leftovers and digest_of(staged) == capture.file_digest:
-                self.tree.put(staged, capture.path)
+                self.tree.adopt(capture.url, capture.path)
                 leftovers.remove(staged)
             elif digest_of(self.root / capture.path) != capture.file_digest:
-                self.journal.change(capture.url, file_digest="", stamp="")
+                self.captures.change(capture.url, file_digest="", conversion="")
         for staged in leftovers:
             os.unlink(staged)
-        self.journal.set("running", True)
+        self._note_unwritten(self.tree.place())
+        self.remember(writer=os.urandom(8).hex())
 
 
 @contextlib.contextmanager

@@ -1,15 +1,18 @@
 """The browsable files. Each is staged under `.mirror/`, and appears under its name only whole."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import shutil
 import stat
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-from mirror.errors import DiskError
 from mirror.store.spool import key
 from mirror.urls.naming import ADDED, STATE
+
+_WHOLE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 
 def digest_of(file: str | Path) -> str:
@@ -21,13 +24,21 @@ def digest_of(file: str | Path) -> str:
         return ""
 
 
+class Unwritten(NamedTuple):
+    """A file that could not take its name."""
+
+    url: str
+    path: str
+    reason: str
+
+
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = os.path.join(root, "")
         self._staging = os.path.join(root, STATE, "staged", "")
         self._real_folders = {""}
-        self._waiting: dict[str, str] = {}
+        self._waiting: dict[str, str] = {}  # The path for each URL whose file is staged.
 
     def prepare(self) -> None:
         self._make_folders(f"{STATE}/staged")
@@ -55,7 +66,10 @@ class Tree:
         return self._staging + key(url)
 
     def is_staged(self, url: str) -> bool:
-        return bool(self._waiting) and self.staged(url) in self._waiting
+        return url in self._waiting
+
+    def open(self, url: str, path: str) -> BinaryIO:
+        return open(self.staged(url) if url in self._waiting else self._prefix + path, "rb")
 
     def leftovers(self) -> list[str]:
         return [self._staging + name for name in os.listdir(self._staging)]
@@ -77,36 +91,46 @@ class Tree:
         if mtime is not None:
             with contextlib.suppress(OSError, OverflowError):
                 os.utime(staged, (mtime, mtime))
-        self._waiting[staged] = path
+        self._waiting[url] = path
+
+    def adopt(self, url: str, path: str) -> None:
+        """Take up a file that a killed run had staged."""
+        self._waiting[url] = path
 
     def restage(self, url: str, old: str, new: str) -> None:
         """Take a file out of the tree, to put it back under a new name with the next `place`."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             self._check_folders(old)
             os.replace(self._prefix + old, self.staged(url))
-            self._waiting[self.staged(url)] = new
-        self._remove_empty_folders(old)
+            self._waiting[url] = new
+            self._remove_empty_folders(old)
 
     def copy(self, url: str, old: str, new: str) -> None:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             shutil.copy2(self._prefix + old, self.staged(url))
-            self._waiting[self.staged(url)] = new
+            self._waiting[url] = new
 
-    def place(self) -> None:
+    def place(self) -> list[Unwritten]:
         """Give staged files their names. Call it only once the journal has committed them."""
-        for staged, path in list(self._waiting.items()):
-            self.put(staged, path)
-            del self._waiting[staged]
-
-    def put(self, staged: str, path: str) -> None:
-        self._make_folders(path.rpartition("/")[0])
-        os.replace(staged, self._prefix + path)
+        unwritten = []
+        for url, path in list(self._waiting.items()):
+            try:
+                self._put(self.staged(url), path)
+            except OSError as error:
+                if error.errno in _WHOLE_DISK:
+                    raise
+                where = error.filename2 or error.filename
+                unwritten.append(Unwritten(url, path, f"cannot write {where}: {error.strerror}"))
+                Path(self.staged(url)).unlink(missing_ok=True)
+            del self._waiting[url]
+        return unwritten
 
     def remove(self, path: str) -> None:
-        self._check_folders(path)
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        """What cannot be removed stays, as a file of the user's would."""
+        with contextlib.suppress(OSError):
+            self._check_folders(path)
             os.unlink(self._prefix + path)
-        self._remove_empty_folders(path)
+            self._remove_empty_folders(path)
 
     def add(self, name: str, content: bytes) -> Path:
         """Write a file of our own into `_mirror/`, unless it is there already."""
@@ -114,7 +138,7 @@ class Tree:
         file = self.root / path
         if self.size(path) != len(content) or file.read_bytes() != content:
             Path(staged := self.staged(path)).write_bytes(content)
-            self.put(staged, path)
+            self._put(staged, path)
         return file
 
     def added(self, folder: str) -> list[str]:
@@ -123,6 +147,10 @@ class Tree:
             return os.listdir(f"{self._prefix}{ADDED}/{folder}")
         except OSError:
             return []
+
+    def _put(self, staged: str, path: str) -> None:
+        self._make_folders(path.rpartition("/")[0])
+        os.replace(staged, self._prefix + path)
 
     def _make_folders(self, folder: str) -> None:
         if folder in self._real_folders:
@@ -139,10 +167,8 @@ class Tree:
 
     def _check_folder(self, folder: str) -> None:
         if self.occupied(folder, as_folder=True):
-            raise DiskError(
-                f"{self._prefix + folder} is a symbolic link or a file, where the copy needs a "
-                "folder. Move it away and run the same command again."
-            )
+            reason = "it is a symbolic link or a file, where the copy needs a folder"
+            raise NotADirectoryError(errno.ENOTDIR, reason, self._prefix + folder)
 
     def _remove_empty_folders(self, path: str) -> None:
         with contextlib.suppress(OSError):

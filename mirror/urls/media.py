@@ -91,6 +91,7 @@ _KINDS = {
     "application/rss+xml": Kind.XML,
     "application/atom+xml": Kind.XML,
 }
+PAGE_TYPES = tuple(name for name, kind in _KINDS.items() if kind in PAGES)
 _SIGNATURES = {
     b"%PDF-": "application/pdf",
     b"\x89PNG\r\n": "image/png",

@@ -46,7 +46,7 @@ def sample(copy: Snapshot, most: int) -> list[Capture]:
     """The home page, then pages spread evenly over the sorted paths: the same ones each time."""
     pages = {
         capture.path: capture
-        for capture in copy.journal.captures()
+        for capture in copy.captures
         if capture.path and capture.kind in media.PAGES and capture.uses & (Use.LINK | Use.FORM)
     }
     first = [pages.pop(copy.home)] if copy.home in pages else []

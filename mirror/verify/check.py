@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from mirror import urls
-from mirror.model import Attempt, Fault, Use
+from mirror.model import Attempt, Fault, State, Use
 from mirror.policy import rules
 from mirror.policy.rules import Rule
+from mirror.store.facts import Round
 from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.verify.files import damaged_files, damaged_originals, one_for_each_file
 from mirror.verify.findings import Finding, Group, Problem, Verification
 from mirror.verify.links import LinkCheck
@@ -24,7 +25,7 @@ def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -
     for capture in one_for_each_file(copy):
         result.files += 1
         tick(result.files, total)
-        is_readable = is_parsed(capture.media_type, capture.size) and capture.path not in damaged
+        is_readable = capture.is_parsed and capture.path not in damaged
         if is_readable and (file := files.find(capture.path)):
             links.read(capture, file.read_bytes())
     result.findings += links.findings()
@@ -35,48 +36,46 @@ def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -
 
 def gaps(copy: Snapshot) -> Iterator[Finding]:
     """What the runs did not get."""
-    journal = copy.journal
-    if journal.get("state") != "complete":
-        why = journal.get("last_run", {}).get("stopped") or "It was cut off, or is still going."
+    if copy.facts.state is not Round.COMPLETE:
+        why = copy.facts.last_run.stopped or "It was cut off, or is still going."
         yield Finding(Group.LOST, Problem.UNFINISHED, copy.origin, f"a run did not finish. {why}")
     own = {urls.domain(url) for url in (copy.origin, *copy.starts)}
     starts = {copy.place(url).url for url in copy.starts}
     for attempt in _standing_failures(copy, starts):
-        detail = attempt.detail
+        detail = attempt.reason
         if copy.place(attempt.url).path:
             group, detail = Group.WARNING, f"{detail}, so the copy keeps an earlier version"
         elif attempt.url in starts:
             group = Group.LOST
-        elif attempt.fault == Fault.GONE:
+        elif attempt.fault is Fault.GONE:
             group = Group.SITE
         else:
             group = Group.LOST if urls.domain(attempt.url) in own else Group.NETWORK
         yield Finding(group, Problem.FAILED, attempt.url, detail, attempt.referrer)
-    for url, rule, referrer in journal.skipped():
+    for url, rule, referrer in copy.skips:
         if rule == Rule.ROBOTS_DOWN and urls.domain(url) in own and not copy.place(url).path:
             yield Finding(Group.LOST, Problem.FAILED, url, rules.explain(rule).reason, referrer)
 
 
 def _standing_failures(copy: Snapshot, starts: set[str]) -> Iterator[Attempt]:
     """One from an earlier round stands only while something in the copy still wants its URL."""
-    journal = copy.journal
-    latest, older = journal.get("round", 0), {}
-    for attempt in journal.attempts("failed"):
+    latest, older = copy.facts.round, {}
+    for attempt in copy.attempts.having(State.FAILED):
         if urls.target(attempt.url) == "/robots.txt" and not attempt.referrer:
             continue  # What it kept out is what counts.
         if attempt.round == latest or attempt.url in starts:
             yield attempt
-        elif not journal.skip_of(attempt.url):
+        elif not copy.skips.get(attempt.url):
             older[attempt.url] = attempt
-    gone = set(journal.get("gone", []))
+    gone = set(copy.facts.gone)
     for url in copy.paths.keys() - gone if older else ():
-        for link, use in journal.links(url).items():
+        for link, use in copy.captures.links(url).items():
             if use & Use.CERTAIN and (standing := older.pop(copy.place(link).url, None)):
                 yield standing
 
 
 def _left_out(copy: Snapshot) -> Iterator[Finding]:
-    for rule, count, example in copy.journal.skip_counts():
+    for rule, count, example in copy.skips.counts():
         left = rules.explain(rule)
         flag = f"; to include, use {left.flag}" if left.flag else ""
         subject = example + f" and {count - 1} more" * (count > 1)

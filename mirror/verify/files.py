@@ -5,10 +5,9 @@ import zlib
 from collections.abc import Iterator
 
 from mirror.model import Capture
-from mirror.offline.builder import Builder
+from mirror.offline import additions
 from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot, is_parsed
-from mirror.store.store import Store
+from mirror.store.snapshot import Snapshot
 from mirror.store.tree import digest_of
 from mirror.verify.findings import Finding, Group, Problem
 
@@ -23,14 +22,14 @@ def damaged_files(copy: Snapshot) -> Iterator[Finding]:
 
 def damaged_originals(copy: Snapshot) -> Iterator[Finding]:
     files = Files(copy)
-    for capture in copy.journal.captures():
-        if is_parsed(capture.media_type, capture.size) and not files.true_original(capture):
+    for capture in copy.captures:
+        if capture.is_parsed and not files.true_original(capture):
             yield Finding(Group.LOST, Problem.ORIGINAL, capture.url, "its original is damaged")
 
 
 def one_for_each_file(copy: Snapshot) -> Iterator[Capture]:
     seen = {""}
-    for capture in copy.journal.captures():
+    for capture in copy.captures:
         if capture.path not in seen:
             seen.add(capture.path)
             yield capture
@@ -41,7 +40,7 @@ def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
         return Problem.MISSING, "missing"
     if not (digest := digest_of(file)):
         return Problem.MISSING, "cannot be read"
-    is_converted = is_parsed(capture.media_type, capture.size)
+    is_converted = capture.is_parsed
     if digest == (capture.file_digest if is_converted else capture.digest):
         return None
     if (size := file.stat().st_size) < capture.file_size:
@@ -52,9 +51,9 @@ def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
 def _damaged_additions(copy: Snapshot, files: Files) -> Iterator[Finding]:
     """These are compared with what would be written now."""
     paths: list[str] = []
-    # The Store is over a read-only journal. What raises here is a finding of its own.
+    # What raises here is a finding of its own.
     with contextlib.suppress(OSError, zlib.error):
-        paths = Builder(Store(copy.root, copy.journal), copy.options).damaged_additions()
+        paths = list(additions.damaged(copy))
     for path in paths:
         if not files.find(path):
             yield Finding(Group.LOST, Problem.MISSING, path, "missing")

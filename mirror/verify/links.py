@@ -9,11 +9,10 @@ from urllib.parse import quote, unquote
 import ada_url
 
 from mirror import urls
-from mirror.model import Capture
-from mirror.offline.builder import EXACT
-from mirror.offline.references import UNAVAILABLE
+from mirror.model import EXACT, Capture, State
+from mirror.offline.convert import UNAVAILABLE
 from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot, is_parsed
+from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
 from mirror.urls.naming import ADDED
@@ -99,8 +98,8 @@ class LinkCheck:
         if is_load:
             self._note(Group.NETWORK, Problem.ASSET, url, "loaded from the network", source)
             return
-        attempt = self._copy.journal.attempt(self._copy.place(url).url)
-        if not attempt or attempt.state != "failed":  # Or it is listed already.
+        attempt = self._copy.attempts.get(self._copy.place(url).url)
+        if not attempt or attempt.state is not State.FAILED:  # Or it is listed already.
             self._online.add(url)
 
     def _is_stale(self, source: str, url: str) -> bool:
@@ -109,7 +108,7 @@ class LinkCheck:
         return bool(path)
 
     def _judge_anchors(self, path: str, lacking: dict[str, str]) -> Iterator[Finding]:
-        capture = self._copy.journal.capture(self._urls[path])
+        capture = self._copy.captures.get(self._urls[path])
         if not capture or not (body := self._files.original(capture)):
             return
         before = references.read(body.read(), capture.kind, capture.charset).anchors
@@ -125,7 +124,7 @@ class LinkCheck:
 
 
 def _is_converted(capture: Capture) -> bool:
-    if not is_parsed(capture.media_type, capture.size) or capture.stamp.startswith(EXACT):
+    if not capture.is_parsed or capture.conversion.startswith(EXACT):
         return False
     return capture.kind in media.PAGES or capture.kind in (Kind.SVG, Kind.CSS)
 

@@ -17,9 +17,9 @@ def everything(folder):
     """Each byte of a copy, with what the journal holds in compressed form."""
     data = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     with Snapshot.read(folder) as copy:
-        for capture in copy.journal.captures():
+        for capture in copy.captures:
             with copy.original(capture) as original:
-                data += original.read() + repr(copy.journal.links(capture.url)).encode()
+                data += original.read() + repr(copy.captures.links(capture.url)).encode()
     return data + repr(list(folder.rglob("*"))).encode()
 
 

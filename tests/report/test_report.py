@@ -128,8 +128,8 @@ def test_a_huge_copy_has_a_small_report(serve, crawl):
             url, path = f"{site.url}{n}/", f"{n}/index.html"
             capture = Capture(url, url, {}, 0, "text/html", 9, "", path, path, 9, added_in=2)
             store.put(capture, {f"{url}dead": 1})
-            store.journal.put_attempt(Attempt(f"{url}dead", "failed", url, 404, "404", "gone", 2))
-            store.journal.put_skip(f"{url}next", f"trap /{n}/*", url)
+            store.attempts.put(Attempt(f"{url}dead", "failed", url, 404, "404", "gone", 2))
+            store.skips.put(f"{url}next", f"trap /{n}/*", url)
         html = report.render(store, has_search=False).decode()
     assert len(html) < 300_000
     for words in ("5,001", "and 4,500 more", "and 4,980 more", "4,994 more sections"):

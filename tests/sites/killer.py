@@ -50,8 +50,7 @@ def _die_at(step):
 def main():
     import filelock  # noqa: F401
 
-    from mirror import Crawler
-    from mirror.crawl import run
+    from mirror import Crawler, crawler, extras, parts  # noqa: F401
 
     for line in sys.stdin:
         url, seconds, step, options = json.loads(line)
@@ -59,7 +58,9 @@ def main():
             os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
             continue
         try:
-            run._TICK = 0.5 if step else 0.03  # Few steps to go through, or many commits to cut.
+            crawler._TICK = (
+                0.5 if step else 0.03
+            )  # Few steps to go through, or many commits to cut.
             _die_at(step)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends a process as SIGKILL does.
             signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -37,7 +37,7 @@ def test_it_opens(folder):
         assert (copy.home, copy.options.exclude_directories) == ("index.html", ("/private",))
         assert copy.place("http://site.test/old").fragment == "top"
         for path in ("/", "/notes.txt"):
-            with copy.original(copy.journal.capture("http://site.test" + path)) as original:
+            with copy.original(copy.captures.get("http://site.test" + path)) as original:
                 assert original.read() == SITE[path].encode()
 
 

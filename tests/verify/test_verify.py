@@ -18,7 +18,7 @@ def found(folder, group="lost"):
 def meta(folder):
     with Snapshot.read(folder) as copy:
         kept = [copy.journal.get(key) for key in ("state", "round", "gone", "latest_starts")]
-        return kept, list(copy.journal.skipped())
+        return kept, list(copy.skips)
 
 
 def repair(folder, *words):
@@ -28,10 +28,10 @@ def repair(folder, *words):
 def convert_wrongly(folder, url, old, new):
     """Leave a file as a faulty converter would have: wrong, but with the right digest."""
     with Store.open(folder) as store:
-        capture = store.journal.capture(url)
+        capture = store.captures.get(url)
         data = (folder / capture.path).read_bytes()
         assert old in data
-        store.put(store.write(capture, data.replace(old, new)), store.journal.links(url))
+        store.put(store.write(capture, data.replace(old, new)), store.captures.links(url))
 
 
 @pytest.fixture
@@ -152,11 +152,11 @@ def test_repair_keeps_to_the_copys_limit_and_takes_a_login(serve, crawl):
 def test_a_lost_original_is_fetched_again(site, crawl):
     folder = crawl(site).folder
     with Store.open(folder) as store:
-        digest = store.journal.capture(site.url + "a").digest
-        store.journal.change(site.url + "a", digest="")
-        store.journal.drop_unused_originals()
-        store.journal.put_original(digest, b"rotten")
-        store.journal.change(site.url + "a", digest=digest)
+        digest = store.captures.get(site.url + "a").digest
+        store.captures.change(site.url + "a", digest="")
+        store.originals.drop_unused()
+        store.originals.put(digest, b"rotten")
+        store.captures.change(site.url + "a", digest=digest)
     assert found(folder) == {("original", site.url + "a")}
     site.log.clear()
     assert repair(folder) == 0

@@ -1,0 +1,45 @@
+"""What the copy already holds for a job: a current answer, validators to send, or nothing."""
+
+from dataclasses import replace
+
+from mirror.model import Capture, Job, StartJob, Use
+from mirror.options import Options
+from mirror.policy.scope import Scope
+from mirror.store.store import Store
+
+
+class Cache:
+    def __init__(self, options: Options, scope: Scope, store: Store) -> None:
+        self._options = options
+        self._scope = scope
+        self._store = store
+
+    def is_current(self, job: Job) -> bool:
+        """Whether a job needs no request."""
+        store, options = self._store, self._options
+        if job.url not in store.paths or job.url in store.redirects:
+            return False
+        is_current = store.attempts.was_saved(job.url, store.facts.round)
+        if not is_current and job.use != Use.SITEMAP:
+            trusts_date = options.trust_sitemap and not isinstance(job, StartJob)
+            is_current = options.no_clobber or (
+                trusts_date and store.listings.is_unchanged(job.url)
+            )
+        return is_current and self._usable(job) is not None
+
+    def conditional(self, job: Job) -> Job:
+        """The job, asking for a body only if it has changed."""
+        old = self._usable(job)
+        if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
+            return job  # A 304 would not give a sitemap's dates.
+        via = job.via or old.address * (old.address != job.url)
+        etag, modified = old.headers.get("etag", ""), old.headers.get("last-modified", "")
+        return replace(job, via=via, etag=etag, modified=modified)
+
+    def _usable(self, job: Job) -> Capture | None:
+        store = self._store
+        old = store.captures.get(job.url) if job.url in store.paths else None
+        if old is None or not store.has_body(old):
+            return None
+        lacks_file = not old.path and self._scope.keeps(old.url, old.preferred, old.uses | job.use)
+        return None if lacks_file else old

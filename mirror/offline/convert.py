@@ -1,0 +1,108 @@
+"""An original and the places of its targets in, a file that works from file:// out.
+
+`convert` is pure, and its arguments can be pickled.
+"""
+
+import base64
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from mirror import urls
+from mirror.links.document import Document
+from mirror.links.html import SPRITE, Page
+from mirror.links.text import Edit
+from mirror.model import Capture, Place, Use
+from mirror.offline import page as pages
+from mirror.offline import scripts, sprites
+from mirror.options import Options
+from mirror.urls import media, naming
+from mirror.urls.media import Kind
+
+# Raise this when conversion changes, and every file is converted again.
+CONVERTER_VERSION = 1
+# Never fetched, and still says what was there.
+UNAVAILABLE = "about:invalid#"
+_BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
+_LOADED = Use.NEEDED | Use.DATA
+_relative = lru_cache(maxsize=8192)(naming.relative)
+
+
+class Places(NamedTuple):
+    """Where a file is in the copy, and where its targets are."""
+
+    path: str
+    targets: Mapping[str, Place]
+    inlined: Mapping[str, tuple[Capture, bytes]]  # What file:// blocks unless it is in the page.
+
+
+class Settings(NamedTuple):
+    domain: str
+    options: Options
+
+
+def convert(original: Document, places: Places, settings: Settings) -> bytes:
+    options, references = settings.options, _References(places, settings)
+
+    def adjust(page: Page) -> list[Edit]:
+        return pages.adjust(page, options) + sprites.inline(page, references.sprite)
+
+    edits = pages.charset_edits(original) + original.edits(references.map, adjust)
+    if original.page and options.remove and original.kind is not Kind.SVG:
+        edits += pages.removals(original.page.markup, options.remove)
+    if original.page and needs_runtime(original, options):
+        edits += scripts.adapt(original.page, places.path)
+    # A module is run from its sidecar, so its file stays as it came.
+    if options.scripts == "adapt" and original.script and not original.script.is_module:
+        edits += original.script.edits(original.url)
+    return original.text.edited(edits)
+
+
+def needs_runtime(original: Document, options: Options) -> bool:
+    page = original.page if original.kind in media.PAGES else None
+    return options.scripts == "adapt" and page is not None and scripts.has_scripts(page)
+
+
+class _References:
+    """What a converted file says in place of each URL."""
+
+    def __init__(self, places: Places, settings: Settings) -> None:
+        self._folder = places.path[: places.path.rfind("/") + 1]
+        self._targets = places.targets
+        self._inlined = places.inlined
+        self._settings = settings
+
+    def map(self, url: str, use: int) -> str | None:
+        place = self._targets.get(url)
+        if not (place and place.path) or use == Use.FORM | Use.DROPPED:
+            return self._unsaved(url, use)
+        if use & Use.INLINE and use != SPRITE and (inline := self._data_url(url)):
+            return inline
+        reference = _relative(self._folder, place.path)
+        if use & Use.SCRIPT and "?" in url:  # A script may read its own query.
+            reference += url[url.index("?") :]
+        return f"{reference}#{place.fragment}" if place.fragment else reference
+
+    def sprite(self, url: str) -> Document | None:
+        capture, data = self._inlined.get(url, (None, b""))
+        if capture is None or capture.kind is not Kind.SVG:
+            return None
+        return Document(data, capture.address, capture.kind, capture.charset)
+
+    def _unsaved(self, url: str, use: int) -> str | None:
+        if url.startswith("mailto:"):
+            return None
+        if use & Use.BEACON:
+            return _BLANK_IMAGE
+        is_own = urls.domain(url) == self._settings.domain
+        if use & _LOADED and (is_own or self._settings.options.external_assets):
+            return UNAVAILABLE + url
+        return url
+
+    def _data_url(self, url: str) -> str | None:
+        capture, data = self._inlined.get(url, (None, b""))
+        if capture is None or capture.kind in media.PAGES:
+            return None
+        is_captions = data.lstrip(b"\xef\xbb\xbf")[:6] == b"WEBVTT"
+        media_type = "text/vtt" if is_captions else capture.media_type
+        return f"data:{media_type};base64,{base64.b64encode(data).decode()}"

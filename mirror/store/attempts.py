@@ -1,0 +1,118 @@
+"""The journal's record of each URL that was asked for, left out, or listed in a sitemap."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from mirror import limits
+from mirror.model import Attempt, Fault, State
+from mirror.store.journal import Journal
+
+_RENDERED = "rendered"  # In the `detail` of a saved page.
+
+
+class Attempts:
+    def __init__(self, journal: Journal) -> None:
+        self._run = journal.run
+        self._value = journal.value
+
+    def get(self, url: str) -> Attempt | None:
+        row = self._run("SELECT * FROM attempts WHERE url = ?", url).fetchone()
+        return _attempt(*row) if row else None
+
+    def having(self, state: State) -> list[Attempt]:
+        rows = self._run("SELECT * FROM attempts WHERE state = ? ORDER BY url", state)
+        return [_attempt(*row) for row in rows]
+
+    def put(self, attempt: Attempt) -> None:
+        *first, fault, round = attempt
+        self._run("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?)", *first, fault or "", round)
+
+    def was_saved(self, url: str, round: int) -> bool:
+        sql = "SELECT 1 FROM attempts WHERE url = ? AND state = ? AND round = ?"
+        return bool(self._value(sql, url, State.SAVED, round))
+
+    def unconfirmed(self, round: int) -> list[str]:
+        """Captures that the site did not serve in a round."""
+        sql = """SELECT url FROM captures LEFT JOIN attempts USING (url)
+                 WHERE state IS NOT ? OR round != ?"""
+        return [url for (url,) in self._run(sql, State.SAVED, round)]
+
+    def mark_rendered(self, url: str) -> None:
+        """The mark lasts until the URL is asked for again."""
+        sql = "UPDATE attempts SET detail = ? WHERE url = ? AND state = ?"
+        self._run(sql, _RENDERED, url, State.SAVED)
+
+    def is_rendered(self, url: str) -> bool:
+        sql = "SELECT 1 FROM attempts WHERE url = ? AND detail = ?"
+        return bool(self._value(sql, url, _RENDERED))
+
+
+def _attempt(url: str, state: str, referrer: str, status: int, *rest: Any) -> Attempt:
+    detail, fault, round = rest
+    reason = detail if fault else ""
+    return Attempt(
+        url, State(state), referrer, status, reason, Fault(fault) if fault else None, round
+    )
+
+
+class Skip(NamedTuple):
+    url: str
+    rule: str
+    referrer: str
+
+
+class Skips:
+    """The URLs that the last run left out."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._run = journal.run
+
+    def __iter__(self) -> Iterator[Skip]:
+        return map(Skip._make, self._run("SELECT * FROM skipped"))
+
+    def get(self, url: str) -> Skip | None:
+        row = self._run("SELECT * FROM skipped WHERE url = ?", url).fetchone()
+        return Skip(*row) if row else None
+
+    def counts(self) -> list[tuple[str, int, str]]:
+        """Each rule, with how many URLs it refused and the first of them."""
+        sql = "SELECT rule, count(*), min(url) FROM skipped GROUP BY rule ORDER BY 2 DESC, 1"
+        return self._run(sql).fetchall()
+
+    def examples(self, limit: int) -> Iterable[tuple[str, str]]:
+        """The first URLs that each rule refused, as (rule, URL)."""
+        sql = """SELECT rule, url FROM (
+                     SELECT rule, url, row_number() OVER (PARTITION BY rule ORDER BY url) AS n
+                     FROM skipped) WHERE n <= ?"""
+        return self._run(sql, limit)
+
+    def put(self, url: str, rule: str, referrer: str) -> None:
+        self._run("REPLACE INTO skipped VALUES (?, ?, ?)", url[: limits.URL_LENGTH], rule, referrer)
+
+    def drop(self, url: str) -> None:
+        self._run("DELETE FROM skipped WHERE url = ?", url)
+
+    def clear(self) -> None:
+        self._run("DELETE FROM skipped")
+
+
+class Listings:
+    """Each URL's date in a sitemap, and what that date was when the URL was last fetched."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def put(self, dates: Iterable[tuple[str, str]]) -> None:
+        sql = """INSERT INTO listings VALUES (?, ?, NULL)
+                 ON CONFLICT (url) DO UPDATE SET listed = excluded.listed"""
+        self._journal.run_for_each(sql, dates)
+
+    def forget_dates(self) -> None:
+        self._journal.run("UPDATE listings SET listed = '' WHERE listed != ''")
+
+    def confirm(self, url: str) -> None:
+        self._journal.run("UPDATE listings SET fetched = listed WHERE url = ?", url)
+
+    def is_unchanged(self, url: str) -> bool:
+        sql = "SELECT 1 FROM listings WHERE url = ? AND listed != '' AND fetched = listed"
+        return bool(self._journal.value(sql, url))

@@ -1,0 +1,153 @@
+"""The journal's captures, with their links and their originals."""
+
+import json
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from mirror.model import HAS_RUNTIME, Capture, Links
+from mirror.policy.claims import Wish
+from mirror.store.journal import Journal, loads
+from mirror.urls import media
+
+_RENAMED = {"conversion": "stamp", "fingerprint": "novelty"}
+_NAMES = [_RENAMED.get(name, name) for name in Capture._fields]
+COLUMNS = ", ".join(_NAMES)
+_UPSERT = f"""INSERT INTO captures ({COLUMNS}, links) VALUES ({"?, " * len(_NAMES)} ?)
+ON CONFLICT (url) DO UPDATE SET
+{", ".join(f"{name} = excluded.{name}" for name in (*_NAMES[1:], "links"))},
+pinned = CASE WHEN path = excluded.path THEN pinned END"""
+_IS_PAGE = f"media_type IN ({', '.join(map(repr, media.PAGE_TYPES))})"
+_BATCH = 500
+
+
+def from_row(row: tuple[Any, ...]) -> Capture:
+    return Capture(row[0], row[1], loads(row[2]), *row[3:])
+
+
+def unpacked(data: bytes | None) -> Links:
+    links: Links = loads(zlib.decompress(data)) if data else {}
+    return links
+
+
+class Captures:
+    def __init__(self, journal: Journal) -> None:
+        self._run = journal.run
+        self._value = journal.value
+
+    def __iter__(self) -> Iterator[Capture]:
+        """In batches, so that memory stays flat and rows may be changed on the way."""
+        sql = f"SELECT {COLUMNS}, rowid FROM captures WHERE rowid > ? ORDER BY rowid LIMIT ?"
+        last = 0
+        while rows := self._run(sql, last, _BATCH).fetchall():
+            last = rows[-1][-1]
+            yield from (from_row(row[:-1]) for row in rows)
+
+    def get(self, url: str) -> Capture | None:
+        row = self._run(f"SELECT {COLUMNS} FROM captures WHERE url = ?", url).fetchone()
+        return from_row(row) if row else None
+
+    def paths(self) -> Iterable[tuple[str, str]]:
+        return self._run("SELECT url, path FROM captures")
+
+    def put(self, capture: Capture, links: Links) -> None:
+        url, address, headers, *rest = capture
+        packed = zlib.compress(json.dumps(links, separators=(",", ":")).encode(), 1)
+        self._run(_UPSERT, url, address, json.dumps(headers), *rest, packed)
+
+    def change(self, url: str, **fields: object) -> None:
+        """The keywords are fields of `Capture`."""
+        names = ", ".join(f"{_RENAMED.get(name, name)} = ?" for name in fields)
+        self._run(f"UPDATE captures SET {names} WHERE url = ?", *fields.values(), url)
+
+    def add_uses(self, capture: Capture, uses: int) -> None:
+        if uses & ~capture.uses:
+            self.change(capture.url, uses=capture.uses | uses)
+
+    def drop(self, url: str) -> None:
+        self._run("DELETE FROM captures WHERE url = ?", url)
+
+    def links(self, url: str) -> Links:
+        return unpacked(self._value("SELECT links FROM captures WHERE url = ?", url))
+
+    def linking_to(self, wanted: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+        """Each capture that refers to any of some URLs, with those that it refers to."""
+        # For a few URLs, searching the JSON's text is several times quicker than parsing it.
+        keys = {url: json.dumps(url).encode() + b":" for url in wanted} if len(wanted) < 20 else {}
+        for url, packed in self._run("SELECT url, links FROM captures"):
+            text = zlib.decompress(packed)
+            if keys:
+                found = [link for link, key in keys.items() if key in text]
+            else:
+                found = [link for link in loads(text) if link in wanted]
+            if found:
+                yield url, found
+
+    def any_has_runtime(self) -> bool:
+        return bool(self._value("SELECT 1 FROM captures WHERE stamp LIKE '%' || ?", HAS_RUNTIME))
+
+    def has_contested_names(self) -> bool:
+        sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"
+        return bool(self._value(sql))
+
+    def name_wishes(self) -> Iterable[Wish]:
+        sql = "SELECT url, preferred, coalesce(pinned, ''), digest FROM captures WHERE path != ''"
+        return map(Wish._make, self._run(sql))
+
+    def pin_names(self) -> None:
+        self._run("UPDATE captures SET pinned = path WHERE pinned IS NOT path")
+
+    def pages(self) -> Iterable[tuple[str, str, str]]:
+        """The URL, path and digest of each saved page, shortest path first."""
+        sql = f"""SELECT url, path, digest FROM captures WHERE path != '' AND {_IS_PAGE}
+                  ORDER BY length(path), path, length(url), url"""
+        return self._run(sql)
+
+    def folders(self) -> list[tuple[str, str, int, int]]:
+        """Each folder and media type, with its number of files and their size."""
+        # Trimming every character but the slash leaves the folder.
+        sql = """SELECT rtrim(path, replace(path, '/', '')), media_type, count(*), sum(file_size)
+                 FROM (SELECT path, media_type, file_size FROM captures WHERE path != ''
+                       GROUP BY path) GROUP BY 1, 2"""
+        return self._run(sql).fetchall()
+
+    def largest(self, limit: int) -> list[tuple[str, int]]:
+        sql = """SELECT DISTINCT path, file_size FROM captures WHERE path != ''
+                 ORDER BY file_size DESC, path LIMIT ?"""
+        return self._run(sql, limit).fetchall()
+
+    def added(self, round: int, limit: int) -> tuple[int, list[str]]:
+        return self._listed("added_in = ?1", round, limit)
+
+    def changed(self, round: int, limit: int) -> tuple[int, list[str]]:
+        return self._listed("changed_in = ?1 AND added_in != ?1", round, limit)
+
+    def _listed(self, condition: str, round: int, limit: int) -> tuple[int, list[str]]:
+        """How many captures meet a condition, and the first of their URLs."""
+        sql = f"SELECT url, count(*) OVER () FROM captures WHERE {condition} ORDER BY url LIMIT ?2"
+        rows = self._run(sql, round, limit).fetchall()
+        return rows[0][1] if rows else 0, [url for url, _ in rows]
+
+
+class Originals:
+    """Bodies as the server sent them, each stored once under its digest."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._run = journal.run
+        self._value = journal.value
+
+    def __contains__(self, digest: str) -> bool:
+        return bool(self._value("SELECT 1 FROM originals WHERE digest = ?", digest))
+
+    def get(self, digest: str) -> bytes | None:
+        data = self._value("SELECT data FROM originals WHERE digest = ?", digest)
+        return None if data is None else zlib.decompress(data)
+
+    def put(self, digest: str, compressed: bytes) -> None:
+        self._run("INSERT OR IGNORE INTO originals VALUES (?, ?)", digest, compressed)
+
+    def drop(self, digest: str) -> None:
+        self._run("DELETE FROM originals WHERE digest = ?", digest)
+
+    def drop_unused(self) -> None:
+        self._run("DELETE FROM originals WHERE digest NOT IN (SELECT digest FROM captures)")

@@ -1,0 +1,64 @@
+"""What the journal knows of the copy as a whole: its `meta` table, as one typed value."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from enum import StrEnum
+from typing import Any
+
+from mirror.store.journal import Journal, loads
+
+
+class Round(StrEnum):
+    """A round is one walk over the whole site, in one run or several."""
+
+    NONE = ""
+    OPEN = "open"
+    COMPLETE = "complete"
+
+
+@dataclass(frozen=True, slots=True)
+class LastRun:
+    at: float | None = None
+    stopped: str = ""  # Why it ended early.
+    pruned: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Facts:
+    origin: str = ""  # Where the site's own URLs are filed.
+    starts: Sequence[str] = ()  # Every start URL that the copy has been given.
+    latest_starts: Sequence[str] = ()
+    sitemaps: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    signed_in: bool = False
+    round: int = 0
+    state: Round = Round.NONE
+    bounds: Sequence[int] | None = None  # --max-pages and --max-file-size, if they cut the round.
+    gone: Sequence[str] = ()  # What the site has dropped, and the copy keeps.
+    last_run: LastRun = field(default_factory=LastRun)
+    scanner: int | None = None  # The version of the scanners that found the stored links.
+    runtime: str = ""  # The digest of the runtime as it was written.
+    writer: str = ""  # Changes whenever another program opens the copy to write.
+    running: bool = False  # Whether a run has yet to end cleanly.
+    removing: Sequence[str] = ()  # Files that the last commit freed.
+
+
+_KEYS = {each.name: each.name for each in fields(Facts)} | {"removing": "doomed"}
+
+
+def read(journal: Journal) -> Facts:
+    """Keys that this version does not know are ignored."""
+    rows = dict(journal.run("SELECT key, value FROM meta"))
+    found = {name: loads(rows[key]) for name, key in _KEYS.items() if key in rows}
+    last = {name: found.get("last_run", {}).get(name) for name in asdict(LastRun())}
+    found["last_run"] = LastRun(**{name: value for name, value in last.items() if value})
+    found["state"] = Round(found.get("state") or "")
+    return Facts(**found)
+
+
+def write(journal: Journal, facts: Facts, **changes: Any) -> Facts:
+    changed = replace(facts, **changes)
+    rows = ((_KEYS[name], json.dumps(value, default=asdict)) for name, value in changes.items())
+    journal.run_for_each("REPLACE INTO meta VALUES (?, ?)", rows)
+    return changed

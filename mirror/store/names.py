@@ -1,0 +1,57 @@
+"""Which file each URL of a copy has. URLs with equal bytes and links share one."""
+
+from collections import Counter
+from collections.abc import Container, Mapping
+
+from mirror.model import Capture, Links
+from mirror.policy import claims
+from mirror.store.captures import Captures
+from mirror.store.tree import Tree
+
+
+class Names:
+    def __init__(self, paths: Mapping[str, str], captures: Captures, tree: Tree) -> None:
+        self._captures = captures
+        self._tree = tree
+        self._claims = claims.Claims(tree.occupied)
+        self._sharers: Counter[str] = Counter()  # How many more URLs than one use a file.
+        for url, path in paths.items():
+            if path and self._claims.holder(path):
+                self._sharers[path] += 1
+            elif path:
+                self._claims.hold(path, url)
+
+    def is_shared(self, path: str) -> bool:
+        return bool(self._sharers[path])
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether something that we did not write stands at a path."""
+        return not self._claims.holder(path) and self._tree.occupied(path, as_folder=False)
+
+    def give(self, capture: Capture, links: Links) -> str:
+        """A twin's path, or a fresh one."""
+        if (holder := self._claims.holder(capture.preferred)) and holder != capture.url:
+            twin = self._captures.get(holder)
+            same = twin and twin.digest == capture.digest and twin.path == capture.preferred
+            if same and self._captures.links(holder) == links:
+                self._sharers[capture.preferred] += 1
+                return capture.preferred
+        return self._claims.claim(capture.preferred, capture.url)
+
+    def release(self, path: str) -> bool:
+        """Returns whether no URL needs the file any longer."""
+        if not self._sharers[path]:
+            return True
+        self._sharers[path] -= 1
+        return False
+
+    def settled(self, starts: Container[str]) -> dict[str, str]:
+        """Each URL's path as the facts decide it, whatever the order in which they arrived."""
+
+        def foreign(path: str, as_folder: bool) -> bool:
+            return not self._claims.has(path) and self._tree.occupied(path, as_folder)
+
+        def twins(first: str, second: str) -> bool:
+            return self._captures.links(first) == self._captures.links(second)
+
+        return claims.settle(self._captures.name_wishes(), starts, twins, foreign)
