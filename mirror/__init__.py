@@ -1,4 +1,4 @@
-"""Turn a website into a folder that works offline. docs/library.md describes these names."""
+"""Turn a website into a folder that works offline. The manual describes these names."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

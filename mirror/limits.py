@@ -1,4 +1,4 @@
-"""Bounds on what a site can make us do. docs/limits.md says what happens past each."""
+"""Bounds on what a site can make us do. docs/reference/limits.md says what happens past each."""
 
 MB = 1 << 20
 

@@ -6,7 +6,7 @@ import pytest
 from mirror import limits
 from tests.sites.server import page
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs/reference"
 EXAMPLES = re.findall(r"```python\n(.*?)```", (DOCS / "library.md").read_text("utf-8"), re.S)
 PRINTED = ["3 URLs; open copies", "3 fetched from 127.0.0.1", "a added", "Home [", "'Home'"]
 

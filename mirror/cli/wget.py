@@ -1,4 +1,4 @@
-"""wget's command line, translated into ours. docs/wget.md lists the differences."""
+"""wget's command line, translated into ours. The manual lists the differences."""
 
 import re
 from collections import deque

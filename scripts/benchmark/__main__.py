@@ -39,7 +39,7 @@ def find_site(name: str) -> tuple[str, sites.Site]:
         return f"{int(name):,} generated pages", sites.generated(int(name))
     title, folder = sites.MANUALS.get(name, (Path(name).resolve().name, name))
     if not Path(folder, "index.html").is_file():
-        hint = " docs/development.md names its package." * (name in sites.MANUALS)
+        hint = " docs/contributing/development.md names its package." * (name in sites.MANUALS)
         sys.exit(f"bench: there is no index.html in {folder}.{hint}")
     return title, sites.folder(Path(folder))
 

@@ -19,7 +19,7 @@ LISTED = {
     "/pub/linux/iso/old/sums.sha256": b"123",
 }
 MODIFIED = 1_500_000_000
-# Each command, with what mirror alone asks for. docs/wget.md gives the reasons.
+# Each command, with what mirror alone asks for. docs/guides/coming-from-wget.md gives the reasons.
 PAGE_NEEDS = {"/static/site.css", "/static/back.png", "/img/logo.png"}
 COMMANDS = [
     ("-m -k -E -p -np {}/docs/", set()),
