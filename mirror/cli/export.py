@@ -1,29 +1,50 @@
-"""`mirror export DIR FILE`."""
+"""`mirror export DIR OUT`."""
 
-from collections.abc import Sequence
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
 
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import say
 from mirror.errors import Exit
-from mirror.export.formats import export
+from mirror.export.formats import FORMATS, run
+from mirror.export.task import Progress
 from mirror.words import amount
 
-DESCRIPTION = """\
-Write a copy as one file, with no network. The extension chooses the format:
-
-  .zip       the browsable files, to unpack and open anywhere
-  .warc.gz   the server's responses, as WARC 1.1
-  .wacz      that WARC with an index and a list of pages, for web archive players
-"""
+_INTRODUCTION = "Write a copy in another format, with no network. A file's suffix chooses it:"
 
 
 def main(words: Sequence[str]) -> int:
-    parser = Parser(prog="mirror export", usage="mirror export DIR FILE", description=DESCRIPTION)
-    parser.add_argument("folder", metavar="DIR", help="The copy.")
-    parser.add_argument("file", metavar="FILE", help="The file to write.")
-    parser.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
-    arguments = parser.parse(words)
-    file = export(arguments.folder, arguments.file)
-    if not arguments.quiet:
-        say(f"Wrote {file} ({amount(file.stat().st_size)}).")
+    rows = [f"  {f.name:<10}{f.suffix or 'folder':<10}{f.description}" for f in FORMATS.values()]
+    parser = Parser(
+        prog="mirror export",
+        usage="mirror export DIR OUT [OPTION]...",
+        description="\n".join([_INTRODUCTION, "", *rows]),
+    )
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="The copy.")
+    add("file", metavar="OUT", help="The file or folder to write.")
+    add("--format", type=str.lower, metavar="NAME", help="One of the names above.")
+    add("-q", "--quiet", action="store_true", help="Print errors only.")
+    options = vars(parser.parse(words))
+    quiet = options.pop("quiet")
+    with _progress(shown=not quiet and sys.stdout.isatty()) as progress:
+        path, notes = run(**options, progress=progress)
+    if not quiet:
+        files = [each for each in (path, *path.rglob("*")) if each.is_file()]
+        say(f"Wrote {path} ({amount(sum(each.stat().st_size for each in files))}).")
+        for note in notes:
+            say(note)
     return Exit.OK
+
+
+@contextlib.contextmanager
+def _progress(shown: bool) -> Iterator[Progress]:
+    from rich import progress
+
+    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, transient=True, disable=not shown) as bar:
+        line = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            line, description=stage, completed=done, total=total
+        )

@@ -1,87 +1,91 @@
-"""A copy as one file: a zip of what is browsable, or a web archive of what the server sent."""
+"""The formats of `mirror export`. A new one is a row here, and a module of that name beside this.
 
-import contextlib
-import os
-import zipfile
-from collections.abc import Callable
+The module has `write(task: Task, draft: Path) -> None`. It fills the draft, which is a file for it
+to create or an empty folder. `target.py` puts the draft in place.
+"""
+
+import importlib
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
-from mirror.errors import MirrorError, UsageError, disk_error
-from mirror.export.wacz import write_wacz
-from mirror.export.warc import write_warc
-from mirror.store.files import Files
+from mirror.errors import MirrorError, UsageError
+from mirror.export.target import Target
+from mirror.export.task import Progress, Task
 from mirror.store.snapshot import Snapshot
-from mirror.urls.naming import ADDED, STATE
-from mirror.verify.files import damaged_files
-from mirror.verify.findings import Group
-
-Writer = Callable[[Snapshot, BinaryIO, str], list[str]]
-"""Takes the copy, where to write, and the archive's name. Returns what was missing or damaged."""
-
-_PACKED = ("image/png", "image/jpeg", "image/webp", "video/", "font/woff", "application/zip")
 
 
-def export(folder: str | PathLike[str], file: str | PathLike[str]) -> Path:
-    """Write the format that the file's extension names. It replaces an older file only whole.
+class Format(NamedTuple):
+    name: str
+    suffix: str  # Empty for a folder.
+    description: str
 
-    From a damaged copy, what is left goes to NAME.incomplete.EXT, and MirrorError says so.
+    @property
+    def is_folder(self) -> bool:
+        return not self.suffix
+
+    def write(self, task: Task, draft: Path) -> None:
+        importlib.import_module(f"mirror.export.{self.name}").write(task, draft)
+
+
+_ROWS = (
+    Format("zip", ".zip", "The browsable files, to unpack and open anywhere"),
+    Format("warc", ".warc.gz", "The server's responses, for web archive tools"),
+    Format("wacz", ".wacz", "A WARC with an index, for ReplayWeb.page and other players"),
+)
+FORMATS = {row.name: row for row in _ROWS}
+
+
+class Exported(NamedTuple):
+    path: Path
+    notes: list[str]  # What the user should know, such as what cannot work in this format.
+
+
+def export(
+    folder: str | PathLike[str], file: str | PathLike[str], *, format: str | None = None
+) -> Path:
+    """Write a copy in the format that is named, or else in the one that the file's suffix names.
+
+    An earlier export is replaced only by a whole one. From a damaged copy, what is left goes to
+    NAME.incomplete.EXT, and MirrorError says so.
     """
-    target = Path(file).expanduser()
-    extension, write = _format(target)
+    return run(folder, file, format=format).path
+
+
+def run(
+    folder: str | PathLike[str],
+    file: str | PathLike[str],
+    *,
+    format: str | None = None,
+    progress: Progress = lambda stage, done, total: None,
+) -> Exported:
+    """As `export`, for a caller that shows progress and notes."""
+    path = Path(file).expanduser()
+    chosen = _choose(path, format)
     with Snapshot.read(folder) as copy:
-        _check_target(copy, target)
-        draft = target.with_name(f".mirror-export-{os.getpid()}.part")
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with open(draft, "wb") as stream:
-                damaged = write(copy, stream, target.name)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if damaged:
-                target = target.with_name(f"{target.name[: -len(extension)]}.incomplete{extension}")
-            os.replace(draft, target)
-        except OSError as error:
-            error.filename = None if error.filename == str(draft) else error.filename
-            raise disk_error(error, target) from None
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-    if damaged:
+        target = Target(copy, path, chosen.suffix)
+        task = Task(copy, path.name, progress)
+        with target.draft() as draft:
+            chosen.write(task, draft)
+            path = target.replace(is_whole=not task.damaged)
+    if damaged := task.damaged:
         raise MirrorError(
             f"The copy has missing or altered files ({len(damaged)}, such as {damaged[0]}), so the "
-            f"export is named {target}. 'mirror verify --repair' mends the copy."
+            f"export is named {path}. 'mirror verify --repair' mends the copy."
         )
-    return target
+    return Exported(path, task.notes)
 
 
-def _format(target: Path) -> tuple[str, Writer]:
-    writers: dict[str, Writer] = {".zip": _write_zip, ".warc.gz": write_warc, ".wacz": write_wacz}
-    for extension, write in writers.items():
-        if target.name.lower().endswith(extension):
-            return extension, write
-    raise UsageError(f"{target}: the name must end in .zip, .warc.gz or .wacz.")
-
-
-def _check_target(copy: Snapshot, target: Path) -> None:
-    if os.path.isdir(target):
-        raise UsageError(f"{target} is a folder. Name the file to write.")
-    real, root = Path(os.path.realpath(target)), Path(os.path.realpath(copy.root))
-    if real.is_relative_to(root):
-        path = real.relative_to(root)
-        if path.parts[0] in (STATE, ADDED) or path.as_posix() in copy.paths.values():
-            raise UsageError(f"{target} belongs to the copy. Write the export somewhere else.")
-
-
-def _write_zip(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
-    """Only the copy's own files: with -nH, the folder may hold anything else of the user's."""
-    files, top = Files(copy), copy.root.resolve().name or "site"
-    types = {each.path: each.media_type for each in copy.captures if each.path}
-    added = (file.relative_to(copy.root).as_posix() for file in (copy.root / ADDED).rglob("*"))
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in sorted({*types, *added}):
-            if file := files.find(path):
-                is_packed = types.get(path, "").startswith(_PACKED)
-                archive.write(file, f"{top}/{path}", zipfile.ZIP_STORED if is_packed else None)
-    return [each.subject for each in damaged_files(copy) if each.group is Group.LOST]
+def _choose(path: Path, name: str | None) -> Format:
+    if name is not None and name not in FORMATS:
+        raise UsageError(f"There is no format {name!r}. The formats are {', '.join(FORMATS)}.")
+    files = [row for row in _ROWS if not row.is_folder]
+    implied = next((row for row in files if path.name.lower().endswith(row.suffix)), None)
+    chosen = FORMATS[name] if name else implied
+    if chosen is None:
+        suffixes = ", ".join(row.suffix for row in files)
+        raise UsageError(f"{path}: give --format, or a name that ends in one of {suffixes}.")
+    if implied not in (None, chosen):
+        wanted = "a folder" if chosen.is_folder else f"a {chosen.suffix} file"
+        raise UsageError(f"{path} has another format's suffix: --format {name} writes {wanted}.")
+    return chosen

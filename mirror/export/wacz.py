@@ -5,15 +5,17 @@ import hashlib
 import json
 import re
 import string
+import struct
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, BinaryIO
+from pathlib import Path
+from typing import IO, Any
 from urllib.parse import quote, unquote_to_bytes
 
 from mirror import urls
+from mirror.export.task import Task
 from mirror.export.warc import SOFTWARE, Record, Warc, iso_date
-from mirror.links.document import Document
 from mirror.model import Capture, Use
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -23,13 +25,12 @@ _UNESCAPED = re.sub("[#%]", "", string.punctuation)
 _PAGES_HEADER = {"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}
 
 
-def write_wacz(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
-    index, pages = [], []
-    with zipfile.ZipFile(stream, "w") as archive:
+def write(task: Task, draft: Path) -> None:
+    copy, index, pages = task.copy, [], []
+    with zipfile.ZipFile(draft, "w") as archive:
         package = _Package(archive)
         with package.member(f"archive/{_WARC}") as member:
-            warc = Warc(copy, member, _WARC)
-            for record in warc.write():
+            for record in Warc(task, member, _WARC).write():
                 index.append(_index_line(record))
                 if record.capture and _is_page(record.capture):
                     title = _title(copy, record.capture) or record.url
@@ -37,7 +38,6 @@ def write_wacz(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
         package.add("indexes/index.cdx", sorted(index))
         package.add("pages/pages.jsonl", map(json.dumps, [_PAGES_HEADER, *pages]))
         package.describe(copy)
-    return warc.damaged
 
 
 class _Member:
@@ -70,6 +70,9 @@ class _Package:
         """Stored, not deflated, since a player reads it by byte ranges."""
         info = zipfile.ZipInfo(path, time.localtime()[:6])
         info.external_attr = 0o644 << 16
+        # ReplayWeb.page reads a member's local header, where the zip64 field lies, only if the
+        # directory gives it some extra field too. This one is the time in UTC.
+        info.extra = struct.pack("<2sHBI", b"UT", 5, 1, int(time.time()))
         with self._archive.open(info, "w", force_zip64=True) as stream:
             yield (member := _Member(stream))
         name, digest = path.rpartition("/")[2], f"sha256:{member.hash.hexdigest()}"
@@ -133,10 +136,7 @@ def _is_page(capture: Capture) -> bool:
 
 
 def _title(copy: Snapshot, capture: Capture) -> str:
-    if not capture.is_parsed:
-        return ""
-    data = copy.originals.get(capture.digest) or b""
-    page = Document(data, capture.address, capture.kind, capture.charset).page
+    page = document.page if (document := copy.document(capture)) else None
     titles = page.markup.select("title") if page else []
     text = " ".join(titles[0].text.split()) if titles else ""
     return text.encode(errors="replace").decode()

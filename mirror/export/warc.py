@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from http.client import responses
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
+from mirror.export.task import Task
 from mirror.model import Capture, Headers
-from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot
+from mirror.store.snapshot import Redirect
 from mirror.version import VERSION
 
 SOFTWARE = f"mirror {VERSION}"
@@ -35,11 +36,10 @@ class Record(NamedTuple):
     capture: Capture | None = None
 
 
-def write_warc(copy: Snapshot, stream: BinaryIO, name: str) -> list[str]:
-    warc = Warc(copy, stream, name)
-    for _ in warc.write():
-        pass
-    return warc.damaged
+def write(task: Task, draft: Path) -> None:
+    with open(draft, "wb") as stream:
+        for _ in Warc(task, stream, task.name).write():
+            pass
 
 
 def iso_date(seconds: float) -> str:
@@ -47,11 +47,11 @@ def iso_date(seconds: float) -> str:
 
 
 class Warc:
-    def __init__(self, copy: Snapshot, output: Output, name: str) -> None:
+    def __init__(self, task: Task, output: Output, name: str) -> None:
         from warcio.warcwriter import WARCWriter
 
-        self.damaged: list[str] = []
-        self._copy = copy
+        self._task = task
+        self._copy = copy = task.copy
         self._output = output
         self._writer = WARCWriter(output, gzip=True, warc_version="1.1")
         about = {
@@ -69,25 +69,43 @@ class Warc:
         yield from self._redirects()
 
     def _captures(self) -> Iterator[Record]:
-        files = Files(self._copy)
-        for capture in self._copy.captures:
-            if body := files.true_original(capture):
+        for capture in self._task.captures("Writing"):
+            if body := self._task.open(capture):
                 with body:
                     headers = {**capture.headers, "content-length": str(capture.size)}
                     record = self._response(capture.address, capture.fetched_at, 200, headers, body)
                 yield record._replace(capture=capture)
-            elif capture.path or capture.is_parsed:
-                self.damaged.append(capture.path or capture.url)
 
     def _redirects(self) -> Iterator[Record]:
         copy = self._copy
         # The journal has no time for a redirect but that of the run.
         when = copy.facts.last_run.at or time.time()
-        for url, (status, target) in copy.redirects.items():
-            place = copy.place(url)
-            if not (place.url == url and place.path):  # A passing one must not hide a saved page.
-                headers = {"location": target, "content-length": "0"}
-                yield self._response(url, when, status, headers, io.BytesIO())
+        for url in self._spellings():
+            if redirect := self._redirect(url):
+                headers = {"location": redirect.location, "content-length": "0"}
+                yield self._response(url, when, redirect.status, headers, io.BytesIO())
+
+    def _spellings(self) -> list[str]:
+        """Each URL that a player may ask for, and that may have no response of its own.
+
+        The copy files a page once, with or without `www.`, but players look for the exact URL.
+        """
+        copy = self._copy
+        found = {*copy.redirects, *copy.starts, *(each.target for each in copy.redirects.values())}
+        for capture in copy.captures:
+            if capture.address != capture.url:
+                found.add(capture.url)
+            found.update(url for url in copy.captures.links(capture.url) if copy.key(url) != url)
+        return sorted(found)
+
+    def _redirect(self, url: str) -> Redirect | None:
+        copy = self._copy
+        key, place = copy.key(url), copy.place(url)
+        # A passing redirect must not hide a saved page.
+        if key in copy.redirects and not (place.url == key and place.path):
+            return copy.redirects[key]
+        capture = copy.captures.get(key)
+        return Redirect(302, capture.address) if capture and capture.address != url else None
 
     def _response(
         self, url: str, when: float, status: int, headers: Headers, body: BinaryIO
