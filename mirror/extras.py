@@ -18,9 +18,9 @@ def refresh(store: Store, options: Options) -> Path | None:
     parts = set()
     # Imported here, so that a copy that is never searched does not pay for loading them.
     if options.search_page:
-        from mirror.search import search_page
+        from mirror.search import page
 
-        parts = search_page.write(store)
+        parts = page.write(store)
     else:
         store.tree.remove(f"{ADDED}/search.html")
         # After Ctrl-C the user wants to leave, and the next search catches up by itself.

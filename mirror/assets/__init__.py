@@ -1,39 +1,56 @@
-"""The HTML, CSS and JavaScript of the pages that we add to a copy."""
+"""What our own pages share: Jinja with autoescape, `page.html` to extend, and `base.css`.
 
-from html import escape
+Each package keeps its own templates, styles and scripts. They are named from the root of the
+package, as in "report/templates/report.html".
+"""
+
+import functools
 from pathlib import Path
-from string import Template
-from typing import Self
+from typing import TYPE_CHECKING
+
+from mirror import words
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from markupsafe import Markup
+
+_ROOT = Path(__file__).parent.parent
 
 
-class Html(str):
-    """Markup of our own making. Any other string is escaped on its way into a page."""
-
-    @classmethod
-    def of(cls, *parts: object) -> Self:
-        return cls("".join(part if isinstance(part, Html) else escape(str(part)) for part in parts))
-
-    def encoded(self) -> bytes:
-        return self.encode(errors="replace")
+def read(name: str) -> str:
+    return (_ROOT / name).read_text(encoding="utf-8")
 
 
-def tag(name: str, *children: object, **attributes: object) -> Html:
-    """An element. `name` may carry classes, as in `p.note`."""
-    name, *classes = name.split(".")
-    if classes:
-        attributes["class"] = " ".join(classes)
-    pairs = "".join(f' {key}="{escape(str(value))}"' for key, value in attributes.items())
-    return Html(f"<{name}{pairs}>{Html.of(*children)}</{name}>")
+def render(template: str, /, **values: object) -> "Markup":
+    """Every value is escaped, apart from what this function returned."""
+    from markupsafe import Markup
+
+    return Markup(_environment().get_template(template).render(values))
 
 
-def read(name: str) -> Html:
-    return Html(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+def encoded(template: str, /, **values: object) -> bytes:
+    """A page as UTF-8. A name that is not valid Unicode costs only its own characters."""
+    return str(render(template, **values)).encode(errors="replace")
 
 
-def fill(name: str, **values: object) -> Html:
-    """A template with each `$name` replaced."""
-    return Html(Template(read(name)).substitute({k: Html.of(v) for k, v in values.items()}))
+@functools.cache
+def _environment() -> "Environment":
+    import jinja2
+    from markupsafe import Markup
 
-
-def style(name: str) -> Html:
-    return Html.of(read("base.css"), read(name))
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ROOT),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # It costs more than it saves, for a page that is rendered once.
+    )
+    environment.globals["inline"] = lambda name: Markup(read(name))
+    environment.filters |= {
+        "amount": words.amount,
+        "counted": words.counted,
+        "number": "{:,}".format,
+    }
+    return environment

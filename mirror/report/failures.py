@@ -5,9 +5,23 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.model import Attempt, Fault, State
+from mirror.report.names import visible
 from mirror.store.snapshot import Snapshot
 
-REFERRERS = 5
+REFERRERS = 20
+_FAULTS: dict[Fault | None, str] = {
+    Fault.GONE: "Not on the server",
+    Fault.REFUSED: "The server would not give it",
+    Fault.AUTH: "It needs a login",
+    Fault.BUSY: "The server was too busy",
+    Fault.SERVER: "The server had an error",
+    Fault.UNREACHABLE: "The server could not be reached",
+    Fault.TLS: "No secure connection could be made",
+    Fault.TIMEOUT: "The server was too slow",
+    Fault.BROKEN: "The download broke off",
+    Fault.LIMIT: "It went past a safety limit",
+    Fault.PRIVATE: "It is on a private network",
+}
 
 
 class Failures(NamedTuple):
@@ -43,6 +57,10 @@ def failures(copy: Snapshot) -> Failures:
         else:
             (found.missing if urls.domain(attempt.url) in own else found.elsewhere).append(attempt)
     return found
+
+
+def explain(attempt: Attempt) -> str:
+    return f"{_FAULTS.get(attempt.fault, 'It failed')} ({visible(attempt.reason)})."
 
 
 def referrers(copy: Snapshot, failed: Iterable[Attempt]) -> dict[str, Referrers]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from mirror.links.document import Document
-from mirror.search import search_terms, search_text
+from mirror.search import terms as search_terms
+from mirror.search import text as search_text
 from mirror.store import search_index
 from mirror.store.search_index import Index, Phrase
 from mirror.store.snapshot import Snapshot
@@ -102,11 +102,10 @@ def _pages(copy: Snapshot) -> dict[str, tuple[str, str]]:
 
 def _read(copy: Snapshot, url: str, removed: Sequence[str]) -> search_text.Source | None:
     capture = copy.captures.get(url)
-    data = copy.originals.get(capture.digest) if capture else None
-    if capture is None or data is None:
+    document = capture and copy.document(capture)
+    if not (capture and document and (page := document.page)):
         return None
-    page = Document(data, capture.address, capture.kind, capture.charset).page
-    return search_text.read(page.markup, capture.path, removed) if page else None
+    return search_text.read(page.markup, capture.path, removed)
 
 
 def _find(readings: list[list[Phrase]], limit: int, index: Index) -> list[Hit]:

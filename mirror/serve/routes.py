@@ -10,7 +10,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror import urls
-from mirror.links.document import Document
 from mirror.model import Capture, Use
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -125,10 +124,9 @@ class Routes:
     def shell(self) -> Capture | None:
         """The home page of a single-page app, which its server sends for every route."""
         home = self.copy.captures.get(self.home)
-        if not home or home.kind not in media.PAGES or not home.is_parsed:
+        if not home or home.kind not in media.PAGES:
             return None
-        data = self.copy.originals.get(home.digest) or b""
-        page = Document(data, home.address, home.kind, home.charset).page
+        page = document.page if (document := self.copy.document(home)) else None
         if not page or not page.all("script") or page.markup.select("a[href]"):
             return None
         return home if len("".join(page.words.split())) < _SHELL_TEXT else None

@@ -27,7 +27,7 @@ from mirror import assets, urls
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
 from mirror.policy import rules
-from mirror.search import search, search_results
+from mirror.search import search
 from mirror.serve import rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.files import Files
@@ -137,7 +137,7 @@ class Application:
         if request.path in (SEARCH, SEARCH + ".html"):
             return self._search(request.args.get("q", ""))
         if request.path == rewrite.RUNTIME:
-            return _whole(request, assets.read("serve.js").encoded(), "text/javascript")
+            return _whole(request, assets.read("serve/serve.js").encode(), "text/javascript")
         if request.path in (REPORT, f"/{ADDED}/") and (file := self._files.find(REPORT[1:])):
             return _whole(request, file.read_bytes(), media.HTML)
         return None
@@ -147,7 +147,14 @@ class Application:
         # On a connection of its own, so that pages still load while the index is first built.
         with self._searching, Snapshot.read(routes.copy.root) as copy:
             hits = search.search(copy, query, _RESULTS)
-        page = search_results.render(query, hits, lambda hit: routes.local(hit.url))
+        page = assets.encoded(
+            "search/templates/search.html",
+            site=routes.domain,
+            home="/",
+            contents=None,
+            query=query.strip(),
+            hits=[(routes.local(hit.url), hit) for hit in hits],
+        )
         return Response(page, mimetype=media.HTML)
 
 
@@ -186,8 +193,8 @@ def _whole(request: Request, data: bytes, media_type: str) -> Response:
 
 
 def _message(status: int, title: str, text: str, url: str) -> Response:
-    page = assets.fill("serve_message.html", title=title, text=text, url=url)
-    return Response(page.encoded(), status, mimetype=media.HTML)
+    page = assets.encoded("serve/templates/message.html", title=title, text=text, url=url)
+    return Response(page, status, mimetype=media.HTML)
 
 
 @contextlib.contextmanager

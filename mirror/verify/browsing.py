@@ -60,7 +60,7 @@ class _Check:
         self.found: dict[tuple[Problem, str, str], Finding] = {}
         self._files = Files(copy)
         self._root = copy.root.resolve()
-        self._shown = assets.read("verify_shown.js")
+        self._shown = assets.read("verify/shown.js")
 
     def visit(self, browser: "Browser", capture: Capture) -> None:
         from playwright.sync_api import Error

@@ -1,7 +1,7 @@
 import random
 from urllib.parse import quote
 
-from mirror.search import search_page
+from mirror.search import page as search_page
 from mirror.search.search import search
 from mirror.store.snapshot import Snapshot
 from tests.sites.library import HOSTILE, article, library

@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror.model import Attempt, Capture
+from mirror.model import Attempt, Capture, Fault, State
 from mirror.report import report, sizes
 from mirror.store.store import Store
 from tests.sites.copies import tree
@@ -65,10 +65,10 @@ def test_failures_are_told_apart_with_every_page_that_links_to_them(serve, crawl
     assert verdict(summary) == "This copy is not complete"
     error = "The server had an error (500 Internal Server Error)."
     assert groups(read(summary), "failures") == {
-        "Could not be fetched 1": [f"/down{error}Linked from /a.html, /b.html"],
-        "Could not be fetched from other sites 1": [f"{other.url}x.png{error}Linked from /"],
+        "Could not be fetched 1": [f"/down {error} Linked from /a.html, /b.html"],
+        "Could not be fetched from other sites 1": [f"{other.url}x.png {error} Linked from /"],
         "Already broken on the site 1": [
-            "/deadNot on the server (404 Not Found).Linked from /b.html, /"
+            "/dead Not on the server (404 Not Found). Linked from /b.html, /"
         ],
     }
     site.routes["/down"] = page()
@@ -108,7 +108,7 @@ def test_each_rule_comes_with_its_flag(serve, crawl):
 
 def test_what_an_update_changed(serve, crawl):
     site = serve({"/": page("old.html", "same.html"), "/old.html": page(), "/same.html": "same"})
-    assert "first copy" in texts(read(crawl(site)), "#changes")[0]
+    assert not texts(read(crawl(site)), "#changes")
     assert "no changes" in texts(read(crawl(site)), "#changes")[0]
     site.routes["/"] = page("new.html", "same.html")
     site.routes["/new.html"] = page(head="<title>News</title>")
@@ -123,12 +123,12 @@ def test_what_an_update_changed(serve, crawl):
 def test_a_huge_copy_has_a_small_report(serve, crawl):
     site = serve({"/": page()})
     with Store.open(crawl(site).folder) as store:
-        store.journal.set("round", 2)
+        store.remember(round=2)
         for n in range(5000):
             url, path = f"{site.url}{n}/", f"{n}/index.html"
             capture = Capture(url, url, {}, 0, "text/html", 9, "", path, path, 9, added_in=2)
             store.put(capture, {f"{url}dead": 1})
-            store.attempts.put(Attempt(f"{url}dead", "failed", url, 404, "404", "gone", 2))
+            store.attempts.put(Attempt(f"{url}dead", State.FAILED, url, 404, "404", Fault.GONE, 2))
             store.skips.put(f"{url}next", f"trap /{n}/*", url)
         html = report.render(store, has_search=False).decode()
     assert len(html) < 300_000

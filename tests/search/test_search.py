@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mirror.search import search_results
-from mirror.search.search import Hit, Piece, search
+from mirror.search.search import search
+from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from tests.sites.library import article, library
@@ -168,7 +168,7 @@ def test_a_bad_index_is_built_again(folder, damage):
 
 def test_first_searches_at_once_while_the_copy_is_being_written(folder):
     with Store.open(folder) as store, ThreadPoolExecutor(4) as pool:
-        store.journal.set("state", "open")
+        store.remember(state=Round.OPEN)
         answers = list(pool.map(found, [folder] * 4, ['"green tea"'] * 4))
     assert answers == [["tea", "garden"]] * 4
     assert "tea.html" in indexed(folder)
@@ -206,14 +206,3 @@ def test_the_command_explains_itself(command, folder, words, code, message):
     done = command("search", *words)
     assert (done.returncode, done.stdout) == (code, "")
     assert message in done.stderr and done.stderr.count("\n") == 1
-
-
-def test_served_results_show_everything_as_text():
-    from bs4 import BeautifulSoup
-
-    bad = '"><script>$x</script>'
-    hit = Hit("http://h/", bad, bad, (Piece(bad, False), Piece(bad, True)))
-    soup = BeautifulSoup(search_results.render(bad, [hit], lambda hit: hit.path), "html.parser")
-    assert not soup.select("script")
-    link = soup.select_one("li a")
-    assert [soup.input["value"], link["href"], link.text, soup.mark.text] == [bad] * 4

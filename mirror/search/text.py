@@ -1,19 +1,15 @@
 """A page's own words, without the navigation and whatever else the site repeats."""
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mirror.links.markup import Element, Markup
-from mirror.search.search_terms import tidy
+from mirror.search.content import readable
+from mirror.search.terms import tidy
 from mirror.store.search_index import Entry
 
-_UNREAD = (
-    "script, style, template, svg, select, iframe, noembed, noframes, rt, rp, nav, .headerlink,"
-    "[role=navigation], [role=search], [role=contentinfo]"
-)
 _BLOCKS = (
     "address, article, aside, blockquote, br, button, caption, center, dd, details, div, dl, dt,"
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li,"
@@ -42,10 +38,7 @@ class Source(NamedTuple):
 
 def read(markup: Markup, name: str, removed: Sequence[str]) -> Source:
     """Changes the tree. `removed` holds the selectors of `--remove`."""
-    root = markup.select("html")[0]
-    for selector in (*removed, _UNREAD):
-        with contextlib.suppress(ValueError):  # BeautifulSoup has a few selectors of its own.
-            root.remove(selector)
+    root = readable(markup, removed)
     titles = root.select("title")
     title = tidy(titles[0].text)[:_TITLE_LENGTH] if titles else ""
     root.remove("head, title")

@@ -1,7 +1,7 @@
 """`_mirror/search.html`, and the index as small scripts: file:// allows those, but not fetch.
 
 `words-N.js` holds a range of terms with their places, and `pages-N.js` a run of pages with their
-text. The page itself says which part holds what. assets/search.js reads them.
+text. The page itself says which part holds what. search.js reads them.
 """
 
 import json
@@ -12,9 +12,8 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from mirror import assets, urls
-from mirror.assets import Html, tag
-from mirror.report.parts import href
-from mirror.search import search, search_terms
+from mirror.report.names import href
+from mirror.search import search, terms
 from mirror.store.search_index import Index
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED
@@ -24,15 +23,15 @@ K = TypeVar("K")
 PART_SIZE = 64 * 1024
 _FORMAT = 1  # Raise this when the parts change, and they are written again.
 _SETTINGS = {
-    "unspaced": search_terms.UNSPACED,
-    "accents": search_terms.ACCENTS,
-    "invisible": search_terms.INVISIBLE,
-    "quotes": search_terms.QUOTES,
-    "plural": search_terms.PLURAL,
-    "plain": search_terms.PLAIN,
-    "queryTerms": search_terms.QUERY_TERMS,
-    "termLength": search_terms.TERM_LENGTH,
-    "shortestPrefix": search_terms.SHORTEST_PREFIX,
+    "unspaced": terms.UNSPACED,
+    "accents": terms.ACCENTS,
+    "invisible": terms.INVISIBLE,
+    "quotes": terms.QUOTES,
+    "plural": terms.PLURAL,
+    "plain": terms.PLAIN,
+    "queryTerms": terms.QUERY_TERMS,
+    "termLength": terms.TERM_LENGTH,
+    "shortestPrefix": terms.SHORTEST_PREFIX,
     "weights": search.WEIGHTS,
     "snippet": search.SNIPPET,
     "snippetLead": search.SNIPPET_LEAD,
@@ -42,24 +41,15 @@ _SETTINGS = {
 def write(store: Store) -> set[str]:
     """Returns the names of the parts in `_mirror/search/` that the page uses."""
     written = search.with_index(store, partial(_parts, store))
-    contents = _json(written["contents"] | _SETTINGS).replace("<", "\\u003c")
-    site = urls.authority(store.origin)
-    links = [tag("a", "Home", href=href(store.home))] * bool(store.home)
-    page = assets.fill(
-        "search.html",
-        title=f"Search {site}",
-        heading=f"Search {site}",
-        links=Html.of(*links, tag("a", "Report", href="report.html")),
-        style=assets.style("search.css"),
+    page = assets.encoded(
+        "search/templates/search.html",
+        site=urls.authority(store.origin),
+        home=href(store.home),
+        contents=written["contents"] | _SETTINGS,
         query="",
-        status=tag("noscript", "This page needs JavaScript."),
-        results="",
-        scripts=Html.of(
-            tag("script", Html(contents), type="application/json", id="contents"),
-            tag("script", assets.read("search.js")),
-        ),
+        hits=[],
     )
-    store.tree.add("search.html", page.encoded())
+    store.tree.add("search.html", page)
     return set(written["sizes"])
 
 

@@ -1,10 +1,9 @@
-"""The small parts that the report is put together from."""
+"""How a URL is shown to a reader, and where its file is from `_mirror/`."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror import urls
-from mirror.assets import Html, tag
 from mirror.links.document import Document
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media, naming
@@ -12,7 +11,6 @@ from mirror.urls import media, naming
 _LONGEST = 160
 _TITLED = 300  # Past this many pages, the report names them by address alone.
 _HEAD = 16 * 1024
-_AT_FIRST = 5
 
 
 def visible(text: str) -> str:
@@ -22,24 +20,16 @@ def visible(text: str) -> str:
 
 
 def href(path: str) -> str:
-    return naming.relative(f"{naming.ADDED}/", path)
+    return naming.relative(f"{naming.ADDED}/", path) if path else ""
 
 
-def listing(items: Sequence[Html], total: int, at_first: int = _AT_FIRST) -> Html:
-    """A list that shows its first items, folds the others, and counts those that it lacks."""
-    rows = [tag("li", item) for item in items]
-    if total > len(rows):
-        rows.append(tag("li.quiet", f"and {total - len(rows):,} more, too many to list here"))
-    if len(rows) <= at_first + 1:
-        return tag("ul.rows", *rows)
-    summary = tag("summary", f"Show {len(items) - at_first:,} more")
-    rest = tag("details.more", summary, tag("ul.rows", *rows[at_first:]))
-    return Html.of(tag("ul.rows", *rows[:at_first]), rest)
+class Name(NamedTuple):
+    address: str
+    href: str = ""  # Of the saved file.
+    title: str = ""
 
 
 class Names:
-    """How a URL is shown to a reader."""
-
     def __init__(self, copy: Snapshot) -> None:
         self._copy = copy
         self._titles: dict[str, str] = {}
@@ -50,15 +40,11 @@ class Names:
         decoded = unquote(short)
         return visible(decoded if decoded.isprintable() and "\ufffd" not in decoded else short)
 
-    def link(self, url: str, text: str = "") -> Html:
-        """To the saved file, if there is one."""
-        name, path = tag("bdi", text or self.address(url)), self._copy.paths.get(url)
-        return tag("a", name, href=href(path)) if path else name
+    def linked(self, url: str) -> Name:
+        return Name(self.address(url), href(self._copy.paths.get(self._copy.key(url), "")))
 
-    def titled(self, url: str) -> Html:
-        if title := self.title(url):
-            return Html.of(self.link(url, title), " ", tag("bdi.quiet", self.address(url)))
-        return self.link(url)
+    def titled(self, url: str) -> Name:
+        return self.linked(url)._replace(title=self.title(url))
 
     def title(self, url: str) -> str:
         if url not in self._titles and len(self._titles) < _TITLED:
@@ -66,6 +52,7 @@ class Names:
         return self._titles.get(url, "")
 
     def _read_title(self, url: str) -> str:
+        """Only the start of the page is parsed, as every run waits for the report."""
         capture = self._copy.captures.get(url)
         if not capture or capture.kind not in media.PAGES:
             return ""

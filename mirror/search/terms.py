@@ -1,4 +1,4 @@
-"""Text and queries, cut into terms. assets/search.js does the same, and must stay in step."""
+"""Text and queries, cut into terms. search.js does the same, and must stay in step."""
 
 import functools
 import re

@@ -1,0 +1,23 @@
+"""The copy that is reported on, with what several sections need to know of it."""
+
+from collections import Counter
+
+from mirror.report import failures, sizes
+from mirror.report.names import Names
+from mirror.store.snapshot import Snapshot
+
+# Every run waits for the report, and it must open at once, so each list has a bound.
+LISTED = 500
+EXAMPLES = 20
+
+
+class Subject:
+    def __init__(self, copy: Snapshot) -> None:
+        self.copy = copy
+        self.names = Names(copy)
+        self.failures = failures.failures(copy)
+        self.folders = sizes.folders(copy.captures.folders())
+        self.types = sizes.by_type(self.folders)
+        self.skips: Counter[str] = Counter()  # By rule.
+        for rule, count, _ in copy.skips.counts():
+            self.skips[rule.partition(" ")[0]] += count

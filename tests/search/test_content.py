@@ -1,0 +1,21 @@
+import pytest
+
+from mirror.links.markup import Markup
+from mirror.search.content import main_content
+
+MENU = '<a href="/a">Home</a> <a href="/b">About</a>'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div>{MENU}</div><main><h1>Title</h1> Words<nav>{MENU}</nav></main><p>Legal",
+        f"<header><h1>Title</h1>{MENU}</header><div role=main> Words</div>",
+        f"<header>{MENU}</header><article><header><h1>Title</h1></header> Words</article><footer>c",
+        f"<div class=navheader>{MENU}</div><h1>Title</h1> <div class=sidebar>Words</div>",
+        "<div class=has-sidebar><h1><a href=/>Title</a></h1> Words</div><main></main>",
+        "<h1>Title</h1> Words<script>code</script><p class=banner>Cookies",
+    ],
+)
+def test_only_the_pages_own_words_are_left(html):
+    assert main_content(Markup(html), [".banner"]).text.split() == ["Title", "Words"]
