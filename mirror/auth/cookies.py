@@ -82,7 +82,8 @@ def save(jar: CookieJar, file: str, with_session: bool) -> None:
 
 
 def listed(jar: CookieJar) -> list[Cookie]:
-    with jar._cookies_lock:  # type: ignore[attr-defined]
+    """Workers may be adding cookies, and a jar has no public way to hold them off."""
+    with jar._cookies_lock:  # type: ignore[attr-defined]  # noqa: SLF001
         return list(jar)
 
 

@@ -82,9 +82,10 @@ class Local:
 
 
 def _shield_children() -> None:
-    """Ctrl-C reaches a terminal's every process, but only the command may act on it."""
+    """Ctrl-C and a hangup reach a terminal's every process, but only the command may act."""
     if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # Children inherit the mask.
+        # Children inherit the mask.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
 
 
 def _start() -> subprocess.Popen[bytes]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from mirror.batch.sites import News, Outcome, Running
 from mirror.cli.display import show_failure
-from mirror.cli.terminal import complain, safe, say
+from mirror.cli.terminal import complain, say, say_table, table
 from mirror.errors import Exit
 from mirror.events import Failure, Summary
 from mirror.policy.rules import Rule
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _RUNNING_SHOWN = 12
 _REDRAW_EVERY = 0.1
 _LISTED = 3
+_TITLES = ("Site", "Files", "Received", "Failed", "Time", "Result")
 _BY_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 
 
@@ -63,7 +64,8 @@ class Board:
         if self._quiet or self._as_json:
             return
         say()
-        _table([_row(name, self.outcomes.get(name), dry_run) for name in self._names])
+        rows = (_row(name, self.outcomes.get(name), dry_run) for name in self._names)
+        say_table([_TITLES, *rows], figures=range(1, 5))
         ended = [self.outcomes[name] for name in self._names if name in self.outcomes]
         for outcome in ended:
             if remarks := list(_remarks(outcome)):
@@ -92,6 +94,7 @@ class Board:
             say(f"[{len(self.outcomes)}/{len(self._names)}] {outcome.site}: {_result(outcome)}")
 
     def _draw(self, live: "Live") -> None:
+        from rich.console import Group
         from rich.text import Text
 
         self._next_draw = time.monotonic() + _REDRAW_EVERY
@@ -100,14 +103,17 @@ class Board:
         text.append(f"   {len(self._running)} running")
         if failed := sum(bool(outcome.exit_code) for outcome in self.outcomes.values()):
             text.append(f"   {failed} with errors", "red")
-        shown = list(islice(self._running.values(), _RUNNING_SHOWN))
-        width = max((len(each.site) for each in shown), default=0)
-        for each in shown:
-            text.append(f"\n  {safe(each.site):{width}}").append(f"{each.saved:7} saved", "green")
-            text.append(f"{each.queued:7} queued")
-            text.append(f"{each.failed:5} failed", "red" if each.failed else "")
-            text.append(f"{amount(each.received):>11}")
-        live.update(text, refresh=True)
+        rows: list[Sequence[str | Text]] = [
+            (
+                f"  {each.site}",
+                Text(f"{each.saved} saved", "green"),
+                f"{each.queued} queued",
+                Text(f"{each.failed} failed", "red" if each.failed else ""),
+                amount(each.received),
+            )
+            for each in islice(self._running.values(), _RUNNING_SHOWN)
+        ]
+        live.update(Group(text, table(rows, figures=range(1, 5))), refresh=True)
 
 
 def _errors(summary: Summary) -> list[Failure]:
@@ -138,13 +144,6 @@ def _row(name: str, outcome: Outcome | None, dry_run: bool) -> Sequence[str]:
     files = sum(line.files for line in summary.sizes) if dry_run else summary.files
     figures = str(files), amount(summary.received), str(len(_errors(summary)))
     return name, *figures, f"{summary.seconds:.1f} s", _result(outcome)
-
-
-def _table(rows: list[Sequence[str]]) -> None:
-    rows = [("Site", "Files", "Received", "Failed", "Time", "Result"), *rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *figures, result in rows:
-        say("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), result]))
 
 
 def _remarks(outcome: Outcome) -> Iterator[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from mirror import urls
 from mirror.cli import display, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import complain, say
+from mirror.cli.terminal import complain, hangup_signals, say
 from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Notice, Summary
 from mirror.options import Options
@@ -196,13 +196,17 @@ def _write_warc(folder: Path, arguments: argparse.Namespace, is_one_of_many: boo
 
 @contextlib.contextmanager
 def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
-    """The first Ctrl-C winds down. The second ends at once, which is only a crash."""
+    """The first Ctrl-C winds down. The second ends at once, which is only a crash.
+
+    Other signals always wind down: a closing terminal and its shell each send a hangup.
+    """
 
     def first(number: int, frame: object) -> None:
         stop()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    before = {number: signal.signal(number, first) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = (signal.SIGINT, signal.SIGTERM, *hangup_signals())
+    before = {number: signal.signal(number, first) for number in numbers}
     # Threads that wait on sockets get the interpreter back sooner.
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.001)

@@ -1,16 +1,16 @@
 """The entry point: choose the command, and turn what ends it into a line and an exit code."""
 
 import atexit
-import contextlib
 import gc
-import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from mirror.cli.terminal import complain
+from mirror.cli import streams
+from mirror.cli.terminal import complain, hangup_signals
 from mirror.errors import Exit, MirrorError
 
 # Each is a module in this package with `main(words) -> int`.
@@ -27,15 +27,12 @@ def main(words: Sequence[str]) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
-    except BrokenPipeError:  # As after `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.OTHER
 
 
 def run() -> NoReturn:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace" if stream is sys.stdin else "backslashreplace")
+    output = streams.install()
+    for number in hangup_signals():
+        signal.signal(number, signal.default_int_handler)
     # A crawl makes few cycles, and looking for them while importing takes a tenth of the start.
     gc.set_threshold(50_000, 20, 100)
     code: int = Exit.OTHER
@@ -45,6 +42,8 @@ def run() -> NoReturn:
         code = main(sys.argv[1:])
     except SystemExit as leaving:  # After --help.
         code = leaving.code if isinstance(leaving.code, int) else Exit.OTHER
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
+    output.flush()
+    if output.error:
+        complain(f"Cannot write to standard output: {output.error.strerror}.")
+        code = code or Exit.DISK
     sys.exit(code)

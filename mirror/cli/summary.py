@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mirror.cli.display import show_failure
-from mirror.cli.terminal import complain, say
+from mirror.cli.terminal import complain, say, say_table
 from mirror.errors import Exit
 from mirror.events import Failure, LeftOut, Summary
 from mirror.policy.rules import Rule
@@ -62,14 +62,18 @@ def _changes(summary: Summary) -> None:
 
 def _sizes(summary: Summary) -> None:
     say("Dry run, so nothing was saved. The copy would hold:")
-    width = max((len(line.section) for line in summary.sizes), default=0)
-    for line in summary.sizes:
-        unknown = f", and {line.unknown} of unknown size" if line.unknown else ""
-        size = amount(line.known_bytes)
-        say(f"  {line.section:{width}}  {counted(line.files, 'file'):>12}  {size:>9}{unknown}")
+    rows = [
+        (
+            line.section,
+            counted(line.files, "file"),
+            amount(line.known_bytes),
+            f"and {line.unknown} of unknown size" if line.unknown else "",
+        )
+        for line in summary.sizes
+    ]
     total = amount(sum(line.known_bytes for line in summary.sizes))
     files = counted(sum(line.files for line in summary.sizes), "file")
-    say(f"  {'all':{width}}  {files:>12}  {total:>9}")
+    say_table([*rows, ("all", files, total, "")], figures=range(1, 3), indent="  ")
 
 
 def _failures(title: str, failures: Sequence[Failure]) -> None:

@@ -1,8 +1,14 @@
 """Text on its way to a terminal."""
 
 import re
+import signal
 import sys
-from typing import TextIO
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from rich.table import Table
+    from rich.text import Text
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,3 +24,31 @@ def say(text: object = "", file: TextIO | None = None) -> None:
 
 def complain(text: object) -> None:
     say(f"mirror: {text}", sys.stderr)
+
+
+def table(rows: Iterable[Sequence["str | Text"]], figures: range) -> "Table":
+    """Columns with no borders. Those numbered in `figures` are set to the right."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table.grid(padding=(0, 2))
+    for row in rows:
+        grid.add_row(*(Text(safe(cell)) if isinstance(cell, str) else cell for cell in row))
+    for number, column in enumerate(grid.columns):
+        column.justify, column.no_wrap = "right" if number in figures else "left", True
+    return grid
+
+
+def say_table(rows: Iterable[Sequence[str]], figures: range, indent: str = "") -> None:
+    """A row is one line however narrow the terminal is, so that no name is cut."""
+    from rich.console import Console
+
+    for line in Console(width=sys.maxsize).render_lines(table(rows, figures), pad=False):
+        say(indent + "".join(segment.text for segment in line).rstrip())
+
+
+def hangup_signals() -> list[signal.Signals]:
+    """What a terminal sends as it closes. Under nohup that is ignored, and must stay so."""
+    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+        return []
+    return [signal.SIGHUP]

@@ -73,7 +73,8 @@ def _read(client: Client, raw: HTTPResponse, media_type: str, decode: bool) -> I
         yield piece
     if raw.length_remaining:
         raise BodyError(Failed(Fault.BROKEN, "the connection closed before the answer was whole"))
-    if decode and raw.tell() and not _is_finished(raw._decoder):
+    # Only the decoder knows whether its stream ended, and urllib3 does not expose it.
+    if decode and raw.tell() and not _is_finished(raw._decoder):  # noqa: SLF001
         raise BodyError(_CUT_SHORT)
 
 

@@ -154,7 +154,7 @@ class Client:
         request.headers.update(self.credentials.headers(request.method, url))
         if form is not None:
             request.headers["Content-Length"] = str(len(form))
-        if jar._cookies:  # type: ignore[attr-defined]
+        if any(jar):
             holder = Request(url)
             jar.add_cookie_header(holder)
             if cookie := holder.get_header("Cookie"):

@@ -104,7 +104,8 @@ class Credentials:
         signers: dict[str, HTTPDigestAuth] = vars(self._signers)
         signer = signers.setdefault(origin, HTTPDigestAuth(*self._users[origin]))
         signer.init_per_thread_state()
-        signer._thread_local.chal = self._digest[origin]
+        # requests takes a challenge only from a response that it goes on to answer itself.
+        signer._thread_local.chal = self._digest[origin]  # noqa: SLF001
         # Under http, requests would drop a path's `;parameters` from what it signs.
         header = signer.build_digest_header(method, f"digest://host{urls.target(url)}") or ""
         return header.encode("utf-8", "surrogateescape").decode("latin-1")

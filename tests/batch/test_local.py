@@ -148,7 +148,7 @@ def test_a_terminal_shows_each_running_site(serve, listing, tmp_path):
     with subprocess.Popen(argv, cwd=tmp_path, stdout=theirs, env=environment) as batch:
         os.close(theirs)
         try:
-            wait_until(lambda: shows(f"{name(site)}      6 saved".encode()))
+            wait_until(lambda: shows(f"{name(site)}  6 saved".encode()))
         finally:
             site.gate.set()
         wait_until(lambda: shows(b"1 of 1 site complete"))
