@@ -30,6 +30,11 @@ class Local:
         """Wind down the sites under way, and start no more. Safe in a signal handler."""
         self._stopping = True
 
+    def kill(self) -> None:
+        """End the sites under way at once. To their copies, that is only a crash."""
+        self._stopping = True
+        self._tell_children(subprocess.Popen.kill)
+
     def run(self, sites: Sequence[Site], listener: Callable[[News], object]) -> None:
         """Tell the listener, on this thread, of each site that starts, until its Outcome."""
         with ThreadPoolExecutor(self._at_once, initializer=_shield_children) as pool:
@@ -43,8 +48,7 @@ class Local:
                     if self._stopping:
                         self._tell_children(_wind_down)
             finally:
-                self._stopping = True
-                self._tell_children(subprocess.Popen.kill)
+                self.kill()
 
     def _tell_children(self, tell: Callable[[subprocess.Popen[bytes]], object]) -> None:
         with self._lock:

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from mirror import urls, values
 from mirror.errors import UsageError
-from mirror.events import Progress, Summary
+from mirror.events import Event, Failure, Fetched, Notice, Progress, Summary
 from mirror.options import SPECS, Options, long_flag
 from mirror.urls import naming
 
 _ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
 _HARMLESS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"}
+_FIGURES = ("saved", "queued", "failed", "received", "active")
 _FILES = ("load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key")
 
 
@@ -45,10 +46,22 @@ class Running:
     queued: int = 0
     failed: int = 0
     received: int = 0
+    active: tuple[str, ...] = ()
+    pages: int = 0
+    latest_failures: tuple[Failure, ...] = ()
+    latest_notice: str = ""
 
-    @classmethod
-    def of(cls, site: Site, now: Progress) -> "Running":
-        return cls(site.name, now.saved, now.queued, now.failed, now.received)
+    def after(self, event: Event) -> "Running":
+        match event:
+            case Progress():
+                return replace(self, **{name: getattr(event, name) for name in _FIGURES})
+            case Fetched(file=Path(suffix=".html" | ".htm" | ".xhtml")):
+                return replace(self, pages=self.pages + 1)
+            case Failure():
+                return replace(self, latest_failures=(*self.latest_failures[-4:], event))
+            case Notice(message=message):
+                return replace(self, latest_notice=message)
+        return self
 
 
 News = Running | Outcome

@@ -14,12 +14,15 @@ def mirror_site(
     from mirror.crawler import Crawler
 
     def listen(event: Event) -> None:
+        nonlocal now
+        now = now.after(event)
         if isinstance(event, Progress):
-            report(Running.of(site, event))
+            report(now)
             if is_stopped():
                 crawler.stop()
 
-    report(Running(site.name))
+    now = Running(site.name)
+    report(now)
     try:
         crawler = Crawler(site.starts, on_event=listen, **site.options)
         summary = crawler.go()
