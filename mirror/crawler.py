@@ -166,6 +166,9 @@ class Crawler:
                 run.stats.stop("The quota (-Q) is used up.", Exit.OK)
             elif self.q.is_busy or run.rendering.is_busy(may_open=not self.q):
                 self._turn(quota)
+            elif run.stand_ins.is_holding:
+                for result in run.stand_ins.release():
+                    self._record(result)
             else:
                 return
 
@@ -202,8 +205,18 @@ class Crawler:
             case _, outcome:
                 run.hosts.observe(job, outcome)
                 for each in run.session.review(result):
-                    self._record(each)
+                    self._review(each)
         self.q.done(job)
+
+    def _review(self, result: Result) -> None:
+        """Record a result, unless it may be a stand-in. Its old links then bring more evidence."""
+        run, job = self._run, result.job
+        for each in run.stand_ins.review(result):
+            self._record(each)
+        if run.stand_ins.holds(result) and (old := run.store.captures.get(job.url)):
+            kept = run.store.captures.links(job.url).keys() & result.links.keys()
+            links = {url: use for url, use in result.links.items() if url in kept}
+            self._enqueue(run.follower.follow(Revisit(job.url, via=job.via), old, links))
 
     def _record(self, result: Result) -> None:
         run, job, recorder = self._run, result.job, self._run.recorder
@@ -291,6 +304,7 @@ class Crawler:
         for result in self._pool.drain(_ABORT_PATIENCE):
             if not isinstance(result.outcome, Failed):
                 self._take(result)
+        run.stand_ins.discard()
 
     def _finish(self, is_complete: bool) -> None:
         """Close the round if it is complete, and make what is saved browsable."""

@@ -1,7 +1,7 @@
 """The values that pass between stages."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -108,6 +108,14 @@ class Change(StrEnum):
     UNCHANGED = "unchanged"
 
 
+class Extent(IntEnum):
+    """How far two responses for a URL differ."""
+
+    TOKENS = 0  # Only nonces, numbers and comments in the markup.
+    MARKUP = 1
+    CONTENT = 2  # A page's text or links, or any other file's bytes.
+
+
 class Ancestry(NamedTuple):
     """What the chain of pages that led to a URL brought. `policy.traps` judges by it."""
 
@@ -165,6 +173,11 @@ class HostCheck(Inquiry):
 @dataclass(frozen=True, slots=True)
 class LoginCheck(Inquiry):
     """Whether a page that was fine before now asks for a login."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageCheck(Inquiry):
+    """Whether a saved page now gives what another one has turned into."""
 
 
 class Fault(StrEnum):

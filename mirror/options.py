@@ -115,6 +115,8 @@ class Options:
                                     read=values.one_item)
     search_page: bool = _save(False, "--search-page", "Add a search page that works offline.",
                               undo="--no-search-page")
+    history: int = _save(10, "--history N", "Keep N earlier runs to restore (default 10; 0 keeps "
+                         "none).", read=values.count)
 
     jobs: int | str = _pace(8, "-j --jobs N", "Connections at once (default 8), or auto.",
                             read=values.connections, common=True)
@@ -165,6 +167,8 @@ class Options:
                       read=values.size)
     no_clobber: bool = _run(False, "-nc --no-clobber", "Do not ask again for what the copy has.")
     prune: bool = _run(False, "--prune", "After a complete run, remove what the site has dropped.")
+    accept_changes: bool = _run(False, "--accept-changes", "Take the site as it now is, even if it "
+                                "seems to be down or blocking us.")
     forget: bool = _run(False, "--forget", "Ignore the options that the copy remembers.")
     strict: bool = _run(False, "--strict", "Fail on dead links and on other hosts' errors too.")
     verbose: bool = _run(False, "-v --verbose", "Show each page, and each link's verdict.",

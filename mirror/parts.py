@@ -11,6 +11,7 @@ from mirror.crawl.redirects import Redirects
 from mirror.crawl.rendering import Rendering
 from mirror.crawl.rounds import Rounds
 from mirror.crawl.seen import Seen
+from mirror.crawl.stand_ins import StandIns
 from mirror.crawl.stats import Stats
 from mirror.events import Summary
 from mirror.model import Change
@@ -33,6 +34,7 @@ class Parts:
     stats: Stats
     cache: Cache
     session: Session
+    stand_ins: StandIns
     recorder: Recorder
     follower: Follower
     redirects: Redirects
@@ -57,6 +59,7 @@ class Parts:
             *(options, store, scope, client, hosts, stats),
             cache=Cache(options, scope, store),
             session=Session(options, scope, store, stats, client, hosts),
+            stand_ins=StandIns(options, store, stats, hosts),
             recorder=Recorder(options, scope, seen, store, stats),
             follower=follower,
             redirects=Redirects(scope, seen, store, stats, follower),

@@ -13,6 +13,8 @@ def mirror_site(
     """Both callbacks are called a few times a second, on this thread."""
     from mirror.crawler import Crawler
 
+    now = Running(site.name)
+
     def listen(event: Event) -> None:
         nonlocal now
         now = now.after(event)
@@ -21,7 +23,6 @@ def mirror_site(
             if is_stopped():
                 crawler.stop()
 
-    now = Running(site.name)
     report(now)
     try:
         crawler = Crawler(site.starts, on_event=listen, **site.options)

@@ -9,6 +9,7 @@ from mirror.crawl import settings
 from mirror.errors import Exit
 from mirror.offline.builder import Builder
 from mirror.options import Options
+from mirror.store.old_files import set_aside_notice
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
 from mirror.words import counted
@@ -33,7 +34,9 @@ def main(words: Sequence[str]) -> int:
         written = builder.finish(thorough=True)
         extras.refresh(store, options)
         failures = builder.take_failures()
-        home = store.root / store.home
+        home, set_aside = store.root / store.home, store.set_aside
+    for path, kept in set_aside.items():
+        complain(set_aside_notice(path, kept))
     for failure in failures:
         complain(f"{failure.url}: {failure.reason}")
     if not arguments.quiet:

@@ -14,7 +14,19 @@ from mirror.cli.terminal import complain, hangup_signals
 from mirror.errors import Exit, MirrorError
 
 # Each is a module in this package with `main(words) -> int`.
-COMMANDS = ("update", "convert", "why", "verify", "search", "serve", "export", "batch")
+COMMANDS = (
+    "update",
+    "history",
+    "diff",
+    "restore",
+    "convert",
+    "why",
+    "verify",
+    "search",
+    "serve",
+    "export",
+    "batch",
+)
 
 
 def main(words: Sequence[str]) -> int:

@@ -12,6 +12,7 @@ from mirror.model import (
     Body,
     Capture,
     Change,
+    Extent,
     Failed,
     Fault,
     Job,
@@ -22,6 +23,7 @@ from mirror.model import (
     Use,
 )
 from mirror.options import Options
+from mirror.policy import changes
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
@@ -58,6 +60,9 @@ class Recorder:
         elif capture.kind in media.REWRITTEN:
             self._stats.notice(f"{job.address} is too large to parse, and is saved as it came.")
         is_same = old and (old.digest, old.preferred) == (capture.digest, capture.preferred)
+        is_changed = not is_same and self._note(result, capture, old)
+        if old and not is_changed:
+            capture = capture._replace(changed_in=old.changed_in)
         keeps = self._scope.keeps(capture.url, capture.preferred, capture.uses)
         if old and is_same and store.has_body(old) and (old.path or not keeps):
             capture = old._replace(address=job.address, headers=body.headers, uses=capture.uses)
@@ -67,9 +72,8 @@ class Recorder:
         store.put(capture, result.links)
         if result.dates:
             store.listings.put((store.key(url), date) for url, date in result.dates.items())
-        self._saved(
-            job, capture, Change.UNCHANGED if is_same else Change.CHANGED if old else Change.ADDED
-        )
+        change = Change.CHANGED if is_changed else Change.UNCHANGED
+        self._saved(job, capture, change if old else Change.ADDED)
         return Recorded(True, capture, result.links)
 
     def confirm(self, job: Job) -> Recorded:
@@ -104,6 +108,17 @@ class Recorder:
         if not is_guess:
             self._report(job, failed)
         return Recorded(False) if is_gone else self.recall(job, is_saved=False)
+
+    def _note(self, result: Result, capture: Capture, old: Capture | None) -> bool:
+        """Enter what a new body replaces in the history. Returns whether a reader would notice."""
+        store, extent = self._store, Extent.CONTENT
+        if old and result.document and result.document.page and (before := store.document(old)):
+            extent = changes.extent(before, result.document)
+        is_kept = (old and old.path) or self._scope.keeps(
+            capture.url, capture.preferred, capture.uses
+        )
+        store.history.note(capture.url, extent if is_kept else Extent.TOKENS)
+        return extent is Extent.CONTENT
 
     def _report(self, job: Job, failed: Failed) -> None:
         reason, is_start = failed.reason, isinstance(job, StartJob)
@@ -148,7 +163,7 @@ class Recorder:
             uses=self._seen.uses(job.url) | (old.uses if old else 0),
             fingerprint=result.fingerprint,
             added_in=old.added_in if old else round,
-            changed_in=old.changed_in if old and old.digest == body.digest else round,
+            changed_in=round,
         )
 
     def _saved(self, job: Job, capture: Capture, change: Change) -> None:

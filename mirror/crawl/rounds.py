@@ -7,10 +7,11 @@ the next run starts a new one: an update.
 import time
 
 from mirror.crawl.stats import Stats
-from mirror.model import Change, Fault, State
+from mirror.model import Fault, State
 from mirror.options import Options
 from mirror.policy.rules import Rule
 from mirror.store.facts import LastRun, Round
+from mirror.store.old_files import set_aside_notice
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 
@@ -33,7 +34,9 @@ class Rounds:
         resumes = bool(facts.round) and (carries_on or facts.state is Round.OPEN or is_lifted)
         store.remember(round=facts.round + (not resumes), state=Round.OPEN, bounds=None)
         store.skips.clear()
-        if not resumes:
+        if resumes:
+            store.history.carry_on()
+        else:
             store.listings.forget_dates()
         return resumes
 
@@ -67,15 +70,15 @@ class Rounds:
             )
             if not stats.failures:
                 store.clear_partials()
-        if stats.changes(Change.CHANGED) or self._pruned:
-            store.originals.drop_unused()
+        for path, kept in store.set_aside.items():
+            stats.notice(set_aside_notice(path, kept))
         if others := store.in_the_way:
             stats.notice(
                 f"{len(others)} files that mirror did not write were left alone, such as "
                 f"{others[0]}. The site's own are beside them, with ~ in their names."
             )
         store.remember(last_run=LastRun(time.time(), stats.stopped, self._pruned))
-        store.commit()
+        store.end_run(is_complete and not self._is_bounded(), self._options.history)
 
     def _is_bounded(self) -> bool:
         return any(rule in _BOUNDS for rule, _, _ in self._store.skips.counts())

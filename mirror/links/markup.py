@@ -66,6 +66,10 @@ class Markup:
     def words(self) -> str:
         return self._tree.text
 
+    def visible_text(self) -> str:
+        """Laid out in blocks, without the head, scripts and styles."""
+        return self._tree.to_text()
+
     @staticmethod
     def tag(element: Element) -> str:
         name = element.tag.lower()

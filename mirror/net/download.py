@@ -30,6 +30,7 @@ from mirror.urls import media
 
 # A list of what is safe, since a token can come back in a header of any name.
 _STORED = (
+    "cache-control",
     "content-type",
     "content-language",
     "content-disposition",

@@ -27,6 +27,9 @@ class Attempts:
         *first, fault, round = attempt
         self._run("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?)", *first, fault or "", round)
 
+    def drop(self, url: str) -> None:
+        self._run("DELETE FROM attempts WHERE url = ?", url)
+
     def was_saved(self, url: str, round: int) -> bool:
         sql = "SELECT 1 FROM attempts WHERE url = ? AND state = ? AND round = ?"
         return bool(self._value(sql, url, State.SAVED, round))
@@ -112,6 +115,9 @@ class Listings:
 
     def confirm(self, url: str) -> None:
         self._journal.run("UPDATE listings SET fetched = listed WHERE url = ?", url)
+
+    def drop(self, url: str) -> None:
+        self._journal.run("DELETE FROM listings WHERE url = ?", url)
 
     def is_unchanged(self, url: str) -> bool:
         sql = "SELECT 1 FROM listings WHERE url = ? AND listed != '' AND fetched = listed"

@@ -83,6 +83,15 @@ class Captures:
             if found:
                 yield url, found
 
+    def has_file(self, path: str, digest: str) -> bool:
+        sql = "SELECT 1 FROM captures WHERE path = ? AND file_digest = ?"
+        return bool(self._value(sql, path, digest))
+
+    def path_today(self, capture: Capture) -> str:
+        """Where a version's file is if it is still current, even for an earlier run's snapshot."""
+        sql = "SELECT path FROM main.captures WHERE url = ? AND digest = ?"
+        return self._value(sql, capture.url, capture.digest) or ""
+
     def any_has_runtime(self) -> bool:
         return bool(self._value("SELECT 1 FROM captures WHERE stamp LIKE '%' || ?", HAS_RUNTIME))
 
@@ -150,4 +159,5 @@ class Originals:
         self._run("DELETE FROM originals WHERE digest = ?", digest)
 
     def drop_unused(self) -> None:
-        self._run("DELETE FROM originals WHERE digest NOT IN (SELECT digest FROM captures)")
+        used = "SELECT digest FROM captures UNION SELECT coalesce(digest, '') FROM old_captures"
+        self._run(f"DELETE FROM originals WHERE digest NOT IN ({used})")

@@ -13,7 +13,7 @@ from mirror.urls.naming import STATE, fold
 
 class Files:
     def __init__(self, copy: Snapshot) -> None:
-        self._originals = copy.originals
+        self._copy = copy
         self._root = Path(os.path.realpath(copy.root))
 
     def find(self, path: str) -> Path | None:
@@ -28,9 +28,10 @@ class Files:
         """The server's body, if something of the right size is stored."""
         try:
             if capture.is_parsed:
-                data = self._originals.get(capture.digest)
+                data = self._copy.originals.get(capture.digest)
                 return None if data is None else io.BytesIO(data)
-            file = self.find(capture.path)
+            path = self._copy.captures.path_today(capture)
+            file = self.find(path) if path else self._copy.old_files.find(capture.digest)
             return file.open("rb") if file and file.stat().st_size == capture.size else None
         except (OSError, zlib.error):
             return None

@@ -45,8 +45,12 @@ class Journal:
         self._db: sqlite3.Connection
 
     @contextlib.contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self, setup: Iterable[str] = ()) -> Iterator[None]:
+        """`setup` may make temporary tables."""
         with self._connected():
+            migrations.simulate(self._db)
+            for sql in setup:
+                self._db.execute(sql)
             self._db.execute("PRAGMA query_only = ON")
             yield
 
@@ -72,6 +76,8 @@ class Journal:
         """Get ready for many commits. This changes the file, so it follows every check."""
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")
+
+    def migrate(self) -> None:
         migrations.migrate(self._db)
 
     def commit(self) -> None:

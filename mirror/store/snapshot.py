@@ -11,10 +11,12 @@ from mirror import limits, urls
 from mirror.errors import UsageError
 from mirror.model import Capture, Place
 from mirror.options import SPECS, Options
-from mirror.store import facts, journal
+from mirror.store import facts, history, journal
 from mirror.store.attempts import Attempts, Listings, Skips
 from mirror.store.captures import Captures, Originals
+from mirror.store.history import History
 from mirror.store.journal import Journal
+from mirror.store.old_files import OldFiles
 from mirror.store.tree import Tree
 
 if TYPE_CHECKING:
@@ -59,6 +61,8 @@ class Snapshot:
         self.attempts = Attempts(opened)
         self.skips = Skips(opened)
         self.listings = Listings(opened)
+        self.history = History(opened)
+        self.old_files = OldFiles(root)
         self.paths = dict(self.captures.paths())
         rows = opened.run("SELECT * FROM redirects")
         self.redirects = {url: Redirect(status, location) for url, status, location in rows}
@@ -70,6 +74,13 @@ class Snapshot:
         opened = Journal(root := find_copy(folder))
         with journal.translated(root), opened.reading():
             yield Snapshot(root, opened)
+
+    @contextlib.contextmanager
+    def at(self, run: int) -> Iterator["Snapshot"]:
+        """The copy as a run left it. Its originals can be read, but its files are not on disk."""
+        self.history.check(run)
+        with (opened := Journal(self.root)).reading(history.statements_for(run)):
+            yield Snapshot(self.root, opened)
 
     def latest(self) -> "Snapshot":
         """This snapshot or, if a run has ended since it was taken, a new one."""
@@ -136,8 +147,13 @@ class Snapshot:
 
     def original(self, capture: Capture) -> BinaryIO:
         """The body as the server sent it, decompressed. Raises OSError when it is missing."""
-        data = self.originals.get(capture.digest)
-        return self.tree.open(capture.url, capture.path) if data is None else io.BytesIO(data)
+        if (data := self.originals.get(capture.digest)) is not None:
+            return io.BytesIO(data)
+        if path := self.captures.path_today(capture):
+            return self.tree.open(capture.url, path)
+        if file := self.old_files.find(capture.digest):
+            return file.open("rb")
+        raise FileNotFoundError(capture.path)
 
     def body(self, capture: Capture) -> bytes | None:
         try:

@@ -8,14 +8,14 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
 from mirror import urls
 from mirror.errors import DiskError, disk_error
-from mirror.model import Capture, Links
+from mirror.model import Capture, Extent, Links
 from mirror.store import facts, journal
 from mirror.store.journal import Journal
 from mirror.store.names import Names
@@ -33,6 +33,7 @@ class Store(Snapshot):
         self._names = Names(self.paths, self.captures, self.tree)
         self._layout: Layout | None = None
         self._in_the_way: list[str] = []
+        self._set_aside: dict[str, str] = {}
         self._unwritten: list[Unwritten] = []
         self._removing = list(self.facts.removing)
 
@@ -78,6 +79,11 @@ class Store(Snapshot):
         """Files of the user's, under names that we wanted."""
         return tuple(self._in_the_way)
 
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """The path of each edited file that was replaced, and where it is kept."""
+        return dict(self._set_aside)
+
     def remember(self, **changes: Any) -> None:
         """The keywords are fields of `Facts`."""
         self.facts = facts.write(self._journal, self.facts, **changes)
@@ -116,6 +122,7 @@ class Store(Snapshot):
     def name(self, capture: Capture, links: Links, old: Capture | None) -> Capture:
         """Give a new or changed capture a file: its old one, a twin's, or a fresh one."""
         if old and old.path:
+            self._preserve(old)
             if old.preferred == capture.preferred and not self._names.is_shared(old.path):
                 return capture._replace(
                     path=old.path, file_size=old.file_size, file_digest=old.file_digest
@@ -131,24 +138,33 @@ class Store(Snapshot):
 
     def write(self, capture: Capture, content: bytes | Path) -> Capture:
         """Stage a capture's file. Returns the capture with that file's size and digest."""
+        if isinstance(content, Path):
+            new = capture._replace(file_size=capture.size, file_digest=capture.digest)
+        else:
+            digest = hashlib.sha256(content).hexdigest()
+            new = capture._replace(file_size=len(content), file_digest=digest)
+        if capture.is_parsed:  # Any other is written only after `name` has seen to the old one.
+            self._preserve(capture, new.file_digest)
         is_only_copy = bool(capture.file_digest) and not capture.is_parsed
         self.tree.stage(capture.url, capture.path, content, _modified(capture), sync=is_only_copy)
-        if isinstance(content, Path):
-            return capture._replace(file_size=capture.size, file_digest=capture.digest)
-        digest = hashlib.sha256(content).hexdigest()
-        return capture._replace(file_size=len(content), file_digest=digest)
+        return new
 
     def drop(self, capture: Capture) -> None:
+        self.history.note(capture.url, Extent.CONTENT if capture.path else Extent.MARKUP)
+        self._preserve(capture)
         self._release(capture)
         self.captures.drop(capture.url)
         del self.paths[capture.url]
 
     def put_redirect(self, url: str, status: int, location: str) -> None:
+        if self.redirects.get(url) != (status, location):
+            self.history.note_redirect(url)
         self.redirects[url] = Redirect(status, location)
         self._journal.run("REPLACE INTO redirects VALUES (?, ?, ?)", url, status, location)
 
     def drop_redirect(self, url: str) -> None:
         if self.redirects.pop(url, None):
+            self.history.note_redirect(url)
             self._journal.run("DELETE FROM redirects WHERE url = ?", url)
 
     def settle(self) -> None:
@@ -165,10 +181,43 @@ class Store(Snapshot):
             else:
                 self.tree.restage(url, self.paths[url], path)
         for url, path in moves.items():
+            self.history.note(url, Extent.MARKUP)
             self.captures.change(url, path=path, conversion="")
             self.paths[url] = path
         self.commit()
         self._names = Names(self.paths, self.captures, self.tree)
+
+    def revert(self, versions: Mapping[str, Extent], run: int) -> None:
+        """Put URLs back as a run left them. Files that need converting are left to a Builder."""
+        on_disk = {}
+        for url, extent in versions.items():
+            self.history.note(url, extent)
+            if (current := self.captures.get(url)) and current.path:
+                self._preserve(current)
+                on_disk[current.path] = current.file_size, current.file_digest
+        staying = {path: url for url, path in self.paths.items() if url not in versions}
+        for url in versions:
+            capture, links = self.history.version(url, run)
+            if capture is None:
+                self.captures.drop(url)
+                self.paths.pop(url, None)
+                continue
+            holder = self.captures.get(staying.get(capture.path, "")) if capture.path else None
+            if holder and holder.digest != capture.digest:
+                capture = capture._replace(path=self._names.give(capture, links))
+            size, digest = on_disk.get(capture.path, (0, ""))
+            self.put(self._restaged(capture._replace(file_size=size, file_digest=digest)), links)
+        self._removing += on_disk.keys() - set(self.paths.values())
+        self.captures.pin_names()
+        self._names = Names(self.paths, self.captures, self.tree)
+
+    def end_run(self, is_finished: bool, earlier_runs: int, restored: int = 0) -> None:
+        """Enter the run in the history, and commit. Files go only once no row needs them."""
+        self.history.end(is_finished, restored)
+        if self.history.trim(earlier_runs) or self.history.has_noted:
+            self.originals.drop_unused()
+        self.commit()
+        self.old_files.trim(self.history.digests(), self.history.latest_digests())
 
     def clear_partials(self) -> None:
         for name in os.listdir(self.partial_folder):
@@ -179,6 +228,7 @@ class Store(Snapshot):
     def _opened(cls, root: Path) -> Iterator["Store"]:
         with (opened := Journal(root)).writing():
             opened.check()
+            opened.migrate()
             store = cls(root, opened)
             store._recover()
             yield store
@@ -192,6 +242,27 @@ class Store(Snapshot):
                 return
         with self._opened(self.root) as store:
             yield store
+
+    def _preserve(self, old: Capture, successor: str = "") -> None:
+        """Keep a file that is about to go, unless it can be made again from its original."""
+        if not old.path or self.tree.is_staged(old.url) or not self.tree.size(old.path):
+            return
+        found = digest_of(self.root / old.path)
+        if found == old.digest and not old.is_parsed:
+            self.old_files.keep_version(old.path, found)
+        elif found not in ("", old.file_digest, successor):
+            is_twins = self._names.is_shared(old.path) and self.captures.has_file(old.path, found)
+            if not is_twins:
+                self._set_aside[old.path] = self.old_files.set_aside(old.path, found)
+
+    def _restaged(self, capture: Capture) -> Capture:
+        if not capture.path or capture.is_parsed:
+            return capture._replace(conversion="")
+        self._preserve(capture)
+        draft = self.partial_folder / capture.digest
+        with self.original(capture) as source, draft.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        return self.write(capture, draft)
 
     def _release(self, old: Capture) -> None:
         """Remove a capture's file with the next commit, unless a twin still needs it."""

@@ -100,7 +100,7 @@ def test_prune_takes_what_is_unlinked_but_not_what_was_only_not_asked_for(serve,
     folder = crawl(site, sitemaps=True).folder
     assert crawl(site, prune=True, level=1, sitemaps=False).pruned == 0
     site.routes["/"] = page()
-    assert crawl(site, prune=True).pruned == 3
+    assert crawl(site, prune=True, accept_changes=True).pruned == 3
     assert set(tree(folder)) == {"index.html", "alone/index.html"}
     assert not (folder / "hub").exists()
 

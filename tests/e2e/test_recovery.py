@@ -16,7 +16,7 @@ import pytest
 from mirror import Crawler, MirrorError
 from mirror.store import spool
 from mirror.store import tree as tree_module
-from mirror.store.journal import Journal
+from mirror.store.captures import Captures
 from tests.sites.copies import tree
 from tests.sites.faults import colliding, head, in_turn, noise, ranged, stall, tag_of
 from tests.sites.server import Reply, page, png, redirect
@@ -115,16 +115,16 @@ def test_a_full_disk_ends_the_run_clearly_and_resumably(serve, crawl, monkeypatc
             raise OSError(errno.ENOSPC, "No space left on device")
         return open(file, mode, **keywords)
 
-    def cramped(journal, *args):
-        journal._db.execute("PRAGMA max_page_count = 1")
-        journal.set("filler", "x" * 100_000)
+    def cramped(captures, *args):
+        captures._run("PRAGMA max_page_count = 1")
+        captures._run("REPLACE INTO meta VALUES ('filler', ?)", "x" * 100_000)
 
     site.routes["/i.png"] = redirect("/d/b.html")
     site.routes["/d/b.html"] = page("/last.png")
     site.routes["/last.png"] = png()
     with monkeypatch.context() as patch, pytest.raises(MirrorError, match="disk is full") as caught:
         if where == "journal":
-            patch.setattr(Journal, "put_capture", cramped)
+            patch.setattr(Captures, "put", cramped)
         else:
             patch.setattr(tree_module if where == "tree" else spool, "open", full, raising=False)
         crawl(site, jobs=1)
@@ -187,7 +187,7 @@ def test_the_users_files_are_never_overwritten_or_pruned(serve, crawl, tmp_path)
     assert "left alone" in summary.notices[0] and summary.home.name.startswith("index~")
     assert len(tree(folder)) == 5
     site.routes = {"/": page()}
-    assert crawl(site, host_directory=False, prune=True).pruned == 2
+    assert crawl(site, host_directory=False, prune=True, accept_changes=True).pruned == 2
     assert tree(folder) == mine | {summary.home.name: page().encode()}
 
 

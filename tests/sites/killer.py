@@ -21,8 +21,13 @@ class Killer:
 
     def crawl(self, url, seconds=60.0, step=0, **options):
         """The exit code; or None if killed, after `seconds` or before the write step `step`."""
-        request = json.dumps([url, seconds, step, options], default=str)
-        print(request, file=self._process.stdin, flush=True)
+        return self._run(url, seconds, step, options)
+
+    def restore(self, folder, run, step):
+        return self._run(folder, 60.0, step, run)
+
+    def _run(self, *request):
+        print(json.dumps(request, default=str), file=self._process.stdin, flush=True)
         code = int(self._process.stdout.readline())
         return None if -code in (signal.SIGKILL, signal.SIGALRM) else code
 
@@ -43,7 +48,13 @@ def _die_at(step):
 
         return call
 
-    for owner, name in ((os, "replace"), (os, "unlink"), (os, "rmdir"), (Journal, "commit")):
+    for owner, name in (
+        (os, "replace"),
+        (os, "unlink"),
+        (os, "rmdir"),
+        (os, "link"),
+        (Journal, "commit"),
+    ):
         setattr(owner, name, counted(getattr(owner, name)))
 
 
@@ -51,6 +62,7 @@ def main():
     import filelock  # noqa: F401
 
     from mirror import Crawler, crawler, extras, parts  # noqa: F401
+    from mirror.restore import restore
 
     for line in sys.stdin:
         url, seconds, step, options = json.loads(line)
@@ -58,12 +70,13 @@ def main():
             os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
             continue
         try:
-            crawler._TICK = (
-                0.5 if step else 0.03
-            )  # Few steps to go through, or many commits to cut.
+            # Few steps to go through, or many commits to cut.
+            crawler._TICK = 0.5 if step else 0.03
             _die_at(step)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends a process as SIGKILL does.
             signal.setitimer(signal.ITIMER_REAL, seconds)
+            if isinstance(options, int):
+                os._exit(len(restore(url, options).failures))
             os._exit(Crawler(url, **options).go().exit_code)
         except BaseException:
             traceback.print_exc()

@@ -7,7 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from mirror.restore import restore
+from mirror.store import migrations
+from mirror.store.journal import FILE
 from mirror.store.snapshot import Snapshot
+from mirror.store.store import Store
 from tests.sites.copies import tree
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import page, redirect
@@ -53,3 +57,40 @@ def test_it_updates_and_keeps_its_names_and_options(folder, serve, crawl, resolv
     assert after.keys() == before.keys() | {"new/index.html"}
     [small] = [name for name, data in before.items() if b"small" in data]
     assert b"changed" in after[small]
+
+
+def test_reading_leaves_it_as_it_was(folder, command):
+    journal = folder / ".mirror" / "journal.sqlite"
+    before = journal.read_bytes()
+    assert "first copy" in command("history", folder).stdout
+    for words in (["diff"], ["verify"], ["why", "/a"]):
+        assert command(words[0], folder, *words[1:]).returncode == 0
+    assert journal.read_bytes() == before
+
+
+def test_what_it_held_can_be_restored_after_an_update(folder, serve, crawl, resolver):
+    resolver.host("site.test", serve(SITE | {"/a": page(text="changed"), "/notes.txt": "more"}))
+    before = tree(folder)
+    crawl("http://site.test/", prune=True)
+    restore(folder, 1)
+    assert tree(folder) == before
+
+
+def test_a_migration_that_is_cut_short_leaves_format_1(folder):
+    """SQLite drops an open transaction alike after an error and after a kill."""
+    journal = folder / ".mirror" / "journal.sqlite"
+    statements = migrations.STEPS[1].split(";")
+    for count in range(len(statements)):
+        cut = ";".join([*statements[:count], "SELECT killed();"])
+        with contextlib.closing(sqlite3.connect(journal)) as db, pytest.raises(sqlite3.Error):
+            migrations.migrate(db, [migrations.STEPS[0], cut])
+    with Store.open(folder) as store:
+        assert [(run.number, run.is_finished) for run in store.history.runs()] == [(1, True)]
+
+
+def test_a_migrated_journal_has_the_tables_of_a_new_one(folder, tmp_path):
+    def schema(root):
+        with Store.open(root), contextlib.closing(sqlite3.connect(root / FILE)) as db:
+            return sorted(db.execute("SELECT name, sql FROM sqlite_schema WHERE sql NOT NULL"))
+
+    assert schema(folder) == schema(tmp_path / "new")

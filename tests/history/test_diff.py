@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mirror.history.passages import Passage, passages
+from tests.sites.server import page, png
+
+LINES = st.lists(st.lists(st.sampled_from(["ab", "cd", "ef", "gh"]), min_size=1).map(" ".join))
+
+
+@given(LINES, LINES)
+def test_passages_account_for_every_block(old, new):
+    found = list(passages(old, new))
+    removed, added = [p.old for p in found if p.old], [p.new for p in found if p.new]
+    assert sorted(old + added) == sorted(new + removed)
+
+
+def test_only_the_changed_words_are_marked():
+    filler = "word " * 30
+    pieces = Passage(f"{filler}a red boat", f"{filler}a green boat").pieces()
+    assert [piece for piece in pieces if piece.mark != "same"] == [
+        ("removed", "red"),
+        ("added", "green"),
+    ]
+    assert pieces[0].text == "… " + "word " * 5 + "a "
+
+
+@pytest.fixture
+def folder(serve, crawl):
+    def site_with(news, names, tide):
+        side = f"<aside>Latest news: {news}</aside>"
+        pages = {f"/{name}": side + page(text=f"All about {name}") for name in names}
+        pages["/tides"] = side + page(text=f"High water is at <b>{tide}</b> \x1b[2J today")
+        return pages | {"/": page(*pages, "/i.png"), "/i.png": png(len(news))}
+
+    site = serve(site_with("regatta", ["ropes", "sails", "oars"], "noon"))
+    crawl(site)
+    site.routes = site_with("storm", ["ropes", "sails", "masts"], "dusk")
+    crawl(site, prune=True)
+    return crawl(site).folder
+
+
+def test_diff_shows_text_and_a_shared_change_once(folder, command):
+    shown = command("diff", folder).stdout
+    assert "From run 1 to run 2: 1 added, 5 changed, 1 removed" in shown
+    assert "High water is at [-noon-]{+dusk+}" in shown
+    assert shown.count("[-regatta-]{+storm+}") == 1 and "On 3 pages" in shown
+    assert "<b>" not in shown and "\x1b" not in shown
+
+
+def test_diff_as_json_for_one_url_and_backwards(folder, command):
+    found = json.loads(command("diff", folder, "/ropes", "--from", 2, "--to", 1, "--json").stdout)
+    [entry] = found["changed"]
+    assert entry["passages"] == [{"old": "Latest news: storm", "new": "Latest news: regatta"}]
+
+
+def test_history_lists_runs_and_a_pruned_pages_versions(folder, command):
+    runs = json.loads(command("history", folder, "--json").stdout)["runs"]
+    assert [(run["number"], run["added"], run["removed"]) for run in runs] == [(1, 6, 0), (2, 1, 1)]
+    rows = command("history", folder, "/oars").stdout.splitlines()[2:]
+    assert [(row.split()[0], row.split()[3]) for row in rows] == [("1", "added"), ("2", "removed")]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["diff", "--from", "7"], "Run 7 does not exist. The copy has: 1 to 2."),
+        (["restore", "--to", "-1"], "Run -1 does not exist"),
+        (["history", "/never"], "no version of /never"),
+    ],
+)
+def test_what_is_not_there_is_named(folder, command, words, message):
+    done = command(words[0], folder, *words[1:])
+    assert done.returncode == 2 and message in done.stderr
