@@ -5,7 +5,7 @@ text. The page itself says which part holds what. search.js reads them.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -15,10 +15,15 @@ from mirror import assets, urls
 from mirror.report.names import href
 from mirror.search import search, terms
 from mirror.store.search_index import Index
+from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED
 
 K = TypeVar("K")
+Adder = Callable[[str, bytes], object]
+"""Writes a file, given its name under `_mirror/`."""
+Linker = Callable[[str], tuple[str, str]]
+"""Takes a page's path in the copy. Returns the reference to it, and the address to show."""
 
 PART_SIZE = 64 * 1024
 _FORMAT = 1  # Raise this when the parts change, and they are written again.
@@ -40,32 +45,47 @@ _SETTINGS = {
 
 def write(store: Store) -> set[str]:
     """Returns the names of the parts in `_mirror/search/` that the page uses."""
-    written = search.with_index(store, partial(_parts, store))
-    page = assets.encoded(
-        "search/templates/search.html",
-        site=urls.authority(store.origin),
-        home=href(store.home),
-        contents=written["contents"] | _SETTINGS,
-        query="",
-        hits=[],
-    )
+    written = search.with_index(store, partial(_current_parts, store))
+    page = _page(written, site=urls.authority(store.origin), home=href(store.home))
     store.tree.add("search.html", page)
     return set(written["sizes"])
+
+
+def export(copy: Snapshot, add: Adder, link: Linker, site: str) -> None:
+    """The page and its parts for an export, which may keep its pages elsewhere and has no report."""
+    written = search.with_index(copy, partial(_parts, add, link))
+    add("search.html", _page(written, site=site, home=link(copy.home)[0], is_exported=True))
+
+
+def _page(written: dict[str, Any], **values: object) -> bytes:
+    contents = written["contents"] | _SETTINGS
+    template = "search/templates/search.html"
+    return assets.encoded(template, contents=contents, query="", hits=[], **values)
 
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _parts(store: Store, index: Index) -> dict[str, Any]:
+def _edition(index: Index) -> str:
+    return search.digest_of([_FORMAT, search.VERSION, sorted(index.stamps().items())])
+
+
+def _current_parts(store: Store, index: Index) -> dict[str, Any]:
     """Write the parts, unless they are there already and of this very index."""
-    edition = search.digest_of([_FORMAT, search.VERSION, sorted(index.stamps().items())])
     written: dict[str, Any] | None = index.get("page")
-    if written and written["contents"]["edition"] == edition:
+    if written and written["contents"]["edition"] == _edition(index):
         sizes = written["sizes"].items()
         if all(store.tree.size(f"{ADDED}/search/{name}") == size for name, size in sizes):
             return written
-    written = {"sizes": {}}
+    written = _parts(store.tree.add, lambda path: (href(path), path), index)
+    index.set("page", written)
+    return written
+
+
+def _parts(add: Adder, link: Linker, index: Index) -> dict[str, Any]:
+    edition = _edition(index)
+    written: dict[str, Any] = {"sizes": {}}
     with index.transaction():
         pages = index.lengths()
         numbers = {id: number for number, (id, *_) in enumerate(pages)}
@@ -74,17 +94,16 @@ def _parts(store: Store, index: Index) -> dict[str, Any]:
             "lengths": [length for *_, length in pages],
             "titleLengths": [len(title.split()) for _, _, title, _ in pages],
         }
-        texts = enumerate(_text(index, path) for _, path, _, _ in pages)
+        texts = enumerate(_text(index, path, link) for _, path, _, _ in pages)
         for kind, rows in (("words", _words(index, numbers)), ("pages", texts)):
-            contents[kind] = _write(store, kind, edition, rows, written["sizes"])
+            contents[kind] = _write(add, kind, edition, rows, written["sizes"])
     written["contents"] = contents
-    index.set("page", written)
     return written
 
 
-def _text(index: Index, path: str) -> list[str]:
+def _text(index: Index, path: str, link: Linker) -> list[str]:
     _, entry = index.page(path)
-    return [href(path), path, entry.title, entry.body]
+    return [*link(path), entry.title, entry.body]
 
 
 def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[object]]]:
@@ -98,14 +117,14 @@ def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[ob
 
 
 def _write(
-    store: Store, kind: str, edition: str, rows: Iterable[tuple[Any, Any]], sizes: dict[str, int]
+    add: Adder, kind: str, edition: str, rows: Iterable[tuple[Any, Any]], sizes: dict[str, int]
 ) -> list[Any]:
     """Returns the first key of each part."""
     firsts: list[Any] = []
     for first, texts in _filled(rows):
         name = f"{kind}-{len(firsts)}.js"
         script = f'mirrorSearchPart("{name}","{edition}",[{",".join(texts)}]);\n'
-        store.tree.add(f"search/{name}", data := script.encode())
+        add(f"search/{name}", data := script.encode())
         sizes[name] = len(data)
         firsts.append(first)
     return firsts
