@@ -26,10 +26,10 @@ def public_path(script: Script) -> str:
 def names(script: Script) -> Iterator[str]:
     for match in islice(_SUFFIX.finditer(script.text), _MOST_EXPRESSIONS):
         node = script.node_at(*match.span(1))
-        while (
-            node and node.parent and (node.type == "string_fragment" or node.parent.type in _JOINS)
-        ):
-            node = node.parent
+        while node and (parent := script.parent(node)):
+            if node.type != "string_fragment" and parent.type not in _JOINS:
+                break
+            node = parent
         if node and node.type in _JOINS:
             yield from _Expression(script, node).values()
 

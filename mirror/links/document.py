@@ -56,7 +56,7 @@ class Document:
             return scripts.of_page(self.page)
         if self.script:
             return scripts.of_script(self.script, self.url, self.referrer)
-        return scripts.of_json(self.text.value, self.url) if self.kind is Kind.JSON else iter(())
+        return scripts.of_json(self.text, self.url) if self.kind is Kind.JSON else iter(())
 
     def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
         if self.page:

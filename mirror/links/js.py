@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from mirror.limits import MB
@@ -17,11 +18,21 @@ from mirror.links.text import Edit
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-LARGEST = 12 * MB  # A syntax tree takes some forty times the size of its text.
+LARGEST = 12 * MB
 SPECIFIER_MARK = "/*@mirror*/"
 
+_MANY_MARKS = 1_000_000
+_MOST_MARKS = 4_000_000
 _MOST_WORDS = 50_000
+_LONGEST_CHAIN = 16
+_MARKS = b",;:.()[]{}+-*/%<>=!~?&|^\"'`\n"
+_LITERAL = r"""[\w.+-]{1,40}+|"[\w .-]{0,40}+"|'[\w .-]{0,40}+'"""
+_FLAT = rf"(?:{_LITERAL}|[,:\s]){{0,60}}+"
+_LITERALS = re.compile(
+    rf"(?<=[\[,])(?:\s{{0,40}}+(?:{_LITERAL}|\[{_FLAT}\]|\{{{_FLAT}\}}),){{8,2000}}+"
+)
 _WORD = re.compile(r"(?:location|import|export)\b")
+_SIMPLE = re.compile(r"([\w$]+\.){0,3}location")
 _DATA = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.]+\s*[=(]\s*(?=[{\["])""")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
 # Where a name is declared or assigned to, rather than read: any child, or just the named field.
@@ -54,6 +65,9 @@ def unescape(text: str) -> str:
 class Script:
     def __init__(self, text: str) -> None:
         self.text = text
+        # The library finds a parent by walking down from the root, which is quadratic in depth.
+        self._parents: dict[Node, Node] = {}
+        self._path: list[Node] = []  # From the root to the node that was last looked up.
 
     @cached_property
     def is_data(self) -> bool:
@@ -67,17 +81,38 @@ class Script:
         return not self.text[end:].strip(" \r\n);")
 
     @cached_property
-    def _root(self) -> "Node":
+    def _root(self) -> "Node | None":
         from tree_sitter import Parser
 
+        if self.is_data or len(self.text) > LARGEST:
+            return None
         # One byte for each character, so that the tree's offsets are the text's.
         source = self.text if self.text.isascii() else re.sub(r"[^\0-\x7f]", _stand_in, self.text)
+        if len(source) > _MANY_MARKS and _marks(source) > _MANY_MARKS:
+            source = _LITERALS.sub(_blank, source)
+            if _marks(source) > _MOST_MARKS:
+                return None
         return Parser(_language()).parse(source.encode()).root_node
 
     def node_at(self, start: int, end: int) -> "Node | None":
-        if self.is_data or len(self.text) > LARGEST:
+        """The smallest node that holds a span. Asking in order of position takes linear time."""
+        if self._root is None:
             return None
-        return self._root.descendant_for_byte_range(start, end)
+        path = self._path
+        while path and not path[-1].start_byte <= start < end <= path[-1].end_byte:
+            path.pop()
+        path += [] if path else [self._root]
+        leaf = path[-1].descendant_for_byte_range(start, end)
+        cursor = path[-1].walk()
+        while path[-1] != leaf and cursor.goto_first_child_for_byte(start) is not None:
+            if child := cursor.node:
+                self._parents[child] = path[-1]
+                path.append(child)
+        return path[-1]
+
+    def parent(self, node: "Node | None") -> "Node | None":
+        """Of a node that `node_at` gave, or of one above it."""
+        return self._parents.get(node) if node else None
 
     def source(self, node: "Node") -> str:
         return self.text[node.start_byte : node.end_byte]
@@ -93,13 +128,12 @@ class Script:
     def _words(self) -> list[tuple["Node", "Node"]]:
         """Each use of a word that matters, with its parent."""
         found = []
-        for count, match in enumerate(_WORD.finditer(self.text) if not self.is_data else ()):
-            if count > _MOST_WORDS:
-                break
+        for match in islice(_WORD.finditer(self.text), 0 if self.is_data else _MOST_WORDS):
             node = self.node_at(*match.span())
             if node and (node.start_byte, node.end_byte) == match.span():
-                node = node.parent if node.type == "import" and _only_child(node) else node
-                if node and (parent := node.parent):
+                if (outer := self.parent(node)) and outer.type == "import":
+                    node = outer
+                if parent := self.parent(node):
                     found.append((node, parent))
         return found
 
@@ -143,27 +177,27 @@ class Script:
         if node.type == "property_identifier" and parent.type == "member_expression":
             return self._use_edits(parent)
         if node.type == "property_identifier" and parent.type == "pair_pattern":
-            return _destructuring_edits(parent.parent)
+            return self._destructuring_edits(self.parent(parent))
         if node.type == "shorthand_property_identifier_pattern":
-            return _destructuring_edits(parent)
-        outer = parent.parent if node.type == "string_fragment" else None
+            return self._destructuring_edits(parent)
+        outer = self.parent(parent) if node.type == "string_fragment" else None
         if outer and outer.type == "subscript_expression" and _is_field(outer, "index", parent):
             return self._use_edits(outer)
         return []
 
     def _use_edits(self, use: "Node") -> list[Edit]:
-        outer, parent = use, use.parent
+        outer, parent = use, self.parent(use)
         while parent and parent.type == "parenthesized_expression":
-            outer, parent = parent, parent.parent
+            outer, parent = parent, self.parent(parent)
         if parent is None or _binds(parent, outer):
             return []
         if parent.type.endswith("assignment_expression") and _is_field(parent, "left", outer):
             value = parent.child_by_field_name("right")
-            is_simple = re.fullmatch(r"([\w$]+\.){0,3}location", self.source(use))
+            is_simple = _SIMPLE.fullmatch(self.text, use.start_byte, use.end_byte)
             if not (value and is_simple and parent.type == "assignment_expression"):
                 return []
             return _wrap(value, f"__mirror.to({self.source(use)},")
-        if _is_field(parent, "function", outer) or _is_constructor(use):
+        if _is_field(parent, "function", outer) or self._is_constructor(use):
             return []
         edits = _wrap(use, "__mirror.at(")
         # The call ends an optional chain, so start another.
@@ -172,13 +206,34 @@ class Script:
             edits.append(_insert(access.start_byte, "?" if access.type == "." else "?."))
         return edits
 
+    def _is_constructor(self, node: "Node") -> bool:
+        for _ in range(_LONGEST_CHAIN):
+            if not ((parent := self.parent(node)) and _is_field(parent, "object", node)):
+                break
+            node = parent
+        return parent is not None and _is_field(parent, "constructor", node)
+
+    def _destructuring_edits(self, pattern: "Node | None") -> list[Edit]:
+        """`{location: here} = window` takes the property from a stand-in for the window."""
+        holder = self.parent(pattern)
+        if holder is None or holder.type not in ("variable_declarator", "assignment_expression"):
+            return []
+        value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
+        return _wrap(value, "__mirror.scope(") if value and value != pattern else []
+
+
+def _marks(source: str) -> int:
+    """A syntax tree takes some 200 bytes for each punctuation mark, and more for a statement."""
+    return len(source) - len(source.encode().translate(None, _MARKS)) + 2 * source.count(";")
+
+
+def _blank(literals: re.Match[str]) -> str:
+    """The tree is sound without some items of a list, and every offset stays."""
+    return literals[0] if _WORD.search(literals[0]) else " " * len(literals[0])
+
 
 def _stand_in(match: re.Match[str]) -> str:
     return " " if match[0].isspace() or match[0] == "\ufeff" else "_"
-
-
-def _only_child(node: "Node") -> bool:
-    return node.parent is not None and node.parent.type == "import"
 
 
 def _static_source(node: "Node", parent: "Node") -> "Node | None":
@@ -191,16 +246,12 @@ def _is_field(parent: "Node", field: str, child: "Node") -> bool:
 
 
 def _binds(parent: "Node", child: "Node") -> bool:
-    if parent.type in _BINDS_ALL or parent.children[0].type == "delete":
+    if parent.type in _BINDS_ALL:
         return True
+    if parent.type == "unary_expression":
+        return parent.children[0].type == "delete"
     fields = (*_BINDING_FIELDS, "left") if parent.type in _BINDS_LEFT else _BINDING_FIELDS
     return any(_is_field(parent, field, child) for field in fields)
-
-
-def _is_constructor(node: "Node") -> bool:
-    while (parent := node.parent) and _is_field(parent, "object", node):
-        node = parent
-    return parent is not None and _is_field(parent, "constructor", node)
 
 
 def _has_optional(node: "Node") -> bool:
@@ -208,20 +259,13 @@ def _has_optional(node: "Node") -> bool:
 
 
 def _is_optional(node: "Node") -> bool:
-    while node.type in _CHAIN:
+    for _ in range(_LONGEST_CHAIN):
+        if node.type not in _CHAIN:
+            break
         if _has_optional(node):
             return True
-        node = node.children[0]
+        node = node.child(0) or node
     return False
-
-
-def _destructuring_edits(pattern: "Node | None") -> list[Edit]:
-    """`{location: here} = window` takes the property from a stand-in for the window."""
-    holder = pattern.parent if pattern else None
-    if holder is None or holder.type not in ("variable_declarator", "assignment_expression"):
-        return []
-    value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
-    return _wrap(value, "__mirror.scope(") if value and value != pattern else []
 
 
 def _wrap(node: "Node", opening: str) -> list[Edit]:

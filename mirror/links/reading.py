@@ -22,8 +22,8 @@ def read(body: Body, job: Job) -> Reading:
         document = Document(body.read(), url, kind, charset, job.referrer)
         links = mark_nofollow(document.links) if says_nofollow(body.headers) else document.links
         return Reading(document, links, {})
-    if generators.reads_binary(url) and body.size <= limits.PARSED_SIZE:
-        named = (urls.resolve(url, name) for name in generators.from_binary(body.read()))
+    if generators.reads(url) and body.size <= limits.PARSED_SIZE:
+        named = (urls.resolve(url, name) for name in generators.from_file(body.read(), url))
         return Reading(None, dict.fromkeys(filter(None, named), Use.DATA), {})
     is_xml = kind is media.Kind.XML or ".xml" in url
     is_listing = job.use == Use.SITEMAP or (job.use & Use.SITEMAP and is_xml)

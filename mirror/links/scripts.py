@@ -11,6 +11,7 @@ from mirror.links import chunks, generators, guesses
 from mirror.links.guesses import Mention
 from mirror.links.html import Page, script_type
 from mirror.links.js import Script
+from mirror.links.text import Text
 from mirror.model import Use
 
 Found = Iterator[tuple[str | None, int]]
@@ -59,8 +60,10 @@ def of_page(page: Page) -> Found:
     yield from _guessed(guesses.mentions(values, is_code=False), [base], files)
 
 
-def of_json(text: str, url: str) -> Found:
-    yield from ((urls.resolve(url, name), Use.DATA) for name in generators.from_json(text, url))
+def of_json(source: Text, url: str) -> Found:
+    text = source.value
+    named = generators.from_file(source.data, url)
+    yield from ((urls.resolve(url, name), Use.DATA) for name in named)
     bases = list(dict.fromkeys([url, *guesses.ancestors(url)[1:2]]))
     yield from _guessed(guesses.mentions(text, is_code=False), bases, [url])
     if _SEARCH_INDEX.search(urls.path(url)):  # Its results can lead to pages that no link does.
@@ -110,7 +113,8 @@ def _imports(script: Script, url: str, mapped: Mapping[str, str]) -> Found:
 
 def _built(script: Script, url: str, files: Sequence[str]) -> Found:
     """Names that are put together at run time, by a bundler or a generator."""
-    for name in islice(generators.from_code(script.text, url, files), limits.GUESSES_PER_FILE):
+    code = generators.Code(script.text, url, files)
+    for name in islice(generators.from_code(code), limits.GUESSES_PER_FILE):
         yield urls.resolve(url, name), Use.DATA
     names = [
         Mention(name, Use.DATA) for name in islice(chunks.names(script), limits.GUESSES_PER_FILE)

@@ -97,7 +97,8 @@ def removals(markup: Markup, selectors: tuple[str, ...]) -> list[Edit]:
     """BeautifulSoup picks the elements, and their places in the text say what to cut."""
     from bs4 import BeautifulSoup
 
-    soup = BeautifulSoup(markup.text, "html.parser")
+    # Its parser raises on `<![ endif ]>`, which is a comment to browsers, as is `<!_ endif ]>`.
+    soup = BeautifulSoup(re.sub(r"<!\[(?!CDATA\[)", "<!_", markup.text), "html.parser")
     lines = [0, *(match.end() for match in re.finditer("\n", markup.text))]
     tags = soup.select(", ".join(selectors))
     starts = {lines[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0) for tag in tags}

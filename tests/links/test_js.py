@@ -81,3 +81,19 @@ def test_a_large_index_is_data_and_is_not_edited():
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_edits_of_any_text_lie_within_it(code):
     assert all(0 <= edit.start <= edit.end <= len(code) for edit in Script(code).edits(None))
+
+
+def test_a_script_of_dense_literals_is_adapted_without_a_node_for_each():
+    code = "x=[" + "1,'a',[2,3]," * 150_000 + "location]"
+    script = Script(code)
+    assert splice(code, script.edits(None)).endswith(", __mirror.at(location)]")
+    assert script.node_at(0, len(code)).descendant_count < 20_000
+
+
+def test_a_script_too_dense_for_a_tree_is_left_as_it_is():
+    assert Script("location.href;" + "f();" * 900_000).edits(None) == []
+
+
+def test_deep_nesting_is_adapted():
+    code = "(location," * 20_000 + "1" + ")" * 20_000
+    assert adapted(code).count("__at(location)") == 20_000

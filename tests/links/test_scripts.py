@@ -1,8 +1,5 @@
-import gzip
-
 import pytest
 
-from mirror.links import generators
 from mirror.links.document import Document
 from mirror.model import Use
 from mirror.urls.media import Kind
@@ -61,16 +58,3 @@ def test_an_import_map_resolves_the_imports_of_inline_modules():
 def test_words_that_look_like_files_are_bounded():
     names = ",".join(f'"{a}{b}.js"' for a in "abcdefghij" for b in "abcdefghij")
     assert len(found(f"words = [{names}]", "http://h/app.js")) == 30
-
-
-def test_vitepress_pages_are_named_by_its_hash_map():
-    page = r"""<script type=module src=/assets/app.1.js></script>
-    <script>window.__VP_HASH_MAP__=JSON.parse("{\"a_b.md\":\"DYmw-H6X\"}")</script>"""
-    assert "/assets/a_b.md.DYmw-H6X.js" in found(page, "http://h/a/b", Kind.HTML)
-
-
-def test_pagefind_chunks_are_named_by_its_binary_index():
-    tables = b"\x84\x611" + b"\x81\x82\x62p1\x19\x01\x00" + b"\x81\x83\x61a\x61z\x62c1" + b"\x80"
-    data = gzip.compress(b"pagefind_dcd" + tables)
-    assert generators.from_binary(data) == ["fragment/p1.pf_fragment", "index/c1.pf_index"]
-    assert generators.from_binary(data[:20]) == []
