@@ -52,7 +52,7 @@ def write(store: Store) -> set[str]:
 
 
 def export(copy: Snapshot, add: Adder, link: Linker, site: str) -> None:
-    """The page and its parts for an export, which may keep its pages elsewhere and has no report."""
+    """The page and its parts for an export, which has addresses of its own and no report."""
     written = search.with_index(copy, partial(_parts, add, link))
     add("search.html", _page(written, site=site, home=link(copy.home)[0], is_exported=True))
 
