@@ -28,10 +28,12 @@ class Use:
     DROPPED: Final = 512  # A Retriever subclass left it out.
     BEACON: Final = 1024  # An image too small to see, there to count visits.
     SITEMAP: Final = 2048
+    NO_REFERRER: Final = 32768  # The page asks that the request not name it.
 
     NEEDED: Final = ASSET | FRAME
     CERTAIN: Final = LINK | NEEDED
     NAVIGATION: Final = LINK | FORM
+    MARKS: Final = NOFOLLOW | DROPPED | NO_REFERRER  # Said of one link, and not of its URL.
     BITS: Final = 16
 
 
@@ -139,10 +141,18 @@ class Job:
     depth: int = 0
     etag: str = ""
     modified: str = ""
+    sent_from: str | None = None  # The page for the Referer header, if that is not `referrer`.
 
     @property
     def address(self) -> str:
         return self.via or self.url
+
+    @property
+    def referring_page(self) -> str:
+        """After a redirect, `referrer` is the URL that redirected, which no browser would send."""
+        if self.sent_from is not None:
+            return self.sent_from
+        return "" if self.hops else self.referrer
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ T = TypeVar("T")
 MAX_JOBS = 128
 AUTO_JOBS = 32
 SCRIPT_MODES = ("adapt", "keep", "drop")
+PROTOCOLS = ("auto", "pfs", "tlsv1", "tlsv1_1", "tlsv1_2", "tlsv1_3")
 RESTRICTIONS = ("unix", "windows", "nocontrol", "ascii", "lowercase", "uppercase")
 
 
@@ -152,6 +153,9 @@ class Options:
     proxy: bool = _access(True, "--no-proxy", "Ignore proxies named in the environment.")
     check_certificate: bool = _access(True, "--no-check-certificate", "Carry on when a "
                                       "certificate cannot be verified.")
+    secure_protocol: str = _access("auto", "--secure-protocol NAME", "The oldest TLS to accept: "
+                                   "TLSv1 or TLSv1_1, which allow weak ciphers too, TLSv1_2 "
+                                   "(default) or TLSv1_3.", read=values.choice(*PROTOCOLS))
     ca_certificate: str = _access("", "--ca-certificate FILE", "Also trust this authority (PEM).")
     certificate: str = _access("", "--certificate FILE", "Client certificate (PEM).")
     private_key: str = _access("", "--private-key FILE", "Key for --certificate, if apart.")

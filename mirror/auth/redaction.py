@@ -96,6 +96,7 @@ def _replace_content(result: Result, body: Body, data: bytes) -> None:
     digest = hashlib.sha256(data).hexdigest()
     result.outcome = replace(body, content=data, size=len(data), digest=digest)
     if old := result.document:
-        result.document = Document(data, old.url, old.kind, old.charset, old.referrer)
+        refresh = body.headers.get("refresh", "")
+        result.document = Document(data, old.url, old.kind, old.charset, old.referrer, refresh)
     if result.original:
         result.original = zlib.compress(data, 1)

@@ -48,7 +48,7 @@ _ADVICE = {
     "-4 --inet4-only -6 --inet6-only --prefer-family --bind-address": "the system chooses",
     "--no-cookies --no-cache --no-http-keep-alive --https-only --max-redirect --default-page "
     "--convert-file-only --protocol-directories --no-use-server-timestamps --content-on-error "
-    "--ignore-length --save-headers --secure-protocol --ca-directory --config --backups "
+    "--ignore-length --save-headers --ca-directory --config --backups "
     "--local-encoding --remote-encoding --no-iri --retry-on-http-error --warc-cdx --warc-header "
     "--warc-max-size --no-warc-compression": "leave it out",
 }
@@ -97,7 +97,7 @@ def translate(words: Sequence[str], ours: Mapping[str, bool]) -> Translation:
     if names & {"--recursive", "--mirror"}:
         # First, so that -l or -m wins. The copy may remember --page from an earlier -p.
         result.flags += ["--level=5", "--no-page"]
-    elif "--page-requisites" in names and not names & {"-l", "--level"}:
+    elif "--page-requisites" in names:
         result.flags.append("--page")
     if "--no-clobber" in names and "--convert-links" in names:
         result.warnings.append("-nc is ignored, as in wget, because -k is given.")

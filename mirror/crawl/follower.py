@@ -21,8 +21,6 @@ from mirror.store.store import Store
 from mirror.urls import media
 from mirror.urls.media import Kind
 
-_MARKS = Use.NOFOLLOW | Use.DROPPED
-
 
 class Follower:
     """Each public method returns the jobs that are now to be done."""
@@ -112,12 +110,23 @@ class Follower:
         wanted, rule = self._scope.judge(url, use, depth, parent.address)
         if wanted and use & Use.NAVIGATION and not wanted & Use.NAVIGATION:
             depth -= 1
-        wanted &= ~_MARKS
+        wanted &= ~Use.MARKS
         if seen.is_wanted(key):
             return self._meet_again(key, wanted, depth, parent.address)
         nesting = 0 if wanted & Use.NAVIGATION else parent.nesting + 1
+        page = parent.referring_page if hops else parent.address
+        sent_from = "" if use & Use.NO_REFERRER else page
         job = Job(
-            key, parent.address, self._via(url, key), wanted, 1, hops, nesting, ancestry, depth
+            key,
+            parent.address,
+            self._via(url, key),
+            wanted,
+            1,
+            hops,
+            nesting,
+            ancestry,
+            depth,
+            sent_from=sent_from,
         )
         refusal = self._limit_reached(job, parent) if wanted else rule
         if wanted and not refusal:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from mirror.model import Job, Links, Use
 
 _USES = (1 << Use.BITS) - 1
-_MARKS = Use.NOFOLLOW | Use.DROPPED  # A link without one of these says more than a link with it.
 
 
 class Seen:
@@ -76,13 +75,15 @@ class Seen:
         """The links that name a new URL or a new use. On most pages, few do."""
         get = self._wanted.get
         return [
-            (url, use) for url, use in links.items() if use & ~get(url, 0) & ~_MARKS or not get(url)
+            (url, use)
+            for url, use in links.items()
+            if use & ~get(url, 0) & ~Use.MARKS or not get(url)
         ]
 
     def want(self, url: str, use: int, depth: int) -> None:
         """Add a URL, or add to what is known of it."""
         old = self._wanted.get(url, depth << Use.BITS)
-        self._wanted[url] = min(depth, old >> Use.BITS) << Use.BITS | old & _USES | use & ~_MARKS
+        self._wanted[url] = min(depth, old >> Use.BITS) << Use.BITS | old & _USES | use & ~Use.MARKS
         self._refused.pop(url, None)
 
     def wait_for(self, job: Job) -> None:
@@ -99,5 +100,5 @@ class Seen:
         """Whether a link at least as good as this one has been refused already."""
         if (old := self._refused.get(url)) is None:
             return False
-        is_better = use & ~old & ~_MARKS or old & _MARKS & ~use or depth < old >> Use.BITS
+        is_better = use & ~old & ~Use.MARKS or old & Use.MARKS & ~use or depth < old >> Use.BITS
         return not is_better

@@ -1,8 +1,9 @@
 """One response, read as whatever it is: its links, and the edits that would replace them."""
 
 from functools import cached_property
+from html import escape
 
-from mirror.links import css, manifest, markup, scripts
+from mirror.links import attributes, css, manifest, markup, scripts
 from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
 from mirror.links.js import Script
@@ -20,8 +21,15 @@ _MARKUP = media.PAGES | {Kind.SVG}
 
 class Document:
     def __init__(
-        self, data: bytes, url: str, kind: Kind, charset: str = "", referrer: str = ""
+        self,
+        data: bytes,
+        url: str,
+        kind: Kind,
+        charset: str = "",
+        referrer: str = "",
+        refresh: str = "",
     ) -> None:
+        self.refresh = refresh  # The Refresh header.
         self.referrer = referrer
         self.url = url
         self.kind = kind
@@ -37,9 +45,10 @@ class Document:
         if kind in _MARKUP:
             self.page = Page(markup.Markup(self.text.value, self.xml), url, self.text.codec)
 
-    def __reduce__(self) -> tuple[type["Document"], tuple[bytes, str, Kind, str, str]]:
+    def __reduce__(self) -> tuple[type["Document"], tuple[bytes, str, Kind, str, str, str]]:
         """Its trees cannot be pickled, so another process parses it again."""
-        return Document, (self.text.data, self.url, self.kind, self.charset, self.referrer)
+        given = self.url, self.kind, self.charset, self.referrer, self.refresh
+        return Document, (self.text.data, *given)
 
     @cached_property
     def links(self) -> Links:
@@ -60,13 +69,24 @@ class Document:
 
     def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
         if self.page:
-            return self.page.edits(mapper, adjust)
+            return self.page.edits(mapper, adjust) + self._refresh_edits(self.page, mapper)
         context = Context(self.url, self.text.codec, mapper)
         if self.kind is Kind.CSS:
             return css.edits(self.text.value, context)
         if self.kind is Kind.MANIFEST:
             return manifest.edits(self.text.value, context)
         return []
+
+    def _refresh_edits(self, page: Page, mapper: Mapper) -> list[Edit]:
+        """A file has no headers, so where Refresh leads is written into the page."""
+        if not self.refresh or self.kind is Kind.SVG:
+            return []
+        value = self.refresh.encode("latin-1").decode("utf-8", "replace")
+        content = attributes.refresh(value, Context(self.url, self.text.codec, mapper))
+        if content == value and "://" not in value:  # It names no URL, and would only reload.
+            return []
+        at, end = page.markup.head_start(), "/>" if self.xml else ">"
+        return [Edit(at, at, f'<meta http-equiv="refresh" content="{escape(content)}"{end}')]
 
 
 def mark_nofollow(links: Links) -> Links:
@@ -75,6 +95,6 @@ def mark_nofollow(links: Links) -> Links:
 
 
 def says_nofollow(headers: Headers) -> bool:
-    """An X-Robots-Tag that names a robot, as in `otherbot: nofollow`, is for that one alone."""
-    tag = headers.get("x-robots-tag", "").lower().removeprefix("mirror:")
-    return any(word.strip() in ("nofollow", "none") for word in tag.partition(":")[0].split(","))
+    """Of X-Robots-Tag, only the rules that bind us are stored."""
+    tag = headers.get("x-robots-tag", "")
+    return any(word.strip() in ("nofollow", "none") for word in tag.split(","))

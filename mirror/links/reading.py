@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mirror import limits, urls
-from mirror.links import generators, sitemap
+from mirror.links import generators, referrers, sitemap
 from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
 from mirror.model import Body, Job, Links, Use
 from mirror.urls import media
@@ -19,8 +19,11 @@ def read(body: Body, job: Job) -> Reading:
     url, kind = job.address, media.kind_of(body.media_type)
     if kind in SCANNED and body.size <= limits.PARSED_SIZE:
         charset = media.charset(body.headers.get("content-type", ""))
-        document = Document(body.read(), url, kind, charset, job.referrer)
+        refresh = body.headers.get("refresh", "")
+        document = Document(body.read(), url, kind, charset, job.referrer, refresh)
         links = mark_nofollow(document.links) if says_nofollow(body.headers) else document.links
+        if document.page:
+            links = referrers.mark(links, document.page, body.headers.get("referrer-policy", ""))
         return Reading(document, links, {})
     if generators.reads(url) and body.size <= limits.PARSED_SIZE:
         named = (urls.resolve(url, name) for name in generators.from_file(body.read(), url))

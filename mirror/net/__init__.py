@@ -1,1 +1,1 @@
-"""The only caller of requests and of the browser."""
+"""The only caller of requests."""

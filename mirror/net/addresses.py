@@ -28,11 +28,17 @@ class AddressGuard:
     def __init__(self, start_hosts: Iterable[str], allow_private: bool) -> None:
         self._undecided = {_bare(host) for host in start_hosts}
         self._allow_private = allow_private
+        self._answering: dict[str, str] = {}
+
+    def prefer(self, host: str, address: str) -> None:
+        """This address of the host has answered, so it comes first from now on."""
+        self._answering[host] = address
 
     def resolve(self, host: str, port: int) -> list[str]:
         """The addresses that may be connected to. Connect to these, not to the name again."""
         answers = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         addresses = list(dict.fromkeys(str(answer[4][0]) for answer in answers))
+        addresses.sort(key=lambda address: address != self._answering.get(host))
         public = [address for address in addresses if is_public(address)]
         if _bare(host) in self._undecided:
             self._allow_private |= not public

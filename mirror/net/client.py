@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import math
-import ssl
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,17 +52,19 @@ class Client:
         self._aborted = threading.Event()
         self._free_at = 0.0
         self._proxies: dict[str, dict[str, str]] = {}
-        self._tls: ssl.SSLContext | None = None
+        self._tls = tls.Contexts(options)
         self._adapter = transport.Adapter(
-            options.connections, self._tls_context, options.check_certificate
+            options.connections, self._tls.get, options.check_certificate
         )
         self._headers = {
             "User-Agent": values.header(f"User-Agent: {options.user_agent}")[1],
             "Accept": "*/*",
             "Accept-Encoding": ACCEPT_ENCODING,
+            # Some servers fail without it. Naming a language would make a copy depend on who runs.
+            "Accept-Language": "*",
         }
         if options.ca_certificate or options.certificate:
-            self._tls_context()  # Report a bad file now, not once for each URL.
+            self._tls.get()  # Report a bad file now, not once for each URL.
 
     @contextlib.contextmanager
     def open(
@@ -126,7 +127,9 @@ class Client:
         # A request line cannot hold a space, which URL parsing leaves in some places.
         target = quote(urls.target(url), safe=_VISIBLE)
         while True:
-            exchange = transport.Exchange(url, target, self.guard, timeout or math.inf)
+            exchange = transport.Exchange(
+                url, target, self.guard, self._adapter, timeout or math.inf
+            )
             transport.current.exchange = self._active[threading.get_ident()] = exchange
             self.peak = max(self.peak, len(self._active))
             if self._aborted.is_set():
@@ -172,11 +175,6 @@ class Client:
                 self.guard.check_proxied(urls.hostname(url))
             self._proxies[origin] = {"all": proxy} if proxy else {}
         return self._proxies[origin]
-
-    def _tls_context(self) -> ssl.SSLContext:
-        with self._lock:
-            self._tls = self._tls or tls.context_for(self.options)
-            return self._tls
 
 
 def _was_closed(error: requests.ConnectionError) -> bool:

@@ -38,6 +38,8 @@ class Credentials:
             for origin in same_or_safer(urls.origin(start.url)):
                 if any(given) or origin not in self._users:
                     self._users[origin] = given
+        # A site is its host with and without `www.`, and either may redirect to the other.
+        self._site = {*self._users, *map(_twin, self._users)}
         has_token = not all(map(_PLAIN_HEADER.match, self._extra))
         self._is_given = has_token or any(map(any, self._users.values()))
         self._basic: set[str] = set()
@@ -71,7 +73,7 @@ class Credentials:
 
     def headers(self, method: str, url: str) -> dict[str, str]:
         origin = urls.origin(url)
-        if origin not in self._users:
+        if origin not in self._site:
             return {}
         if origin in self._digest:
             return {"Authorization": self._sign(method, url), **self._extra}
@@ -126,6 +128,11 @@ def same_or_safer(origin: str) -> set[str]:
     if origin.startswith("http://") and urls.authority(origin) == urls.hostname(origin):
         return {origin, "https" + origin[4:]}
     return {origin}
+
+
+def _twin(origin: str) -> str:
+    bare = origin.replace("//www.", "//", 1)
+    return bare if bare != origin else origin.replace("//", "//www.", 1)
 
 
 def _from_netrc(host: str, user: str) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from email.message import Message
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from urllib3 import HTTPResponse
 
@@ -26,6 +26,7 @@ from mirror.model import (
 )
 from mirror.net import body, failures
 from mirror.net.client import Client
+from mirror.policy import robots
 from mirror.urls import media
 
 # A list of what is safe, since a token can come back in a header of any name.
@@ -36,11 +37,14 @@ _STORED = (
     "content-disposition",
     "etag",
     "last-modified",
+    "referrer-policy",
+    "refresh",
     "x-robots-tag",
 )
 _PROGRESS = 64 * 1024
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
+_EXTENDED_NAME = re.compile(r"""filename\*\s*=\s*"?(utf-8|iso-8859-1)'[\w-]*'([^;"]+)""", re.I)
 _READ_IN_DRY_RUN = media.REWRITTEN | {media.Kind.XML}
 
 
@@ -94,10 +98,11 @@ def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
 
 
 def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
-    headers = {"Accept": ACCEPT_PAGES} if job.use & (Use.LINK | Use.FRAME | Use.FORM) else {}
-    if job.referrer:  # Other hosts learn only the origin, as they do from a browser.
-        same = urls.origin(job.referrer) == urls.origin(job.address)
-        headers["Referer"] = job.referrer if same else urls.origin(job.referrer) + "/"
+    headers = {"Referer": referer} if (referer := _referer(job)) else {}
+    # Asked for an image as a page, image hosts answer with a viewer.
+    is_media = media.expected(job.address).startswith(("image/", "video/", "audio/"))
+    if job.use & (Use.LINK | Use.FRAME | Use.FORM) and not is_media:
+        headers["Accept"] = ACCEPT_PAGES
     if sink.size:
         wanted = {"Range": f"bytes={sink.size}-", "If-Range": _validator(sink.headers)}
         return {**headers, **wanted, "Accept-Encoding": "identity"}
@@ -108,6 +113,15 @@ def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
     if job.modified:
         headers["If-Modified-Since"] = job.modified
     return headers
+
+
+def _referer(job: Job) -> str:
+    """As from a browser: other origins learn only the origin, and plain http nothing of https."""
+    page = job.referring_page
+    if not page or urls.origin(page) == urls.origin(job.address):
+        return page
+    is_downgrade = page.startswith("https:") and job.address.startswith("http:")
+    return "" if is_downgrade else urls.origin(page) + "/"
 
 
 def _validator(headers: Headers) -> str:
@@ -144,6 +158,8 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | None:
 
 def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome | None:
     headers = {name: _one_line(raw.headers[name]) for name in _STORED if name in raw.headers}
+    if "x-robots-tag" in headers:  # Once its lines are joined, whose they are cannot be told.
+        headers["x-robots-tag"] = _one_line(robots.own_tags(raw.headers.getlist("X-Robots-Tag")))
     skip, total = 0, None
     if raw.status == 206:
         if (span := _continuation(raw, headers, sink)) is None:
@@ -185,7 +201,12 @@ def _one_line(value: str) -> str:
 def _offered_name(headers: Headers) -> str:
     if "content-disposition" not in headers:
         return ""
-    message = Message()
     text = headers["content-disposition"].encode("latin-1").decode("utf-8", "replace")
+    if extended := _EXTENDED_NAME.search(text):  # It wins over `filename` (RFC 6266).
+        return unquote(extended[2], extended[1]).strip(". ")
+    message = Message()
     message["Content-Disposition"] = text
-    return message.get_filename("").strip(". ")
+    try:
+        return message.get_filename("").strip(". ")
+    except (TypeError, ValueError):  # From numbered parts that contradict each other.
+        return ""

@@ -12,12 +12,20 @@ from http import HTTPStatus
 import requests
 from urllib3 import exceptions
 
+from mirror import limits
 from mirror.model import Failed, Fault
 from mirror.net.addresses import PrivateAddressError
+from mirror.net.head import HeadTooLargeError
 
 NETWORK_ERRORS = (OSError, exceptions.HTTPError, http.client.HTTPException, PrivateAddressError)
 _UNREADABLE_RETRY_AFTER = 2.0
 _YEAR = 365 * 86400.0
+# OpenSSL's words for a version, a cipher or a key that is no longer accepted.
+_OUTDATED = re.compile(
+    "unsupported protocol|protocol version|handshake failure|too small|too weak|legacy|cipher"
+    "|insufficient security|wrong signature type"
+)
+_IF_OLD = "if the server is old, --secure-protocol=TLSv1 allows weaker encryption"
 
 
 def from_status(status: int, headers: Mapping[str, str]) -> Failed:
@@ -65,7 +73,10 @@ def from_error(error: BaseException) -> Failed:
         return Failed(Fault.PRIVATE, "a private address (--allow-private permits it)")
     if cause := caused_by(ssl.SSLCertVerificationError):
         detail = str(getattr(cause, "verify_message", "") or "it is not trusted").rstrip(".")
-        return Failed(Fault.TLS, f"bad certificate: {detail} (see --ca-certificate)")
+        advice = _IF_OLD if _OUTDATED.search(detail) else "see --ca-certificate"
+        return Failed(Fault.TLS, f"bad certificate: {detail} ({advice})")
+    if caused_by(HeadTooLargeError):
+        return Failed(Fault.LIMIT, f"over {limits.HEADERS_SIZE // 1024} KB of headers")
     if caused_by(requests.exceptions.InvalidSchema):
         return Failed(Fault.UNREACHABLE, "a SOCKS proxy needs mirror's 'socks' extra")
     if caused_by(exceptions.ProxyError, exceptions.ProxySchemeUnknown):
@@ -81,12 +92,19 @@ def from_error(error: BaseException) -> Failed:
         return Failed(Fault.TIMEOUT, "timed out")
     if caused_by(exceptions.NewConnectionError):
         return Failed(Fault.UNREACHABLE, "the host cannot be reached")
-    if isinstance(error, requests.exceptions.SSLError) and not caused_by(ssl.SSLEOFError):
-        detail = str(getattr(caused_by(ssl.SSLError), "reason", "") or "handshake")
-        return Failed(Fault.TLS, f"TLS failed: {detail.lower().replace('_', ' ')}")
+    if isinstance(error, requests.exceptions.SSLError):
+        return _from_handshake(caused_by(ssl.SSLError))
     if caused_by(exceptions.DecodeError):
         return Failed(Fault.BROKEN, "the compressed body is damaged")
     return Failed(Fault.BROKEN, "the connection closed before the answer was whole")
+
+
+def _from_handshake(error: BaseException | None) -> Failed:
+    if isinstance(error, ssl.SSLEOFError):  # A busy server does this too, so it is tried again.
+        return Failed(Fault.BROKEN, f"the connection closed in the TLS handshake ({_IF_OLD})")
+    detail = str(getattr(error, "reason", "") or "handshake").lower().replace("_", " ")
+    advice = f" ({_IF_OLD})" if _OUTDATED.search(detail) else ""
+    return Failed(Fault.TLS, f"TLS failed: {detail}{advice}")
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

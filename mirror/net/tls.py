@@ -2,6 +2,8 @@
 
 import os
 import ssl
+import sys
+import threading
 import warnings
 
 from urllib3.exceptions import InsecureRequestWarning
@@ -9,9 +11,43 @@ from urllib3.exceptions import InsecureRequestWarning
 from mirror.errors import UsageError
 from mirror.options import Options
 
+_OLDEST = {
+    "tlsv1": ssl.TLSVersion.TLSv1,
+    "tlsv1_1": ssl.TLSVersion.TLSv1_1,
+    "tlsv1_3": ssl.TLSVersion.TLSv1_3,
+}
+_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
 
-def context_for(options: Options) -> ssl.SSLContext:
+
+class Contexts:
+    """truststore holds a context's lock through a whole handshake, so threads share none of its."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._lock = threading.Lock()
+        self._made: dict[int, ssl.SSLContext] = {}
+
+    def get(self) -> ssl.SSLContext:
+        owner = 0 if _has_bundle() else threading.get_ident()
+        with self._lock:
+            if owner not in self._made:
+                self._made[owner] = _context(self._options)
+            return self._made[owner]
+
+
+def _has_bundle() -> bool:
+    """On Linux truststore would reload the system's bundle for each connection, to the same end."""
+    return sys.platform == "linux" and bool(ssl.get_default_verify_paths().cafile)
+
+
+def _context(options: Options) -> ssl.SSLContext:
     context = _verifying(options) if options.check_certificate else _unverified()
+    oldest = _OLDEST.get(options.secure_protocol, ssl.TLSVersion.TLSv1_2)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        context.minimum_version = oldest
+    if oldest < ssl.TLSVersion.TLSv1_2:
+        context.set_ciphers("ALL:!aNULL:!eNULL:@SECLEVEL=0")
+        context.options |= _LEGACY_SERVER_CONNECT
     if options.certificate:
         try:
             context.load_cert_chain(options.certificate, options.private_key or None, password="")
@@ -23,13 +59,11 @@ def context_for(options: Options) -> ssl.SSLContext:
 
 
 def _verifying(options: Options) -> ssl.SSLContext:
-    import truststore
-
-    # On Linux truststore reloads the system's bundle for every connection, to the same end.
-    is_linux = os.name == "posix" and os.uname().sysname == "Linux"
-    if is_linux and ssl.get_default_verify_paths().cafile:
+    if _has_bundle():
         context = ssl.create_default_context()
     else:
+        import truststore
+
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     for file in filter(None, (options.ca_certificate, os.environ.get("REQUESTS_CA_BUNDLE"))):
         try:

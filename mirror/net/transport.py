@@ -1,17 +1,19 @@
 """Hooks under requests, for what it gets wrong for a crawler or cannot do.
 
-They send the URL as a browser would, skip 1xx answers, put a deadline on headers, vet addresses
-and let another thread abort a read. Each leans on a private name, and has a test on a real socket.
+They send the URL and read headers as a browser would, put a deadline on headers, vet addresses and
+let another thread abort a read. Each leans on a private name, and has a test on a real socket.
 """
 
 import contextlib
 import http.client
 import io
 import math
+import queue
 import socket
 import ssl
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,8 +23,12 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError, NameResolutionError
 
-from mirror import urls
+from mirror import limits, urls
+from mirror.net import head
 from mirror.net.addresses import AddressGuard
+
+_FRAMING = ("Connection", "Content-Length", "Keep-Alive", "Proxy-Connection", "Transfer-Encoding")
+_FIRST_PATIENCE = 1.5  # Seconds for one of a host's addresses, before the next is tried.
 
 
 @dataclass(slots=True)
@@ -32,6 +38,7 @@ class Exchange:
     url: str
     target: str
     guard: AddressGuard
+    adapter: "Adapter"
     header_seconds: float
     deadline: float = math.inf
     reused: bool = True
@@ -83,15 +90,21 @@ class _Response(http.client.HTTPResponse):
 
     def begin(self) -> None:
         current.exchange.deadline = time.monotonic() + current.exchange.header_seconds
-        super().begin()
-        current.exchange.deadline = math.inf
-
-    def _read_status(self) -> tuple[str, int, str]:
         while True:
-            status: tuple[str, int, str] = super()._read_status()  # type: ignore[misc]
-            if not 102 <= status[1] < 200:
-                return status
-            http.client.parse_headers(self.fp)
+            version, status, _ = self._read_status()  # type: ignore[attr-defined]
+            headers = head.read(self.fp, must_end=status < 300)
+            if status >= 200 or status == http.client.SWITCHING_PROTOCOLS:
+                break
+        current.exchange.deadline = math.inf
+        # http.client is shown only the lines that tell it where the body ends.
+        framing = (f"{name}: {headers[name][:100]}" for name in _FRAMING if name in headers)
+        shown = "\r\n".join([f"{version} {status}", *framing, "", ""]).encode("latin-1")
+        stream, self.fp = self.fp, io.BufferedReader(io.BytesIO(shown))
+        try:
+            super().begin()
+        finally:
+            self.fp = stream
+        self.headers = self.msg = headers
 
 
 class _Hooks(urllib3.connection.HTTPConnection):
@@ -101,55 +114,89 @@ class _Hooks(urllib3.connection.HTTPConnection):
         exact = current.exchange.target if url.startswith("/") else current.exchange.url
         super().request(method, exact, *args, **kwargs)
 
+    def connect(self) -> None:
+        exchange = current.exchange
+        exchange.reused = False
+        exchange.adapter.close_surplus()
+        if exchange.url.startswith("https:"):
+            self.ssl_context = exchange.adapter.tls_context()
+        super().connect()
+
     def _new_conn(self) -> socket.socket:
-        current.exchange.reused = False
         if self.proxy or hasattr(self, "_socks_options"):
             return super()._new_conn()
-        name = self._dns_host
+        name, timeout, guard = self._dns_host, self.timeout, current.exchange.guard
         try:
-            *others, last = current.exchange.guard.resolve(name, self.port)
-            for self._dns_host in others:
-                with contextlib.suppress(ConnectTimeoutError):
-                    return super()._new_conn()
-            self._dns_host = last
-            return super()._new_conn()
+            sock = self._dial(guard.resolve(name, self.port), current.exchange.header_seconds)
+            guard.prefer(name, self._dns_host)
         except (socket.gaierror, UnicodeError) as error:
             raise NameResolutionError(name, self, socket.gaierror(str(error))) from error
         finally:
-            self._dns_host = name
+            self._dns_host, self.timeout = name, timeout
+        sock.settimeout(timeout)
+        return sock
+
+    def _dial(self, addresses: list[str], timeout: float) -> socket.socket:
+        """Give each address a moment. Only then wait in full for those that were silent."""
+        brief = min(timeout, _FIRST_PATIENCE) if len(addresses) > 1 else timeout
+        tries = deque((address, brief) for address in addresses)
+        while True:
+            self._dns_host, patience = tries.popleft()
+            self.timeout = None if patience == math.inf else patience
+            try:
+                return super()._new_conn()
+            except ConnectTimeoutError as error:  # A refusal is one too.
+                if patience < timeout and isinstance(error.__cause__, TimeoutError):
+                    tries.append((self._dns_host, timeout))
+                if not tries or current.exchange.aborted:
+                    raise
 
 
 _hooked: dict[type, type] = {}
 
 
 class Adapter(HTTPAdapter):
-    """Keeps one pool for each origin, and one TLS context for all of them."""
+    """Keeps a pool for each recent origin, and bounds the idle connections in all of them."""
 
     def __init__(self, connections: int, tls: Callable[[], ssl.SSLContext], verify: bool) -> None:
-        super().__init__(pool_connections=64, pool_maxsize=connections)
-        self._tls = tls
+        super().__init__(pool_connections=1, pool_maxsize=connections)
+        self.tls_context = tls
         self._verify = verify
-        self._last: tuple[str, Any] = "", None
+        self._most_idle = max(limits.IDLE_CONNECTIONS, connections)
+        self._pools: dict[str, Any] = {}  # The one that was used last is last.
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        self._close_idle(keep=0)
+        super().close()
+
+    def close_surplus(self) -> None:
+        """macOS allows 256 open files, and each connection is one."""
+        self._close_idle(keep=self._most_idle)
+
+    def _close_idle(self, keep: int) -> None:
+        with self._lock:
+            for pool in reversed(self._pools.values()):
+                idle = sum(bool(each and each.sock) for each in list(pool.pool.queue))
+                keep -= idle
+                if idle and keep < 0:
+                    _empty(pool.pool)
 
     def build_connection_pool_key_attributes(
         self, request: Any, verify: Any, cert: Any = None
     ) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(request, self._verify)
-        if host["scheme"] == "https":
-            pool["ssl_context"] = self._tls()
-        return host, pool
+        return super().build_connection_pool_key_attributes(request, self._verify)
 
     def get_connection_with_tls_context(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        origin, pool = self._last
-        if origin == urls.origin(request.url) and pool.pool is not None:
-            return pool  # Looking it up is a tenth of the cost of a request.
-        pool = super().get_connection_with_tls_context(request, *args, **kwargs)
-        if not issubclass(plain := pool.ConnectionCls, _Hooks):
-            if plain not in _hooked:
-                bases = (_Hooks,) if issubclass(_Hooks, plain) else (_Hooks, plain)
-                _hooked[plain] = type(plain.__name__, bases, {})
-            pool.ConnectionCls = _hooked[plain]
-        self._last = urls.origin(request.url), pool
+        origin = urls.origin(request.url)
+        with self._lock:
+            if not (pool := self._pools.pop(origin, None)):
+                pool = _with_hooks(
+                    super().get_connection_with_tls_context(request, *args, **kwargs)
+                )
+            self._pools[origin] = pool
+            if len(self._pools) > self._most_idle:
+                _empty(self._pools.pop(next(iter(self._pools))).pool)
         return pool
 
     def request_url(self, request: Any, proxies: Any) -> str:
@@ -164,6 +211,23 @@ class Adapter(HTTPAdapter):
         response.raw, response.status_code, response.request = resp, resp.status, req
         response.headers = resp.headers
         return response
+
+
+def _with_hooks(pool: Any) -> Any:
+    if not issubclass(plain := pool.ConnectionCls, _Hooks):
+        if plain not in _hooked:
+            bases = (_Hooks,) if issubclass(_Hooks, plain) else (_Hooks, plain)
+            _hooked[plain] = type(plain.__name__, bases, {})
+        pool.ConnectionCls = _hooked[plain]
+    return pool
+
+
+def _empty(idle: "queue.LifoQueue[Any]") -> None:
+    """Closing the pool itself would fail a request that is about to use it."""
+    with contextlib.suppress(queue.Empty):
+        while True:
+            if connection := idle.get_nowait():
+                connection.close()
 
 
 class _Bare(requests.Response):

@@ -1,6 +1,7 @@
-"""robots.txt, as RFC 9309 has it."""
+"""robots.txt, as RFC 9309 has it, and the X-Robots-Tag header."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mirror import limits, urls
@@ -12,6 +13,7 @@ TOKEN = "mirror"
 MOST_REDIRECTS = 5
 
 _AGENT = re.compile(r"^([ \t]*user-agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.I | re.M)
+_TAG_AGENT = re.compile(r"(?!max-|unavailable_after)([a-z*][\w-]*)\s*:\s*(.*)")
 
 
 class Robots:
@@ -38,6 +40,19 @@ class Robots:
 
     def allows(self, url: str) -> bool:
         return self._rules is None or self._rules.can_fetch(url, TOKEN)
+
+
+def own_tags(lines: Iterable[str]) -> str:
+    """The X-Robots-Tag rules that bind us. After `name:`, a line is for that robot alone."""
+    ours = []
+    for line in lines:
+        agent = "*"
+        for rule in map(str.strip, line.lower().split(",")):
+            if named := _TAG_AGENT.match(rule):
+                agent, rule = named.groups()
+            if agent in ("*", TOKEN):
+                ours.append(rule)
+    return ", ".join(ours)
 
 
 def _exact_agent(match: re.Match[str]) -> str:

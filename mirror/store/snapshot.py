@@ -169,4 +169,5 @@ class Snapshot:
         data = self.originals.get(capture.digest) if capture.is_parsed else None
         if data is None:
             return None
-        return Document(data, capture.address, capture.kind, capture.charset)
+        refresh = capture.headers.get("refresh", "")
+        return Document(data, capture.address, capture.kind, capture.charset, refresh=refresh)

@@ -128,7 +128,7 @@ def test_authorities_are_not_loaded_for_each_connection(serve, connect, tls):
     site = serve({"/": Reply("x", headers={"Connection": "close"})}, tls=tls[0])
     get = connect(site.url, ca_certificate=tls[1])
     loads = []
-    get.client._tls.load_verify_locations = lambda *args, **kwargs: loads.append(args)
+    get.client._tls.get().load_verify_locations = lambda *args, **kwargs: loads.append(args)
     assert (get().content, get().content, loads) == (b"x", b"x", [])
 
 
