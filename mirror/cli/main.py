@@ -26,6 +26,7 @@ COMMANDS = (
     "serve",
     "export",
     "batch",
+    "ui",
 )
 
 

@@ -21,7 +21,7 @@ def main(words: Sequence[str]) -> int:
     )
     add = parser.add_argument
     add("folder", metavar="DIR", help="The copy.")
-    add("--port", type=_port, metavar="N", help="Listen here (default: 8000, or any free port).")
+    add("--port", type=port, metavar="N", help="Listen here (default: 8000, or any free port).")
     add("--open", action="store_true", help="Open the copy in the browser.")
     arguments = parser.parse(words)
     with serve.listening(arguments.folder, arguments.port) as (origin, run):
@@ -37,7 +37,7 @@ def main(words: Sequence[str]) -> int:
     return Exit.OK
 
 
-def _port(text: str) -> int:
+def port(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 5 and int(text) <= 65535):
         raise argparse.ArgumentTypeError("expected a number from 0 to 65535")
     return int(text)

@@ -306,6 +306,16 @@ class Store(Snapshot):
         self.remember(writer=os.urandom(8).hex())
 
 
+def is_locked(root: Path) -> bool:
+    """Whether a program is writing to the copy now."""
+    try:
+        with contextlib.suppress(OSError), _locked(root):
+            pass
+    except DiskError:
+        return True
+    return False
+
+
 @contextlib.contextmanager
 def _locked(root: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout

@@ -1,0 +1,1 @@
+"""`mirror ui`: a page in the browser, over the library and `batch`."""

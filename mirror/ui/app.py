@@ -1,0 +1,86 @@
+"""Which page or action answers each request."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from werkzeug.routing import Map, Rule
+from werkzeug.utils import redirect
+from werkzeug.wrappers import Request, Response
+
+from mirror.errors import MirrorError
+from mirror.ui import form
+from mirror.ui.actions import Actions
+from mirror.ui.cards import Cards, link
+from mirror.ui.jobs import Jobs
+from mirror.ui.pages import Pages
+from mirror.ui.shelf import Shelf
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; img-src data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_COPY = "/copies/<name>/"
+
+
+class Application:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._jobs = Jobs()
+        self._cards = Cards(Shelf(folder), self._jobs)
+        self._pages = pages = Pages(folder, self._cards)
+        do = Actions(folder, self._cards, self._jobs)
+        of_copies = (pages.open, pages.changes, pages.confirm, pages.download)
+        shown: dict[str, Callable[..., Response]] = {
+            "/": pages.shelf,
+            "/search": pages.search,
+            "/ui.js": pages.script,
+            _COPY: pages.copy,
+            **{_COPY + page.__name__: page for page in of_copies},
+        }
+        on_crawls = (do.update, do.resume, do.pause, do.cancel, do.dismiss)
+        on_copies = (do.check, do.repair, do.export, do.restore, do.reveal, do.close, do.delete)
+        done: dict[str, Callable[..., object]] = {
+            "/add": do.add,
+            "/command": self._command,
+            _COPY + "command": self._command,
+            **{_COPY + action.__name__: action for action in (*on_crawls, *on_copies)},
+        }
+        self._routes = Map(
+            [Rule(path, endpoint=page, methods=["GET"]) for path, page in shown.items()]
+            + [Rule(path, endpoint=action, methods=["POST"]) for path, action in done.items()]
+        )
+
+    def respond(self, request: Request) -> Response:
+        answer, named = self._routes.bind_to_environ(request.environ).match()
+        roots = [self._cards.find(name) for name in named.values()]
+        is_on_copy = roots and "from_shelf" not in request.form
+        try:
+            response = answer(request, *roots)
+        except MirrorError as error:
+            pages, message = self._pages, str(error)
+            response = (
+                pages.copy(request, roots[0], message)
+                if is_on_copy
+                else pages.shelf(request, message)
+            )
+        if not isinstance(response, Response):
+            back = link(roots[0]) if is_on_copy else ""
+            response = redirect(
+                f"{request.script_root}/{back if response is None else response}", 303
+            )
+        response.headers["Content-Security-Policy"] = _POLICY
+        return response
+
+    def close(self) -> None:
+        """Pause every crawl, and wait until what it saved is browsable."""
+        self._jobs.close()
+
+    def _command(self, request: Request, root: Path | None = None) -> Response:
+        """The command that matches a form, as it is filled in."""
+        try:
+            order = (
+                form.update(root, request.form) if root else form.new(self._folder, request.form)
+            )
+        except MirrorError as error:
+            return Response(str(error), 400)
+        return Response(order.command)

@@ -1,0 +1,75 @@
+"""A copy on the shelf, joined with the work on it."""
+
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from werkzeug.exceptions import NotFound
+
+from mirror.batch.sites import Running
+from mirror.ui.form import Order
+from mirror.ui.jobs import Crawl, Jobs, State, Task
+from mirror.ui.shelf import Entry, Shelf, name_of
+
+
+class Card(NamedTuple):
+    root: Path
+    entry: Entry
+    crawl: Crawl | None
+    task: Task | None
+    is_busy: bool
+    is_in_use: bool  # By another program.
+
+    @property
+    def name(self) -> str:
+        return name_of(self.root)
+
+    @property
+    def link(self) -> str:
+        return link(self.root)
+
+    @property
+    def hue(self) -> int:
+        return zlib.crc32(self.name.encode()) % 360
+
+
+def link(root: Path) -> str:
+    """A copy's page, from the shelf's."""
+    return f"copies/{quote(name_of(root), safe='')}/"
+
+
+class Cards:
+    def __init__(self, shelf: Shelf, jobs: Jobs) -> None:
+        self._shelf = shelf
+        self._jobs = jobs
+
+    def all(self) -> list[Card]:
+        """Those crawled here come first, and keep their places. Then the newest."""
+        crawled = list(reversed(self._jobs.crawls()))
+        others = (self.of(root) for root in self._shelf.roots() if root not in crawled)
+        return [*map(self.of, crawled), *sorted(others, key=lambda card: -card.entry.at)]
+
+    def find(self, name: str) -> Path:
+        """A name is looked up, and never made into a path."""
+        for root in (*self._jobs.crawls(), *self._shelf.roots()):
+            if name_of(root) == name:
+                return root
+        raise NotFound("That copy is not on the shelf. It may have been moved or deleted.")
+
+    def of(self, root: Path) -> Card:
+        is_busy, shelf = self._jobs.is_busy(root), self._shelf
+        entry = shelf.known(root) if is_busy else shelf.entry(root)
+        is_in_use = not is_busy and shelf.is_in_use(root)
+        crawl, task = self._jobs.crawls().get(root), self._jobs.task(root)
+        return Card(root, entry, crawl, task, is_busy, is_in_use)
+
+    def start(self, order: Order) -> None:
+        """A crawl that carries on counts on from what is saved."""
+        card = self.of(order.root)
+        before, entry = Running(card.name), card.entry
+        if card.crawl and card.crawl.state is State.PAUSED:
+            before = card.crawl.figures
+        elif not (entry.is_finished or entry.is_update):
+            before = Running(card.name, saved=entry.files, pages=entry.pages)
+        self._jobs.crawl(order, before)

@@ -1,0 +1,177 @@
+"""The options as a form, made from their one declaration, and a filled form as a crawl."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mirror import urls, values
+from mirror.batch import sites
+from mirror.batch.sites import Site
+from mirror.errors import UsageError
+from mirror.options import DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, Spec, long_flag
+from mirror.store.snapshot import Snapshot, is_copy
+
+_SCOPES: dict[str, dict[str, bool]] = {
+    "site": {"no_parent": False, "page": False},
+    "folder": {"no_parent": True, "page": False},
+    "page": {"no_parent": False, "page": True},
+}
+# The shelf decides where copies go, and there is no terminal to be verbose in.
+_DECIDED = {"directory", "host_directory", "verbose"}
+NEW = SPECS.keys() - _DECIDED - _SCOPES["site"].keys()
+UPDATE = SPECS.keys() - _DECIDED - set(LAYOUT)
+_CHOICES = {"scripts": SCRIPT_MODES}
+_EXAMPLES = {
+    "N": "a number",
+    "SIZE": "such as 500k or 20m",
+    "SECONDS": "seconds",
+    "LIST": "with commas between",
+    "FILE": "a file's path",
+    "URL": "such as /login",
+    "SELECTOR": "one on each line",
+    "'NAME:VALUE'": "Name: value",
+}
+_SECRETS = ("password", "headers")
+
+
+class Field(NamedTuple):
+    name: str
+    spec: Spec
+    flag: str
+    control: str
+    text: str  # What it holds. A switch that is on holds anything.
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return _CHOICES.get(self.name, ())
+
+    @property
+    def example(self) -> str:
+        return _EXAMPLES.get(self.spec.metavar, "")
+
+
+class Order(NamedTuple):
+    """A crawl, and the command that would do the same."""
+
+    site: Site
+    root: Path
+    command: str
+
+
+def groups(names: set[str], texts: Mapping[str, str]) -> dict[str, list[Field]]:
+    """A secret is never sent back to the browser."""
+    found: dict[str, list[Field]] = {}
+    for name, spec in SPECS.items():
+        if name in names:
+            text = "" if name in _SECRETS else texts.get(name, "")
+            field = Field(name, spec, long_flag(spec), _control(name), text)
+            found.setdefault(spec.group, []).append(field)
+    return found
+
+
+def as_texts(remembered: Mapping[str, Any]) -> dict[str, str]:
+    return {name: _text(name, value) for name, value in remembered.items()}
+
+
+def new(shelf: Path, texts: Mapping[str, str]) -> Order:
+    """An address that is on the shelf already updates its copy, as the command does."""
+    if not (start := texts.get("address", "").strip()):
+        raise UsageError("Paste the address of a site, such as example.org.")
+    if (scope := _SCOPES.get(texts.get("scope", "site"))) is None:
+        raise UsageError("Choose the whole site, this folder or this page.")
+    start = _as_folder(start) if scope["no_parent"] else start
+    root = Path(sites.plan([start], {"directory": shelf})[0].options["directory"])
+    remembered = _remembered(root)
+    given = _changed(scope, remembered) | _changed(_read(NEW, texts), {})
+    (site,) = sites.plan([start], given | {"directory": shelf})
+    place = root if given.get("flat") or remembered.get("flat") else shelf
+    words = [*_flags(given), *(["-P", _short(place)] if place != Path.cwd() else [])]
+    shown = urls.parse_typed(start).url if "@" in start else start  # Without its password.
+    return Order(site, root, shlex.join(["mirror", *words, shown]))
+
+
+def update(root: Path, texts: Mapping[str, str] | None = None) -> Order:
+    """With no form, it keeps to what the copy remembers."""
+    with Snapshot.read(root) as copy:
+        starts, remembered = copy.starts, copy.options.remembered()
+    if not starts:
+        raise UsageError("This copy was stopped before it began. Paste its address again.")
+    given = _changed(_read(UPDATE, texts), remembered) if texts else {}
+    if given.get("forget"):  # What was left as it is would otherwise seem to have been typed.
+        given = _changed(given, {})
+    options = sites.plan(starts[:1], given)[0].options
+    site = Site(root.name, tuple(starts), {**options, "directory": str(root)})
+    return Order(site, root, shlex.join(["mirror", "update", _short(root), *_flags(given)]))
+
+
+def _control(name: str) -> str:
+    if isinstance(DEFAULTS[name], bool):
+        return "switch"
+    if SPECS[name].read is values.one_item:
+        return "lines"
+    return "choice" if name in _CHOICES else "password" if name == "password" else "text"
+
+
+def _text(name: str, value: Any) -> str:
+    if isinstance(value, tuple):
+        return ("\n" if _control(name) == "lines" else ",").join(value)
+    return str(value).removesuffix(".0" * isinstance(value, float))
+
+
+def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
+    """A value for every name. An empty field means the default."""
+    typed: dict[str, Any] = {}
+    for name in names:
+        text = texts.get(name, "")
+        if not (text := text if name == "password" else text.strip()):
+            continue
+        match _control(name):
+            case "switch":
+                typed[name] = not DEFAULTS[name]
+            case "lines":
+                typed[name] = [line.strip() for line in text.splitlines()]
+            case _:
+                typed[name] = text
+    options = Options.build(typed)
+    return {name: getattr(options, name) for name in SPECS if name in names}
+
+
+def _changed(wanted: Mapping[str, Any], remembered: Mapping[str, Any]) -> dict[str, Any]:
+    before = {**DEFAULTS, **remembered}
+    return {name: value for name, value in wanted.items() if value != before[name]}
+
+
+def _remembered(root: Path) -> dict[str, Any]:
+    if not is_copy(root):
+        return {}
+    with Snapshot.read(root) as copy:
+        return copy.options.remembered()
+
+
+def _flags(given: Mapping[str, Any]) -> list[str]:
+    words: list[str] = []
+    for name, value in given.items():
+        flag = long_flag(SPECS[name])
+        if name == "password":
+            words.append("--ask-password")
+        elif isinstance(value, bool):
+            words.append(SPECS[name].undo if value == DEFAULTS[name] else flag)
+        else:
+            for text in _text(name, value).split("\n"):
+                words += flag, re.sub(":.*", ": …", text) if name == "headers" else text
+    return words
+
+
+def _as_folder(start: str) -> str:
+    """`example.org/docs` means /docs/, where its folder would be the whole site."""
+    url = urls.parse_typed(start).url
+    path = urls.path(url)
+    is_bare = path != "/" and path.count("/") == 1 and not urls.extension(url)
+    return start.partition("#")[0] + "/" if is_bare and urls.target(url) == path else start
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

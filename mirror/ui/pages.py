@@ -1,0 +1,142 @@
+"""What a GET shows. Nothing here changes a copy."""
+
+import re
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from werkzeug.exceptions import NotFound
+from werkzeug.utils import redirect, send_file
+from werkzeug.wrappers import Request, Response
+
+from mirror import assets, limits
+from mirror.errors import MirrorError
+from mirror.export.formats import FORMATS, Exported
+from mirror.history import diff
+from mirror.search.search import Hit, search
+from mirror.store.snapshot import Snapshot
+from mirror.ui import form
+from mirror.ui.cards import Card, Cards
+from mirror.ui.viewer import Viewer
+from mirror.urls import media
+
+_PASSAGES = 8
+_HITS = 20
+_HITS_OF_EACH = 5
+
+
+class Pages:
+    def __init__(self, folder: Path, cards: Cards) -> None:
+        self._folder = folder
+        self._cards = cards
+        self._viewer = Viewer()
+        self._searching = threading.Lock()
+
+    def shelf(self, request: Request, error: str = "") -> Response:
+        texts: Mapping[str, str] = request.form if request.path == "/add" else {}
+        return render(
+            request,
+            "shelf",
+            error,
+            folder=self._folder,
+            cards=self._cards.all(),
+            address=re.sub("[^/]*:[^/]*@", "", texts.get("address", "")),  # Without a password.
+            scope=texts.get("scope", "site"),
+            kept="kept" in request.args,
+            groups=form.groups(form.NEW, texts),
+        )
+
+    def copy(self, request: Request, root: Path, error: str = "") -> Response:
+        card = self._cards.of(root)
+        texts: Mapping[str, str] = form.as_texts(card.entry.options)
+        if is_refused := "with_options" in request.form:
+            texts = request.form
+        groups = form.groups(form.UPDATE, texts)
+        return render(
+            request,
+            "copy",
+            error,
+            card=card,
+            groups=groups,
+            formats=FORMATS.values(),
+            is_refused=is_refused,
+        )
+
+    def confirm(self, request: Request, root: Path) -> Response:
+        was_cancelled = "cancelled" in request.args
+        return render(request, "confirm", card=self._cards.of(root), was_cancelled=was_cancelled)
+
+    def changes(self, request: Request, root: Path) -> Response:
+        url = request.args.get("url", "")
+        with Snapshot.read(root) as copy:
+            runs = [run for run in copy.history.runs() if run.is_kept]
+            last = request.args.get("to", runs[-1].number if runs else 0, type=int)
+            has_earlier = runs and last > runs[0].number
+            found = (
+                diff.compare(copy, last - 1, last, url, limits.UI_LISTED) if has_earlier else None
+            )
+            paths = set(copy.paths.values())
+        card, passages = self._cards.of(root), limits.UI_LISTED if url else _PASSAGES
+        return render(
+            request, "changes", card=card, runs=runs, diff=found, paths=paths, passages=passages
+        )
+
+    def search(self, request: Request) -> Response:
+        query, name = request.args.get("q", "").strip(), request.args.get("in", "")
+        cards = [self._cards.of(self._cards.find(name))] if name else self._cards.all()
+        most = request.args.get("n", _HITS if name else _HITS_OF_EACH, type=int)
+        most = min(max(most, 1), limits.UI_LISTED)
+        found = [(card, *self._hits(card, query, most + 1)) for card in cards if card.entry.verdict]
+        return render(
+            request,
+            "search",
+            query=query,
+            only=cards[0] if name else None,
+            found=[each for each in found if any(each[1:])],
+            most=most,
+            more=min(most + _HITS, limits.UI_LISTED),
+        )
+
+    def open(self, request: Request, root: Path) -> Response:
+        path = request.args.get("path") or self._cards.of(root).entry.home or "_mirror/report.html"
+        return redirect(self._viewer.address(root, path), 303)
+
+    def download(self, request: Request, root: Path) -> Response:
+        task = self._cards.of(root).task
+        if not (task and isinstance(task.result, Exported) and task.result.path.is_file()):
+            raise NotFound("That export is no longer there. Export the copy again.")
+        return send_file(task.result.path, request.environ, media.BINARY, as_attachment=True)
+
+    def script(self, request: Request) -> Response:
+        return Response(assets.read("ui/ui.js"), mimetype="text/javascript")
+
+    def _hits(self, card: Card, query: str, most: int) -> tuple[list[Hit], str]:
+        try:
+            with self._searching, Snapshot.read(card.root) as copy:
+                return search(copy, query, most), ""
+        except MirrorError as error:
+            return [], str(error)
+
+
+def render(request: Request, name: str, error: str = "", /, **values: object) -> Response:
+    page = assets.encoded(
+        f"ui/templates/{name}.html",
+        top=f"{request.script_root}/",
+        error=error,
+        when=_when,
+        reworded=_reworded,
+        listed=limits.UI_LISTED,
+        **values,
+    )
+    return Response(page, 400 if error else 200, mimetype=media.HTML)
+
+
+def _when(seconds: float) -> str:
+    return time.strftime("%d %b %Y, %H:%M", time.localtime(seconds)).lstrip("0")
+
+
+def _reworded(message: str) -> str:
+    """The library's advice is for a terminal."""
+    message = message.replace("Run the same command again to retry", "Update to try again")
+    return message.replace("run the same command again", "try again")

@@ -1,0 +1,44 @@
+"""A copy's browsable files, on an origin of their own.
+
+Saved pages run strangers' scripts, so they share an origin with neither us nor another copy.
+"""
+
+import threading
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from werkzeug.exceptions import MethodNotAllowed, NotFound
+from werkzeug.utils import send_file
+from werkzeug.wrappers import Request, Response
+
+from mirror.store.files import Files
+from mirror.store.snapshot import Snapshot
+from mirror.ui.loopback import Server
+from mirror.urls import media
+
+
+class Viewer:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._servers: dict[Path, Server] = {}
+
+    def address(self, root: Path, path: str) -> str:
+        with self._lock:
+            if root not in self._servers:
+                with Snapshot.read(root) as copy:
+                    self._servers[root] = Server(partial(_send, Files(copy)))
+            return self._servers[root].address + quote(path)
+
+
+def _send(files: Files, request: Request) -> Response:
+    if request.method not in ("GET", "HEAD"):
+        raise MethodNotAllowed(["GET", "HEAD"], "A copy can be read, but takes no forms.")
+    path = request.path[1:] + "index.html" * request.path.endswith("/")
+    # A service worker would outlive us, and answer for whatever uses this port next.
+    if "Service-Worker" in request.headers or not (file := files.find(path)):
+        raise NotFound("The copy has no such file. If it is unfinished, carry on with it first.")
+    response = send_file(file, request.environ, media.BINARY)
+    # With no charset: as on file://, the file itself says which it has.
+    response.content_type = media.expected(quote(path)) if file.suffix else "text/plain"
+    return response
