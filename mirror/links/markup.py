@@ -7,11 +7,11 @@ import re
 from html import escape
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Markdown
 
 from mirror.links.text import Edit, known_label
 
-__all__ = ["Element", "Markup", "declared_encoding", "quoted", "sniff"]
+__all__ = ["Element", "Markdown", "Markup", "declared_encoding", "quoted", "sniff"]
 
 # In XML these may close themselves, while an HTML parser would read on to their end tag.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?=(?:\s[^<>]*)?/>)")
