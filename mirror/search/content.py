@@ -14,6 +14,8 @@ _FRAME = ":is(header, footer, aside, [role=banner], [role=complementary])"
 _AROUND = f"{_FRAME}:not(:is({_MAIN}, article, section) *)"
 _MENU_NAMES = ("nav", "menu", "sidebar", "breadcrumb", "pagination", "footer", "skip")
 _MENUS = ", ".join(f"[{name}*={word} i]" for name in ("class", "id") for word in _MENU_NAMES)
+_TURNS = "a:is([rel~=next], [rel~=prev], [accesskey=n], [accesskey=p])"
+_LONGEST_BAR = 500
 _MOST_MENUS = 200
 _LINKED_SHARE = 0.3
 
@@ -54,4 +56,7 @@ def _length(element: Element) -> int:
 
 def _is_mostly_links(element: Element) -> bool:
     linked = sum(map(_length, element.select("a[href]")))
-    return linked > _LINKED_SHARE * _length(element) and element.select_one("pre") is None
+    # A bar with "previous" and "next" may be mostly the titles of those pages.
+    turns_pages = _length(element) < _LONGEST_BAR and element.select_one(_TURNS) is not None
+    is_links = turns_pages or linked > _LINKED_SHARE * _length(element)
+    return is_links and element.select_one("pre") is None
