@@ -236,6 +236,8 @@ class Crawler:
                 self._follow(result, recorder.fail(job, failed))
             case Refused(rule):
                 self._enqueue(run.follower.refuse(job, rule))
+            case Unread(too_large=True) if job.use & Use.FOREIGN and not run.options.max_file_size:
+                self._enqueue(run.follower.refuse(job, Rule.LINKED_FILE))
             case Unread(too_large=True):
                 self._enqueue(run.follower.refuse(job, Rule.MAX_SIZE))
             case Unread(size=size):
@@ -272,7 +274,11 @@ class Crawler:
 
     def _send(self, job: Job) -> None:
         run = self._run
-        if isinstance(job, Revisit) or run.cache.is_current(job):
+        if isinstance(job, Revisit):
+            self.q.answer(job, Stored())
+        elif redirect := run.redirects.implied(job):
+            self.q.answer(job, redirect)
+        elif run.cache.is_current(job):
             self.q.answer(job, Stored())
         else:
             run.hosts.send(run.cache.conditional(job))

@@ -29,12 +29,13 @@ class Use:
     BEACON: Final = 1024  # An image too small to see, there to count visits.
     SITEMAP: Final = 2048
     NO_REFERRER: Final = 32768  # The page asks that the request not name it.
+    FOREIGN: Final = 65536  # A linked file on a host whose pages are not taken.
 
     NEEDED: Final = ASSET | FRAME
     CERTAIN: Final = LINK | NEEDED
     NAVIGATION: Final = LINK | FORM
     MARKS: Final = NOFOLLOW | DROPPED | NO_REFERRER  # Said of one link, and not of its URL.
-    BITS: Final = 16
+    BITS: Final = 20
 
 
 Links = dict[str, int]

@@ -63,6 +63,8 @@ class Options:
                        undo="--no-page", common=True)
     external_assets: bool = _take(True, "--no-external-assets", "Ask no other host for anything.",
                                   undo="--external-assets", common=True)
+    linked_files: bool = _take(True, "--no-linked-files", "Leave out documents, images and other "
+                               "files that pages link to on other hosts.", undo="--linked-files")
     robots: bool = _take(True, "--no-robots", "Ignore robots.txt and nofollow.", undo="--robots",
                          common=True)
     render: bool = _take(False, "--render", "Run each page in a browser to find what it loads.",
@@ -90,8 +92,8 @@ class Options:
                                      "these domains.", read=values.items)
     exclude_domains: tuple[str, ...] = _take((), "--exclude-domains LIST", "Take nothing from "
                                              "these domains.", read=values.items)
-    all_views: bool = _take(False, "--all-views", "Also take edit, history and reply views, and "
-                            "counting pixels.", undo="--no-all-views")
+    all_views: bool = _take(False, "--all-views", "Also take edit, history and reply views, "
+                            "every sort and filter, and counting pixels.", undo="--no-all-views")
     trap_limit: int = _take(50, "--trap-limit N", "Cut a calendar or the like after N pages in a "
                             "row with nothing new (default 50; 0 never cuts).", read=values.limit)
 

@@ -99,6 +99,8 @@ def translate(words: Sequence[str], ours: Mapping[str, bool]) -> Translation:
         result.flags += ["--level=5", "--no-page"]
     elif "--page-requisites" in names:
         result.flags.append("--page")
+    if names & {"--recursive", "--mirror", "--page-requisites"}:
+        result.flags.append("--no-linked-files")
     if "--no-clobber" in names and "--convert-links" in names:
         result.warnings.append("-nc is ignored, as in wget, because -k is given.")
         given = [each for each in given if each[0] != "--no-clobber"]

@@ -11,12 +11,13 @@ from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.model import Ancestry, Capture, Job, Links, Revisit, StartJob, Use
 from mirror.options import Options
-from mirror.policy import rules
+from mirror.policy import changes, rules
 from mirror.policy.guessing import Guesses
 from mirror.policy.page_limit import PageLimit
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.policy.traps import Traps
+from mirror.policy.variants import Variants
 from mirror.store.store import Store
 from mirror.urls import media
 from mirror.urls.media import Kind
@@ -36,6 +37,8 @@ class Follower:
         self._traps = Traps(options.trap_limit)
         self._guesses = Guesses()
         self._page_limit = PageLimit(options.max_pages)
+        self._cuts_variants = bool(options.trap_limit) and not options.all_views
+        self._variants = Variants(store.paths, seen.is_wanted, self._text_of)
         self._aliases: dict[str, str] = {}  # Origins of the site that redirect to another of them.
         self._sitemap_indexes: set[str] = set()
 
@@ -75,10 +78,8 @@ class Follower:
             return self._guess(self._guesses.reward(job, was_guess=not job.use & Use.CERTAIN))
         if not self._seen.uses(job.url) & Use.CERTAIN:
             self._seen.doubt(job.url)
-        if successor := self._page_limit.release(job.url):
-            self._store.skips.drop(successor.url)
-            return self._ready(successor)
-        return []
+        successors = [self._page_limit.release(job.url), *self._variants.refund(job.url)]
+        return self._take_up(filter(None, successors))
 
     def refuse(self, job: Job, rule: str) -> list[Job]:
         """A rule has stopped a job after it was sent."""
@@ -90,7 +91,7 @@ class Follower:
         """Admit what a response leads to, as far as the ways in which it is used call for."""
         ancestry = job.ancestry
         if not isinstance(job, Revisit):
-            ancestry = self._traps.observe(capture, ancestry)
+            ancestry = self._traps.observe(capture, ancestry, links)
         if not _leads_on(capture.kind, self._seen.uses(job.url)):
             return []
         depth = self._seen.depth(job.url)
@@ -98,7 +99,7 @@ class Follower:
         jobs: list[Job] = []
         for url, use in links.items() if judges_all else self._seen.unfamiliar(links):
             jobs += self.admit(url, use, depth + bool(use & Use.NAVIGATION), job, ancestry)
-        return jobs
+        return jobs + self._take_up(self._variants.judge(job.url, jobs))
 
     def admit(
         self, url: str, use: int, depth: int, parent: Job, ancestry: Ancestry, hops: int = 0
@@ -182,7 +183,24 @@ class Follower:
         unproved = (job for job in guesses if self._seen.is_unproved(job.url))
         return [ready for job in unproved for ready in self._ready(job)]
 
+    def _take_up(self, left_out: Iterable[Job]) -> list[Job]:
+        """Jobs for which there is room after all."""
+        jobs = []
+        for job in left_out:
+            self._store.skips.drop(job.url)
+            jobs += self._ready(job)
+        return jobs
+
+    def _text_of(self, url: str) -> list[str]:
+        capture = self._store.captures.get(url)
+        document = capture and self._store.document(capture)
+        return changes.lines(document) if document else []
+
     def _ready(self, job: Job) -> list[Job]:
+        is_judged = self._cuts_variants and not isinstance(job, StartJob)
+        if is_judged and (pattern := self._variants.objection(job)):
+            self._skip(job.url, f"{Rule.VARIANT} {pattern}", job.referrer)
+            return []
         if not self._page_limit.admits(job):
             self._skip(job.url, Rule.MAX_PAGES, job.referrer)
             return []

@@ -8,10 +8,13 @@ from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
 from mirror.model import Attempt, Failed, Fault, Job, Redirected, StartJob, State, Use
+from mirror.policy.duplicates import Duplicates
 from mirror.policy.scope import Scope
 from mirror.store.snapshot import PERMANENT
 from mirror.store.store import Store
 from mirror.urls import media
+
+_GATE_LINKS = 6
 
 
 class Redirects:
@@ -23,9 +26,20 @@ class Redirects:
         self._store = store
         self._stats = stats
         self._follower = follower
+        self._duplicates = Duplicates()
+        self._asked_again: set[str] = set()
         starts = store.facts.latest_starts
         # Where the only start URL has led so far. Its redirects alone may change the domain.
         self._home = store.key(starts[0]) if len(starts) == 1 else ""
+
+    def implied(self, job: Job) -> Redirected | None:
+        """A link that only spells another URL differently is taken to redirect there."""
+        if "?" not in job.url or job.hops or job.use & ~Use.SITEMAP != Use.LINK:
+            return None
+        original = self._duplicates.original(job.url)
+        if original == job.url:
+            return None
+        return Redirected(301, urls.origin(job.address) + urls.target(original))
 
     def objection(self, job: Job, redirect: Redirected) -> Failed | None:
         """Why a redirect must not be followed. A lapsed domain must not replace the copy."""
@@ -52,6 +66,10 @@ class Redirects:
         jobs = self._follower.close(job, is_saved=False)
         if leads_back:  # This hop may have set the cookie that the first was waiting for.
             return [*jobs, self._again(replace(job, etag="", modified=""), target)]
+        if redirect.set_cookie and self._opens_gate(job, target):
+            self._asked_again.add(key := store.key(target))
+            store.attempts.drop(key)
+            return [*jobs, self._again(Job(key, job.address, use=self._seen.uses(key)), target)]
         jobs += self.lead_on(job, target)
         if redirect.status not in PERMANENT and (old := store.captures.get(job.url)):
             jobs += self._follower.follow(job, old, store.captures.links(job.url))
@@ -62,7 +80,7 @@ class Redirects:
         use, depth = self._seen.uses(job.url), self._seen.depth(job.url)
         if isinstance(job, StartJob):
             return self._follower.start(target, use, job.hops + 1, job.address)
-        if use & Use.LINK and media.expected(job.url) != media.HTML:
+        if use & (Use.LINK | Use.FOREIGN) == Use.LINK and media.expected(job.url) != media.HTML:
             use |= Use.ASSET  # A download of the site's, kept on another host.
         return self._follower.admit(target, use, depth, job, job.ancestry, job.hops + 1)
 
@@ -82,6 +100,15 @@ class Redirects:
         """Whether a target has already redirected, in this run, along a chain that ends here."""
         hops = self._store.hops(target)
         return job.url in hops and all(map(self._seen.is_done, hops[: hops.index(job.url)]))
+
+    def _opens_gate(self, job: Job, target: str) -> bool:
+        """Whether a link on a page with few others, such as "I agree", leads back to that page."""
+        key = self._store.key(target)
+        if key != self._store.key(job.referrer) or key in self._asked_again:
+            return False
+        links = self._store.captures.links(key).items()
+        pages = sum(bool(use & Use.LINK) and self._scope.is_own(url) for url, use in links)
+        return self._seen.is_done(key) and pages <= _GATE_LINKS
 
     def _moves_home(self, job: Job, target: str) -> bool:
         return (

@@ -165,7 +165,7 @@ class Rendering:
         self._store.attempts.mark_rendered(capture.url)
         # Traps are judged by what the reader sees: every route of an app has the same shell.
         digest = hashlib.sha256(rendered.words.encode("utf-8", "replace")).hexdigest()
-        fingerprint = traps.fingerprint(rendered.words, found)
+        fingerprint = traps.fingerprint(capture.url, lambda: rendered.words, found)
         shown = capture._replace(digest=digest, fingerprint=fingerprint)
         return self._follower.follow(page.job, shown, links)
 

@@ -66,9 +66,8 @@ class Worker:
             result.name = _chosen_name(retriever)
             if document and is_parsed(body.media_type, body.size):
                 result.original = zlib.compress(document.text.data, 1)
-                page = document.page if document.kind in media.PAGES else None
-                if page and traps.could_be_series(job.url):
-                    result.fingerprint = traps.fingerprint(page.words, result.links)
+                if document.kind in media.PAGES and (page := document.page):
+                    result.fingerprint = traps.fingerprint(job.url, lambda: page.words, links)
         except BaseException as error:
             body.discard()
             return Result(job, _failure(error))

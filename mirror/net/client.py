@@ -1,17 +1,19 @@
 """One request at a time for each thread: headers, cookies, credentials and proxies."""
 
 import contextlib
+import io
 import logging
 import math
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from http.client import HTTPMessage
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import quote
 from urllib.request import Request
+from urllib.response import addinfourl
 
 import requests
-from requests.cookies import extract_cookies_to_jar
 from requests.structures import CaseInsensitiveDict
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
@@ -22,6 +24,7 @@ from mirror.net import tls, transport
 from mirror.net.addresses import AddressGuard
 from mirror.net.credentials import Credentials
 from mirror.options import Options
+from mirror.policy import preferences
 
 logging.getLogger("urllib3").addHandler(logging.NullHandler())
 
@@ -68,15 +71,22 @@ class Client:
 
     @contextlib.contextmanager
     def open(
-        self, url: str, headers: Mapping[str, str], form: bytes | None = None
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        form: bytes | None = None,
+        keeps_choices: bool = True,
     ) -> Iterator[HTTPResponse]:
-        """The response to a GET, or to a POST of `form`, with its body still unread."""
+        """The response to a GET, or to a POST of `form`, with its body still unread.
+
+        `keeps_choices` is whether cookies such as a choice of language are stored.
+        """
         try:
-            raw = self._send(url, headers, form)
+            raw = self._send(url, headers, form, keeps_choices)
             challenge = raw.headers.get("WWW-Authenticate", "")
             if raw.status == 401 and self.credentials.answer(url, challenge):
                 _release(raw)
-                raw = self._send(url, headers, form)
+                raw = self._send(url, headers, form, keeps_choices)
             try:
                 yield raw
             except BaseException:
@@ -118,7 +128,9 @@ class Client:
     def close(self) -> None:
         self._adapter.close()
 
-    def _send(self, url: str, headers: Mapping[str, str], form: bytes | None) -> HTTPResponse:
+    def _send(
+        self, url: str, headers: Mapping[str, str], form: bytes | None, keeps_choices: bool
+    ) -> HTTPResponse:
         url = self._unredacted.get(url, url)
         jar = self.cookies  # A new login swaps the jar, and this answer belongs to the old one.
         request = self._prepare(url, headers, form, jar)
@@ -143,8 +155,12 @@ class Client:
                 if form is None and exchange.reused and exchange.sock and _was_closed(error):
                     continue
                 raise
-            if "Set-Cookie" in raw.headers:
-                extract_cookies_to_jar(jar, request, raw)
+            if lines := raw.headers.getlist("Set-Cookie"):
+                kept = HTTPMessage()
+                for line in lines:
+                    if keeps_choices or not preferences.is_choice(url, line):
+                        kept["Set-Cookie"] = line
+                jar.extract_cookies(addinfourl(io.BytesIO(), kept, url), Request(url))  # type: ignore[arg-type]
             return raw
 
     def _prepare(

@@ -19,7 +19,9 @@ from mirror.model import (
     Job,
     Outcome,
     Redirected,
+    Refused,
     RobotsJob,
+    StartJob,
     Unchanged,
     Unread,
     Use,
@@ -27,6 +29,7 @@ from mirror.model import (
 from mirror.net import body, failures
 from mirror.net.client import Client
 from mirror.policy import robots
+from mirror.policy.rules import Rule
 from mirror.urls import media
 
 # A list of what is safe, since a token can come back in a header of any name.
@@ -83,7 +86,8 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
 
 
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
-    with client.open(job.address, _request_headers(job, sink)) as raw:
+    is_link = bool(job.use & Use.NAVIGATION) and not (job.hops or isinstance(job, StartJob))
+    with client.open(job.address, _request_headers(job, sink), keeps_choices=not is_link) as raw:
         if raw.status in REDIRECT_STATUSES:
             return redirect(job.address, raw)
         if raw.status == 304 and (job.etag or job.modified):
@@ -142,13 +146,21 @@ def redirect(url: str, raw: HTTPResponse) -> Redirected | Failed:
     return Redirected(raw.status, target, fragment, "Set-Cookie" in raw.headers)
 
 
-def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | None:
+def _most_bytes(client: Client, job: Job) -> int:
+    if isinstance(job, RobotsJob):
+        return 0
+    return client.options.max_file_size or limits.LINKED_FILE_SIZE * bool(job.use & Use.FOREIGN)
+
+
+def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | Refused | None:
     options = client.options
     media_type = media.declared(raw.headers.get("Content-Type", "")) or media.expected(job.url)
     size = raw.length_remaining
     if isinstance(job, RobotsJob):
         return None
-    if 0 < options.max_file_size < (size or 0):
+    if job.use & Use.FOREIGN and media_type in media.PAGE_TYPES:  # Such as a viewer for the file.
+        return Refused(Rule.DOMAIN)
+    if 0 < _most_bytes(client, job) < (size or 0):
         return Unread(media_type, size, too_large=True)
     skim = options.dry_run and media.kind_of(media_type) not in _READ_IN_DRY_RUN
     if isinstance(job, HostCheck) or (skim and not job.use & Use.SITEMAP):
@@ -167,7 +179,7 @@ def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome
         skip, total = span
     if raw.status != 206 or not sink.size:
         sink.start(headers, resumable=bool(_validator(headers)) and not body.encoding(raw))
-    most = 0 if isinstance(job, RobotsJob) else client.options.max_file_size
+    most = _most_bytes(client, job)
     for chunk in body.chunks(client, raw, job.address):
         sink.write(chunk[skip:])
         skip = max(0, skip - len(chunk))

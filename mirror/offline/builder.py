@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from mirror import limits
 from mirror.links.document import SCANNER_VERSION, Document
 from mirror.model import EXACT, HAS_RUNTIME, UNCONVERTED, Capture, Links, Place, Use
-from mirror.offline import additions
+from mirror.offline import additions, front_page
 from mirror.offline.convert import CONVERTER_VERSION, Places, Settings, convert, needs_runtime
 from mirror.offline.stale import Checks
 from mirror.options import Options
@@ -80,6 +80,8 @@ class Builder:
                         tick()
         store.commit()
         additions.write(store, thorough)
+        if not self._files_only:
+            front_page.write(store)
         return written
 
     def take_failures(self) -> list[Unwritten]:

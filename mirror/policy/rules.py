@@ -6,7 +6,7 @@ from mirror.events import LeftOut
 
 
 class Rule(StrEnum):
-    """These values are stored in the journal. A trap's is followed by a space and its pattern."""
+    """These values are stored in the journal. A space and a pattern may follow one."""
 
     MAILTO = "mailto"
     DOMAIN = "domain"
@@ -24,6 +24,8 @@ class Rule(StrEnum):
     VIEW = "view"
     ACTION = "action"
     TRAP = "trap"
+    VARIANT = "variant"
+    LINKED_FILE = "linked-file"
     LENGTH = "length"
     NESTING = "nesting"
     SITEMAPS = "sitemaps"
@@ -49,6 +51,8 @@ _WORDS: dict[str, tuple[str, str]] = {
     Rule.VIEW: ("an edit, history or reply view, or a counting pixel", "--all-views"),
     Rule.ACTION: ("likely to sign out or delete something", ""),
     Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
+    Rule.VARIANT: ("sorted, filtered or otherwise varied with nothing new", "--all-views"),
+    Rule.LINKED_FILE: ("on another host, and too large to take unasked", "--max-file-size"),
     Rule.LENGTH: ("too long a URL", ""),
     Rule.NESTING: ("at the end of too long a chain of assets", ""),
     Rule.SITEMAPS: ("named by too long a chain of sitemap indexes", ""),

@@ -9,6 +9,13 @@ from mirror.policy import actions
 from mirror.policy.filters import Filters, in_domains
 from mirror.policy.rules import Rule
 
+# What a page offers to read, see or hear. Programs and disk images are not part of a site.
+_LINKED_FILES = frozenset(
+    """.pdf .epub .djvu .ps .rtf .txt .csv .tsv .doc .docx .xls .xlsx .ppt .pptx .odt .ods .odp
+    .jpg .jpeg .png .gif .webp .avif .svg .tif .tiff .bmp .mp3 .m4a .ogg .opus .wav .flac
+    .mp4 .m4v .mov .webm .zip .gpx .kml .ics .ipynb""".split()  # noqa: SIM905
+)
+
 
 class Scope:
     def __init__(self, options: Options, starts: Sequence[str]) -> None:
@@ -78,8 +85,12 @@ class Scope:
         if use & Use.BEACON and self._options.all_views:
             use |= Use.ASSET
         rule = None
+        if self.is_own(url):
+            use &= ~Use.FOREIGN  # Another host has redirected to ours.
+        elif use & Use.LINK and not use & Use.NEEDED and self._is_linked_file(url, referrer):
+            use |= Use.FOREIGN
         if use & Use.NAVIGATION and (rule := self._link_refusal(url, use, depth)):
-            use &= ~(Use.NAVIGATION | Use.SITEMAP)
+            use &= ~(Use.NAVIGATION | Use.SITEMAP | Use.FOREIGN)
         if use & Use.NEEDED:
             rule = self._asset_refusal(url)
         elif not use & Use.LINK:
@@ -93,7 +104,7 @@ class Scope:
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
         options = self._options
         if not self.is_own(url):
-            if not options.span_hosts or (options.domains and not in_domains(url, options.domains)):
+            if not (use & Use.FOREIGN or self._spans_to(url)):
                 return Rule.DOMAIN
         elif self._folders and not self._is_under_start(url):
             return Rule.PARENT
@@ -106,6 +117,17 @@ class Scope:
         if self._signed_in and actions.is_harmful(url):
             return Rule.ACTION
         return Rule.VIEW if not options.all_views and actions.is_view(url, depth) else None
+
+    def _spans_to(self, url: str) -> bool:
+        options = self._options
+        return options.span_hosts and (not options.domains or in_domains(url, options.domains))
+
+    def _is_linked_file(self, url: str, referrer: str) -> bool:
+        options = self._options
+        if urls.extension(url) not in _LINKED_FILES or self._spans_to(url):
+            return False
+        is_allowed = options.linked_files and options.external_assets and not options.domains
+        return is_allowed and self.is_own(referrer)
 
     def _asset_refusal(self, url: str) -> Rule | None:
         if not self._options.external_assets and not self.is_own(url):

@@ -7,12 +7,15 @@ a large allowance, unless its URLs look like a calendar's.
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Callable
+from urllib.parse import unquote
 
 from mirror import urls
 from mirror.model import Ancestry, Capture, Links, Use
 from mirror.urls import media
 
 _NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
+_WORD = re.compile(r"[^\W_]+")
 _CALENDAR = re.compile(
     r"(?<![a-z])(cal|[ck]alend\w*|agenda|month|year|week|day|date)(?![a-z])|[?&;][ymd]=\d"
     r"|(?<!\d)(19|2\d)\d\d[-/](0[1-9]|1[0-2])(?!\d)",
@@ -34,10 +37,30 @@ def could_be_series(url: str) -> bool:
     return "?" in target or bool(_NUMBERS.search(target)) or _repeats(target) > 1
 
 
-def fingerprint(words: str, links: Links) -> int:
+def fingerprint(url: str, words: Callable[[], str], links: Links) -> int:
+    """Nothing for a page that cannot be part of an endless series."""
+    if _extends_itself(url, links):  # As a soft 404 with relative links does. It may echo its URL.
+        echoes = set(_WORD.findall(f"{url} {unquote(url)}"))
+        plain = (word for word in _WORD.findall(words()) if word.isalpha() and len(word) < 16)
+        return _hash(" ".join(word for word in plain if word not in echoes))
+    return _series_fingerprint(words(), links) if could_be_series(url) else 0
+
+
+def _extends_itself(url: str, links: Links) -> bool:
+    """Whether `/a/b/` links to something in `/a/b/b/`."""
+    folder = urls.folder(url)
+    deeper = folder + folder[folder.rfind("/", 0, -1) + 1 :]
+    return any(link.startswith(deeper) for link in links)
+
+
+def _series_fingerprint(words: str, links: Links) -> int:
     """Equal for pages that differ only in numbers and tokens, and that lead to the same files."""
     files = (url for url in links if "?" not in url and not url.endswith((".html", "/")))
     text = _NUMBERS.sub("", words) + " ".join(u for u in files if media.expected(u) != media.HTML)
+    return _hash(text)
+
+
+def _hash(text: str) -> int:
     digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
     return int.from_bytes(digest[:7]) or 1
 
@@ -62,10 +85,11 @@ class Traps:
         self._limit = limit
         self._known: set[int] = set()
         self._repeated: Counter[str] = Counter()
+        self._soft_404s: Counter[int] = Counter()
         self._pixels: Counter[tuple[str, str]] = Counter()
         self._pixel_paths: set[str] = set()
 
-    def observe(self, capture: Capture, ancestry: Ancestry) -> Ancestry:
+    def observe(self, capture: Capture, ancestry: Ancestry, links: Links) -> Ancestry:
         """Take note of a response. Returns the ancestry for the URLs that it leads to."""
         is_repeat = capture.fingerprint in self._known
         if is_repeat:
@@ -78,6 +102,9 @@ class Traps:
         duplicates = ancestry.duplicates + 1 if capture.digest[:16] == ancestry.digest[:16] else 0
         if capture.fingerprint and ancestry.digest[16:] not in ("0", str(capture.fingerprint)):
             duplicates = 0  # One shell, in which scripts showed different pages.
+        if is_repeat and _extends_itself(capture.url, links):
+            self._soft_404s[capture.fingerprint] += 1
+            duplicates = max(duplicates, self._soft_404s[capture.fingerprint])
         return Ancestry(ancestry.nothing_new + 1 if is_repeat else 0, duplicates, digest)
 
     def _observe_pixel(self, capture: Capture) -> None:

@@ -252,7 +252,7 @@ class Store(Snapshot):
             self.old_files.keep_version(old.path, found)
         elif found not in ("", old.file_digest, successor):
             is_twins = self._names.is_shared(old.path) and self.captures.has_file(old.path, found)
-            if not is_twins:
+            if not (is_twins or self.tree.is_front_page(old.path)):
                 self._set_aside[old.path] = self.old_files.set_aside(old.path, found)
 
     def _restaged(self, capture: Capture) -> Capture:

@@ -12,6 +12,8 @@ from typing import BinaryIO, NamedTuple
 from mirror.store.spool import key
 from mirror.urls.naming import ADDED, STATE
 
+FRONT_PAGE = "index.html"
+FRONT_PAGE_MARK = b"<!doctype html><!-- Written by mirror, which may replace it. -->\n"
 _WHOLE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 
@@ -56,11 +58,23 @@ class Tree:
         """Whether something on disk stands where we would put a file, or a folder."""
         if as_folder and path in self._real_folders:
             return False
+        if self.is_front_page(path):
+            return as_folder
         try:
             mode = os.lstat(self._prefix + path).st_mode
         except OSError:
             return False
         return not (as_folder and stat.S_ISDIR(mode))
+
+    def is_front_page(self, path: str) -> bool:
+        """Whether a path holds our own `index.html`, which gives way to the site's."""
+        if path != FRONT_PAGE or not self.size(path):
+            return False
+        with open(self._prefix + path, "rb") as file:
+            return file.read(len(FRONT_PAGE_MARK)) == FRONT_PAGE_MARK
+
+    def put_front_page(self, content: bytes) -> None:
+        self._write_own(FRONT_PAGE, content)
 
     def staged(self, url: str) -> str:
         return self._staging + key(url)
@@ -134,7 +148,9 @@ class Tree:
 
     def add(self, name: str, content: bytes) -> Path:
         """Write a file of our own into `_mirror/`, unless it is there already."""
-        path = f"{ADDED}/{name}"
+        return self._write_own(f"{ADDED}/{name}", content)
+
+    def _write_own(self, path: str, content: bytes) -> Path:
         file = self.root / path
         if self.size(path) != len(content) or file.read_bytes() != content:
             Path(staged := self.staged(path)).write_bytes(content)

@@ -48,7 +48,9 @@ def translate(line):
     ],
 )
 def test_meanings(line, options):
-    assert given_options(PARSER.parse(translate(line).flags)) == options
+    found = given_options(PARSER.parse(translate(line).flags))
+    assert found.pop("linked_files", True) == ("page" not in options or "--page" in line.split())
+    assert found == options
 
 
 def test_urls_may_stand_anywhere():

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from mirror.model import Failed, Fault, Job, Unchanged
+from mirror.model import Failed, Fault, Job, RobotsJob, Unchanged
 from mirror.options import Options
 from mirror.policy import retry
 from mirror.policy.frontier import Frontier
@@ -95,7 +95,7 @@ def test_withdrawing_takes_one_origin_and_leaves_robots_txt():
     frontier = Frontier(Options())
     staying = [
         Job("https://a/"),
-        Job("http://a/robots.txt", robots_of="https://a"),
+        RobotsJob("http://a/robots.txt", origin="https://a"),
         Job("http://b/"),
     ]
     for job in (*staying, Job("http://a/1")):

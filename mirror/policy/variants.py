@@ -1,0 +1,137 @@
+"""Variants of a page: sorts, filters and the like, which differ from a known URL in one parameter.
+
+Each parameter has an allowance. A variant uses some, and one that brings new text or links earns
+more, so a parameter that selects content goes on for as long as it does.
+"""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable
+
+from mirror import limits, urls
+from mirror.model import Job, Use
+from mirror.urls import media
+
+# These are cut only as an endless series is, since a list may have many pages that are alike.
+_PAGING = re.compile(r"p|pg|pn|pages?|paged|page_?(no|num\w*)|start|offset|skip|\w*id", re.I)
+_NUMBERED = re.compile(r"[^/]*\d[^/]*")
+_VOLATILE = re.compile(r"\b(?:\d+(?:\.\d+)? ?[mµn]s|\d+\.\d{3,}|\d+:\d\d:\d\d|[0-9a-f]{16,})\b")
+_EARNED = 3
+_PROVEN = 60  # With this much in hand, a parameter's pages need not be read.
+_SHELL_LENGTH = 200  # With less text, it may be a script that shows the content.
+_MOST_LINES = 500_000
+
+_Parameter = tuple[str, str]  # The shape of a path, and a name.
+
+
+class Variants:
+    def __init__(
+        self,
+        saved: Iterable[str],
+        is_known: Callable[[str], bool],
+        read: Callable[[str], list[str]],
+    ) -> None:
+        """`read` gives a saved page's text. What is `saved` already has used its allowance."""
+        self._is_known = is_known
+        self._read = read
+        self._saved = {url for url in saved if "?" in url}
+        self._used = Counter(each for url in self._saved for each in _parameters(url))
+        self._waiting = defaultdict[_Parameter, deque[Job]](deque)
+        self._on_trial: dict[str, _Parameter] = {}
+        self._queries: set[int] = set()
+        self._lines: set[int] = set()
+        self._bases: set[str] = set()
+
+    def objection(self, job: Job) -> str:
+        """The pattern of the variants that a job must wait among, or nothing if it may go."""
+        url = job.url
+        if "?" not in url or job.hops or not _is_linked_page(job) or hash(url) in self._queries:
+            return ""
+        varied = [each for each in self._varied(url) if not _PAGING.fullmatch(each[1])]
+        if varied:
+            parameter = max(varied, key=self._used.__getitem__)
+            if url not in self._saved:
+                if self._used[parameter] >= limits.VARIANTS:
+                    self._waiting[parameter].append(job)
+                    return f"?{parameter[1]}=*"
+                self._used[parameter] += 1
+            self._on_trial[url] = parameter
+        self._remember(url)
+        return ""
+
+    def judge(self, url: str, leads_to: Iterable[Job]) -> list[Job]:
+        """A page has been saved, and has led to new jobs. Returns those that may now go."""
+        if (parameter := self._on_trial.pop(url, None)) is None:
+            return []
+        if self._used[parameter] < -_PROVEN:
+            return self._release(parameter, 0)
+        base = url.partition("?")[0]
+        if base not in self._bases:
+            self._bases.add(base)
+            self._has_new_text(self._read(base))
+        lines = self._read(url)
+        leads_on = any(not job.url.startswith(f"{base}?") for job in leads_to)
+        if self._has_new_text(lines) or leads_on:
+            return self._release(parameter, _EARNED)
+        return self._release(parameter, sum(map(len, lines)) < _SHELL_LENGTH)
+
+    def refund(self, url: str) -> list[Job]:
+        """A URL gave no page, which says nothing of its parameter."""
+        parameter = self._on_trial.pop(url, None)
+        return self._release(parameter, 1) if parameter else []
+
+    def _release(self, parameter: _Parameter, earned: int) -> list[Job]:
+        self._used[parameter] -= earned
+        waiting, released = self._waiting[parameter], []
+        while waiting and self._used[parameter] < limits.VARIANTS:
+            if not self.objection(job := waiting.popleft()):
+                released.append(job)
+        return released
+
+    def _varied(self, url: str) -> list[_Parameter]:
+        """The parameters in which alone a URL differs from a known one."""
+        base, pairs = _split(url)
+
+        def is_known(query: frozenset[tuple[str, str]]) -> bool:
+            return hash((base, query)) in self._queries if query else self._is_known(base)
+
+        names = [
+            name
+            for name, value in sorted(pairs)
+            if is_known(rest := pairs - {(name, value)})
+            or hash((base, rest, name)) in self._queries
+        ]
+        return [(_shape(base), name) for name in ([""] if is_known(pairs) else names)]
+
+    def _remember(self, url: str) -> None:
+        base, pairs = _split(url)
+        self._queries |= {hash(url), hash((base, pairs))}
+        self._queries.update(hash((base, pairs - {pair}, pair[0])) for pair in pairs)
+
+    def _has_new_text(self, lines: list[str]) -> bool:
+        if len(self._lines) > _MOST_LINES:
+            self._lines.clear()
+        before = len(self._lines)
+        self._lines.update(hash(_VOLATILE.sub("", line)) for line in lines)
+        return len(self._lines) > before
+
+
+def _is_linked_page(job: Job) -> bool:
+    is_page = media.expected(job.url) == media.HTML
+    return is_page and bool(job.use & Use.NAVIGATION) and not job.use & Use.NEEDED
+
+
+def _split(url: str) -> tuple[str, frozenset[tuple[str, str]]]:
+    """A parameter that is set to nothing is as good as absent. A bare word is a nameless value."""
+    base, _, query = url.partition("?")
+    parts = (part.partition("=") if "=" in part else ("", "", part) for part in query.split("&"))
+    return base, frozenset((name, value) for name, _, value in parts if value)
+
+
+def _parameters(url: str) -> list[_Parameter]:
+    base, pairs = _split(url)
+    return [(_shape(base), name) for name in {"", *dict(pairs)}]
+
+
+def _shape(base: str) -> str:
+    return _NUMBERED.sub("N", urls.path(base))
