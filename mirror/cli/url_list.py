@@ -2,16 +2,20 @@
 
 import re
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import webencodings
 
 from mirror import limits, urls
+from mirror.cli import url_table
+from mirror.cli.url_table import Entry
 from mirror.errors import UsageError
 from mirror.options import Options
 
 _LARGEST = 64 * limits.MB
+_LONGEST = 4 * limits.URL_LENGTH
 _COMMENT = re.compile(r"(?:^[\"']?|\s)#.*|^(?:;|//\s).*")
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,6}[.)])\s+")
 _MARKDOWN = re.compile(r"\[[^\]]*\]\((\S+)\)")
@@ -19,7 +23,11 @@ _MARKDOWN = re.compile(r"\[[^\]]*\]\((\S+)\)")
 _SEPARATOR = re.compile(r"""\t|(?<=["\s])[,;|]|[,;|](?=["\s])|[,;|\s](?=https?://)""", re.I)
 _EDGES = " \t,;|\xa0\ufeff\u200b"
 _HOST = re.compile(r"\[.*\]|[\w-]+(\.[\w-]+)*\.?")
+_DOTTED = re.compile(r"https?://|localhost\b|[^\s/]+\.\w", re.I)
 _TITLE = re.compile(r"(url|link|site|website|address|page|domain)(s|es)?:?", re.I)
+_BOOKMARKS = re.compile(r"\s*<!doctype\s+netscape-bookmark", re.I)
+_OTHER_FORMAT = re.compile(r'\s*(<!doctype|<html|<\?xml|\{\s*")', re.I)
+_BROWSERS_OWN = re.compile(r"(javascript|place|about|data|chrome[\w-]*|edge|brave|opera):|$", re.I)
 
 
 class UrlList(NamedTuple):
@@ -43,13 +51,47 @@ def read(source: str, options: Options | None = None) -> UrlList:
 def parse(text: str, name: str) -> UrlList:
     found: dict[urls.Typed, str] = {}
     problems = []
-    for number, line in enumerate(text.splitlines(), 1):
+    for line, url, problem in _entries(text, name):
         try:
-            for cell in _cells(line):
-                found.setdefault(_checked(cell), cell)
+            if url:
+                found.setdefault(_checked(url), url)
         except UsageError as error:
-            problems.append(f"{name}, line {number}: {error}")
+            problem = str(error)
+        if problem:
+            problems.append(f"{name}, line {line}: {problem}")
     return UrlList(list(found.values()), problems)
+
+
+def _entries(text: str, name: str) -> Iterable[Entry]:
+    if _BOOKMARKS.match(text):
+        return _bookmarks(text)
+    if _OTHER_FORMAT.match(text):
+        raise UsageError(
+            f"{name} is not a list of URLs, a CSV file, or bookmarks exported as HTML. "
+            "To follow a page or a sitemap, give its URL as a start URL."
+        )
+    try:
+        table = url_table.entries(text, _is_url)
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
+    return _lines(text) if table is None else table
+
+
+def _lines(text: str) -> Iterator[Entry]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if len(line) > _LONGEST:
+            yield Entry(number, "", "it is too long for a URL.")
+        else:
+            yield from (Entry(number, cell) for cell in _cells(line))
+
+
+def _bookmarks(text: str) -> Iterator[Entry]:
+    from mirror.links.markup import Markup
+
+    for anchor in Markup(text.replace("\r\n", "\n")).select("a[href]"):
+        url, location = (anchor.attr("href") or "").strip(), anchor.source_location
+        if location and not _BROWSERS_OWN.match(url):
+            yield Entry(location.start_tag.start_line, url)
 
 
 def _load(source: str, options: Options) -> tuple[str, bytes]:
@@ -68,13 +110,21 @@ def _load(source: str, options: Options) -> tuple[str, bytes]:
 
 
 def _cells(line: str) -> list[str]:
-    if len(line) > 4 * limits.URL_LENGTH:
-        raise UsageError("it is too long for a URL.")
     line = _BULLET.sub("", _COMMENT.sub("", line.strip()).strip(_EDGES))
     if link := _MARKDOWN.fullmatch(line):
         return [link[1]]
     cells = (cell.strip(_EDGES + '"') for cell in _SEPARATOR.split(line))
     return [cell for cell in cells if cell and not _TITLE.fullmatch(cell)]
+
+
+def _is_url(cell: str) -> bool:
+    """Stricter than for a line of a list, as a table's other cells hold `N/A` and the like."""
+    if len(cell) > _LONGEST or not _DOTTED.match(cell):
+        return False
+    try:
+        return bool(_checked(cell))
+    except UsageError:
+        return False
 
 
 def _checked(cell: str) -> urls.Typed:
