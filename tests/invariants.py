@@ -52,7 +52,7 @@ def _check_path(path, is_own):
     parts = path.split("/")
     ours = {naming.STATE, naming.ADDED, *[naming.EXTERNAL] * is_own}
     assert naming.fold(parts[0]) not in ours, path
-    assert len(path.encode()) < 900, path
+    assert len(path.encode("utf-16-le")) <= 2 * 171, path
     for part in parts:
         assert 0 < len(part.encode()) <= 255 and part[-1] not in ". ", path
         assert not re.search(r'[\0-\x1f<>:"\\|?*]', part), path

@@ -27,7 +27,7 @@ from mirror.policy import changes
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
-from mirror.urls import media
+from mirror.urls import media, naming
 
 
 class Recorded(NamedTuple):
@@ -157,6 +157,8 @@ class Recorder:
             preferred = layout.requested(result.name, job.url, body.media_type)
         else:
             preferred = layout.preferred(job.url, body.media_type, body.offered_name)
+        if old and naming.fitted(old.preferred) == preferred:
+            preferred = old.preferred  # Release 0.1.0 gave longer names, and they stay.
         return Capture(
             *(job.url, job.address, body.headers, time.time(), body.media_type, body.size),
             *(body.digest, preferred),

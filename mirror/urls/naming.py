@@ -19,6 +19,9 @@ STATE = ".mirror"
 _SEGMENT_BYTES = 240  # File systems allow 255, and a clash adds a hash.
 _FOLDERS_BYTES = 500
 _QUERY_BYTES = 80
+# Windows opens 259 characters, and the user's own folder needs some. Two clashes make this 180.
+_PATH_LENGTH = 162
+_FOLDERS_LENGTH = 110
 _FORBIDDEN = re.compile(r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\udc80-\udcff]')
 _NOT_IN_URL = re.compile(r"[^A-Za-z0-9_.~/-]")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?=\.|$)", re.I)
@@ -56,8 +59,8 @@ class Layout:
             folders[0] += "_"
         name = self._file_name(name, query, media_type, offered)
         if self.flat or not folders:
-            return name + "_" * _is_ours(name)
-        return "/".join([*_shorten([self._segment(part) for part in folders]), name])
+            return fitted(name + "_" * _is_ours(name))
+        return fitted("/".join([*_shorten([self._segment(part) for part in folders]), name]))
 
     def requested(self, name: object, url: str, media_type: str) -> str:
         """The path for a name that a Retriever subclass chose, made as safe as any other."""
@@ -99,6 +102,21 @@ def host_folder(url: str) -> str:
     return "_" * bool(_DEVICE.match(name)) + name + "_" * name.endswith(".")
 
 
+def fitted(path: str) -> str:
+    """A path cut to a length that Windows opens. A hash stands for what is cut."""
+    if _length(path) <= _PATH_LENGTH:
+        return path
+    name = path.rpartition("/")[2]
+    folder, extension = path.removesuffix(name), _extension(name)
+    if _length(folder) > _FOLDERS_LENGTH:
+        kept = _start(folder, _FOLDERS_LENGTH - 10)
+        folder = f"{kept[: kept.rfind('/') + 1]}~{short_hash(folder)}/"
+    if _length(folder + name) > _PATH_LENGTH:
+        room = _PATH_LENGTH - _length(folder) - len(extension) - 9
+        name = f"{_start(name, room)}~{short_hash(name)}{extension}"
+    return folder + name
+
+
 def hashed(path: str, key: str) -> str:
     """The name for a latecomer: `a/b.css` gives `a/b~1a2b3c4d.css`."""
     extension = _extension(path.rpartition("/")[2])
@@ -125,6 +143,15 @@ def relative(source: str, target: str) -> str:
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:8]
+
+
+def _length(text: str) -> int:
+    """As Windows counts it, in UTF-16."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _start(text: str, length: int) -> str:
+    return text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore")
 
 
 def _is_ours(name: str) -> bool:

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import unquote, urljoin
 
 import pytest
@@ -7,11 +8,23 @@ from hypothesis import strategies as st
 from mirror.policy import claims
 from mirror.urls import media, naming
 from tests.invariants import check_name
+from tests.sites.copies import tree
+from tests.sites.server import page
 
 PIECES = [
     *("/", "/", "/", "..", ".", "%2e", "%2f", "%5c", "\\", "%00", "%ff", "%20", "?", "&", "=", ":"),
     *(".mirror", "_MIRROR", "_external", "con", "NUL", "com1", ".html", ".php", "a", "A", "é", "ß"),
-    *("ΐ" * 100, "x" * 300, "//other.test", ";jsessionid=1", "~1", "%E2%80%AE", "\U000e0080"),
+    *(
+        "ΐ" * 100,
+        "😀" * 45,
+        "y" * 70,
+        "x" * 300,
+        "//other.test",
+        ";jsessionid=1",
+        "~1",
+        "%E2%80%AE",
+        "\U000e0080",
+    ),
 ]
 REFERENCES = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text()
 LAYOUTS = st.fixed_dictionaries(
@@ -49,6 +62,30 @@ def test_any_url_gets_a_valid_name_inside_the_copy(reference, media_type, offere
 )
 def test_names_are_readable(url, media_type, name):
     assert naming.Layout("h").preferred(url, media_type) == name
+
+
+def test_long_paths_stay_apart_and_keep_their_folder_and_type():
+    folder = "http://h/img/" + "f" * 200
+    first, second, third = (
+        naming.Layout("h").preferred(f"{folder}{end}.png", "image/png")
+        for end in (f"/{'n' * 200}1", f"/{'n' * 200}2", "2/short")
+    )
+    assert re.fullmatch(r"img/~\w{8}/n+~\w{8}\.png", first)
+    assert re.fullmatch(r"img/~\w{8}/short\.png", third)
+    assert first != second
+    assert first.split("/")[1] == second.split("/")[1] != third.split("/")[1]
+
+
+def test_a_long_name_from_an_older_release_stays(serve, crawl, monkeypatch):
+    old, new = (f"/{letter * 170}.txt" for letter in "ab")
+    site = serve({"/": page(old), old: "one", new: "new"})
+    with monkeypatch.context() as older:
+        older.setattr(naming, "fitted", lambda path: path)
+        crawl(site)
+    site.routes |= {"/": page(old, new), old: "two"}
+    files = tree(crawl(site).folder)
+    assert files.pop(old[1:]) == b"two"
+    assert sorted(map(len, files)) == [len("index.html"), 162]
 
 
 PATHS = st.lists(st.sampled_from(["a", "A", "b", "a.html", "É", "é"]), min_size=1, max_size=3)
