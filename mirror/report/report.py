@@ -7,7 +7,7 @@ import time
 
 from mirror import assets, urls
 from mirror.report.names import href
-from mirror.report.sections import changes, failed, left_out, size, summary
+from mirror.report.sections import changes, failed, history, left_out, size, summary
 from mirror.report.subject import Subject
 from mirror.store.snapshot import Snapshot
 
@@ -18,6 +18,7 @@ SECTIONS = (
     failed.render,
     left_out.render,
     changes.render,
+    history.render,
 )
 _MONTHS = "January February March April May June July August September October November December"
 

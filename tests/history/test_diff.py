@@ -74,3 +74,10 @@ def test_history_lists_runs_and_a_pruned_pages_versions(folder, command):
 def test_what_is_not_there_is_named(folder, command, words, message):
     done = command(words[0], folder, *words[1:])
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_the_report_marks_the_changed_words(folder, tab):
+    tab.goto((folder / "_mirror/report.html").as_uri())
+    assert {"noon", "regatta"} <= set(tab.locator("#history del").all_inner_texts())
+    assert tab.locator("#history ins").all_inner_texts().count("storm") == 1
+    assert "Earlier versions take" in tab.inner_text("#history")
