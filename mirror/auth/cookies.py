@@ -2,9 +2,7 @@
 
 import ipaddress
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from http.cookiejar import Cookie, CookieJar
 from pathlib import Path
@@ -14,6 +12,7 @@ import ada_url
 import webencodings
 
 from mirror import limits, urls
+from mirror.auth import private
 from mirror.errors import UsageError, disk_error
 
 _LARGEST = 32 * limits.MB
@@ -71,12 +70,8 @@ def save(jar: CookieJar, file: str, with_session: bool) -> None:
     try:
         if path.exists() and not path.is_file():  # Such as /dev/stdout.
             path.write_bytes(data)
-            return
-        path = path.resolve()
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".cookies-")
-        with open(handle, "wb") as opened:
-            opened.write(data)
-        os.replace(draft, path)
+        else:
+            private.write(path.resolve(), data)
     except OSError as error:
         raise disk_error(OSError(error.errno, error.strerror), file) from None
 

@@ -16,7 +16,7 @@ from mirror.options import Options
 
 _LARGEST = 64 * limits.MB
 _LONGEST = 4 * limits.URL_LENGTH
-_COMMENT = re.compile(r"(?:^[\"']?|\s)#.*|^(?:;|//\s).*")
+_COMMENT = re.compile(r"(?:^[\"']?|\s)#.*|^(?:;|```|//\s).*")
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,6}[.)])\s+")
 _MARKDOWN = re.compile(r"\[[^\]]*\]\((\S+)\)")
 # A comma is legal in a URL, so it separates cells only before a space, a quote or another URL.

@@ -17,9 +17,9 @@ from mirror.urls import media
 
 _DELIMITERS = "\t;,|"
 _SAMPLE = 200  # Rows that decide whether it is a table.
-_COMMENT = re.compile(r"^(?:[ \t]*#(?![,;\t]).*|(https?://\S+)[ ]+#.*)", re.M)
+_COMMENT = re.compile(r"^(?:[ \t]*#(?![,;\t]).*|```.*|(https?://\S+)[ ]+#.*)", re.M)
 _EDGES = " \t\n\xa0\ufeff\u200b"
-_ADDRESS_LIKE = re.compile(r"://|^\S+\.[a-z]{2}\S*$")
+_ADDRESS_LIKE = re.compile(r"://|^(?=\S*+$)\S+\.[a-z]{2}")
 
 IsUrl = Callable[[str], bool]
 

@@ -1,4 +1,7 @@
+import ctypes
 import json
+import re
+import sys
 from urllib.request import Request
 
 import pytest
@@ -95,6 +98,21 @@ def test_saving_and_loading_keeps_a_cookie(tmp_path_factory, domain, name, value
     cookies.save(jar, str(file), with_session=True)
     assert [vars(each) for each in cookies.load(str(file))] == [vars(each) for each in jar]
     assert sent(jar, f"http://{domain.lstrip('.')}/")
+
+
+def test_saved_cookies_are_for_their_owner_alone(tmp_path):
+    file = tmp_path / "c"
+    cookies.save(jar_of(file, LINE.format(0)), str(file), with_session=True)
+    assert list(tmp_path.iterdir()) == [file]
+    if sys.platform != "win32":
+        assert file.stat().st_mode & 0o077 == 0
+        return
+    security, text = ctypes.windll.advapi32, ctypes.c_wchar_p()
+    descriptor, size = ctypes.create_string_buffer(4096), ctypes.c_ulong()
+    assert security.GetFileSecurityW(str(file), 4, descriptor, 4096, ctypes.byref(size))
+    describe = security.ConvertSecurityDescriptorToStringSecurityDescriptorW
+    assert describe(descriptor, 1, 4, ctypes.byref(text), None)
+    assert not re.search(r";(WD|BU|AU)\)", text.value)  # Everyone, users, signed-in users.
 
 
 def test_expired_and_foreign_cookies_are_pointed_out(serve, crawl, tmp_path):

@@ -1,0 +1,2 @@
+@rem The same as scripts/run, for Windows.
+@"%~dp0lib\tasks.cmd" run %*

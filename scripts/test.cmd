@@ -1,0 +1,2 @@
+@rem The same as scripts/test, for Windows.
+@"%~dp0lib\tasks.cmd" test %*
