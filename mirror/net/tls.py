@@ -25,14 +25,17 @@ class Contexts:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._lock = threading.Lock()
-        self._made: dict[int, ssl.SSLContext] = {}
+        self._shared: ssl.SSLContext | None = None
+        self._own = threading.local()
 
     def get(self) -> ssl.SSLContext:
-        owner = 0 if _has_bundle() else threading.get_ident()
-        with self._lock:
-            if owner not in self._made:
-                self._made[owner] = _context(self._options)
-            return self._made[owner]
+        if _has_bundle():
+            with self._lock:
+                self._shared = self._shared or _context(self._options)
+                return self._shared
+        context = getattr(self._own, "context", None) or _context(self._options)
+        self._own.context = context
+        return context
 
 
 def _has_bundle() -> bool:
@@ -43,11 +46,11 @@ def _has_bundle() -> bool:
 def _context(options: Options) -> ssl.SSLContext:
     context = _verifying(options) if options.check_certificate else _unverified()
     oldest = _OLDEST.get(options.secure_protocol, ssl.TLSVersion.TLSv1_2)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        context.minimum_version = oldest
     if oldest < ssl.TLSVersion.TLSv1_2:
+        warnings.filterwarnings("ignore", r"ssl\.TLSVersion\.", DeprecationWarning)
         context.set_ciphers("ALL:!aNULL:!eNULL:@SECLEVEL=0")
         context.options |= _LEGACY_SERVER_CONNECT
+    context.minimum_version = oldest
     if options.certificate:
         try:
             context.load_cert_chain(options.certificate, options.private_key or None, password="")
