@@ -46,7 +46,7 @@ class _Expression:
     def values(self) -> Iterator[str]:
         keys = dict.fromkeys(key for table in self._tables.values() for key in table)
         before = self._script.text[max(0, self._root.start_byte - 80) : self._root.start_byte]
-        if re.search(r"\.u\s*=", before):  # webpack's name for it. Plain ids need no table.
+        if re.search(r"\.(u|miniCssF)\s*=", before):  # webpack's names. Plain ids need no table.
             keys |= dict.fromkeys(_REQUESTED.findall(self._script.text))
         for key in keys:
             if value := _evaluate(self._compiled, key):

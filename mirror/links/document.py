@@ -13,7 +13,7 @@ from mirror.urls import media
 from mirror.urls.media import Kind
 
 # Raise this when the scanners find more, and stored originals are read again.
-SCANNER_VERSION = 1
+SCANNER_VERSION = 2
 
 SCANNED = media.REWRITTEN | {Kind.JSON}
 _MARKUP = media.PAGES | {Kind.SVG}

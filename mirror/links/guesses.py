@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mirror import urls
 from mirror.links.js import unescape
 from mirror.model import Use
+from mirror.urls import media
 
 # The sidecar that lets a script read a file is made for images only when one is seen to read it.
 FETCHED = Use.DATA | Use.INLINE
@@ -14,24 +15,35 @@ FETCHED = Use.DATA | Use.INLINE
 _PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
 _EXTENSION = re.compile(
     rf"\.(?:m?js|css|json|wasm|html?|{_PICTURES}|woff2?|ttf|otf|mp[34]|webm|ogg|wav|vtt|xml|txt"
-    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat)"
+    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat|m3u8|srt|m4a|sqlite3?|ktx2|hdr)"
     r"""(\?[\w=&.%~+-]{0,200})?(?=\\{0,3}["'`]|[#)?]|\\?&quot;| \d[\d.]{0,5}[wx])"""
 )
 # Matched against the text before an extension, reversed.
 _NAME_BACKWARDS = re.compile(r"""([^\s"'`<>(){}|^*,;=$&]{1,400})(["'`}]|\(lru| ?,[wx]\d|;touq&)""")
 _LOADER = re.compile(
     r"""(?:fetch|getJSON|getScript|Worker|importScripts|\$\.get|\$\.ajax|axios(?:\.get)?|\.load"""
-    r"""|d3\.[a-z]+)\(\s*["'`]([^"'`\s]{1,400})["'`]\s*(?:\)|,(?!\s*\{[^{}]{0,200}method))"""
+    r"""|d3\.[a-z]+|getDocument)\(\s*["'`]([^"'`\s]{1,400})["'`]\s*"""
+    r"""(?:\)|,(?!\s*\{[^{}]{0,200}method)|(?<=[=?]["'])\s*\+)"""
     r"""|\.open\(\s*["'](?:GET|get)["']\s*,\s*["'`]([^"'`\s]{1,400})["'`]\s*[,)]"""
 )
 _NAVIGATION = re.compile(
-    r"""location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()\s*["']([^"'\s#]{1,400})["'](?!\s*\+)"""
+    r"""(?:location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()|window\.open\()\s*"""
+    r"""["']([^"'\s#]{1,400})(?:#[^"'\s]*)?["'](?!\s*\+)"""
 )
+# The end of a query whose value is added at run time, only to defeat caches.
+_BUSTER = re.compile(r"[?&]+(?:(?:_\w*|t|ts|v|cb|r|rand\w*|rnd|time\w*|\w*cache\w*)=)?$", re.I)
+_ADDRESS = re.compile(
+    r"(?:(?:https?:)?//?|\.\.?/|\?\w+=)[\w%~?=&+,;:@./-]*"
+    r"|[\w%~./-]+(?:/|\.(?:s?html?|php|aspx?|jsp|cfm|cgi))(?:\?[\w%~=&+,;:@./-]*)?"
+)
+_DRAWS = re.compile(r"Texture|WebGL|webgl|getImageData|toDataURL|createImageBitmap")
+_PICTURE = re.compile(rf"\.({_PICTURES})(\?|$)")
 _TEMPLATE = re.compile(r"template|partial|fragment|snippet|include|component|views?/", re.I)
 _NOT_A_FILE = re.compile(r"\\|^(webpack:|node_modules/|@)|(^|/)\.[^/]*$")
 _TELLING = re.compile(rf"/|\d.*\.|\.({_PICTURES}|wasm|woff2?)\b")
 _MOST_PLAIN_NAMES = 30  # "Node.js" and "package.json" are more often words than files.
 _MOST_ANCESTORS = 4
+_LONGEST_NAME = 400
 
 
 class Mention(NamedTuple):
@@ -42,6 +54,8 @@ class Mention(NamedTuple):
 
 def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
     plain = 0
+    # A canvas that holds an image from file:// cannot be read, nor can WebGL use the image.
+    draws = is_code and bool(_DRAWS.search(text))
     for match in _EXTENSION.finditer(text):
         start = match.start()
         before = _NAME_BACKWARDS.match(text[max(0, start - 410) : start][::-1])
@@ -59,14 +73,31 @@ def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
         is_page = match[0].startswith(".htm") and not _TEMPLATE.search(name)
         if is_page and not is_code and not name.startswith(("/", "http")):
             continue  # In data, that is markup or an index, relative to who knows what.
-        yield Mention(name, Use.FORM if is_page else Use.DATA, joined)
+        is_drawn = draws and _PICTURE.search(name)
+        yield Mention(name, Use.FORM if is_page else FETCHED if is_drawn else Use.DATA, joined)
+
+
+def addresses(values: Iterable[str]) -> Iterator[Mention]:
+    """Those of the values that are a URL or a path, and nothing else."""
+    for value in values:
+        name = value.partition("#")[0]
+        if 1 < len(name) <= _LONGEST_NAME and _ADDRESS.fullmatch(name):
+            yield Mention(name, use_of(name))
+
+
+def use_of(name: str) -> int:
+    return Use.FORM if media.expected(name) == media.HTML else Use.DATA
 
 
 def calls(text: str) -> Iterator[Mention]:
     """What code plainly loads or goes to, whether or not it looks like a file."""
     for match in _LOADER.finditer(text):
-        name = unescape(match[1] or match[2])
-        if "${" not in name and re.search(r"[/.]\w", name):
+        name = _BUSTER.sub("", unescape(match[1] or match[2]))
+        if (
+            "${" not in name
+            and not (name.endswith("=") and match[0].endswith("+"))
+            and re.search(r"[/.]\w", name)
+        ):
             yield Mention(name, FETCHED)
     for match in _NAVIGATION.finditer(text):
         yield Mention(unescape(match[1]), Use.FORM)
@@ -83,7 +114,7 @@ def ancestors(url: str) -> list[str]:
 def candidates(mention: Mention, bases: Sequence[str], scripts: Sequence[str]) -> Iterable[str]:
     """`bases` are tried in turn, unless the name shares its first folder with one of `scripts`."""
     name = re.sub(r"\?(.*[=&])?$", "", mention.name)  # The rest of such a query is added later.
-    if name.startswith(("http:", "https:", "//")) or (name[:1] == "/" and not mention.joined):
+    if name.startswith(("http:", "https:", "//", "?")) or (name[:1] == "/" and not mention.joined):
         bases = bases[:1]
     elif name.startswith(("./", "../")):
         bases = bases[: 1 if name.endswith((".js", ".css")) else 2]

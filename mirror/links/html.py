@@ -7,10 +7,13 @@ from html import escape, unescape
 
 from mirror import limits, urls
 from mirror.links import attributes, css
+from mirror.links.code import RUNS, eventual_type, script_type
 from mirror.links.context import Context, Mapper, with_fragment
 from mirror.links.markup import Element, Markup
 from mirror.links.text import Edit, splice
 from mirror.model import Use
+
+__all__ = ["CHECKED_NAMES", "SPRITE", "Adjuster", "Page", "rels", "script_type"]
 
 Rewriter = Callable[[str, Context], str]
 Adjuster = Callable[["Page"], list[Edit]]
@@ -19,13 +22,14 @@ Adjuster = Callable[["Page"], list[Edit]]
 SPRITE = Use.ASSET | Use.INLINE | Use.DATA
 
 # The parser has an index of tags. Any other selector walks the whole tree, so there is only one.
-_TAGS = ("link", "meta", "base", "script", "scrip_", "style", "form", "area", "object", "svg")
-_HANDLER_NAMES = ("onclick", "onchange", "onload", "onsubmit")
+_TAGS = (
+    *("link", "meta", "base", "script", "scrip_", "style", "form", "area", "object", "svg"),
+    *("select", "param"),
+)
 CHECKED_NAMES = ("crossorigin", "integrity", "ping")
 _SELECTOR = ", ".join(
     [f"[{name}]" for name in ("src", "srcset", "poster", "background", "srcdoc", "formaction")]
     + [f"[{name}]" for name in CHECKED_NAMES]
-    + [f"[{name}*=location]" for name in _HANDLER_NAMES]
     + ["[style*='url(' i]", "[style*='image-set(' i]"]
 )
 _PLAIN = {"poster": Use.ASSET, "background": Use.ASSET, "formaction": Use.FORM | Use.DROPPED}
@@ -42,6 +46,13 @@ _UNFOLLOWED_RELS = frozenset(
     | {"https://api.w.org/", "preconnect", "dns-prefetch"}
 )
 _DATA_NAME = re.compile(r"data-[A-Za-z0-9_-]{1,40}(?=\s*=)")
+# Each begins with plain text, which is far quicker to search for than a class of characters.
+_HANDLER_NAME = re.compile(r"""on(?<=[\s"']on)[A-Za-z]{3,20}+(?=\s*=)""")
+_OLD_HANDLER_NAME = re.compile(r"O[Nn](?<=\s..)[A-Za-z]{3,20}+(?=\s*=)")
+_ADDRESS_SUFFIX = re.compile(r"-(?:get|url|href|src|include|include-html)=")
+_LIBRARY_NAME = re.compile(r"\s([a-z][a-z0-9-]+)\Z")
+_LEADS_SOMEWHERE = re.compile(r"""location|submit|open\(|["'`]""")
+_PARAMETERS = frozenset({"movie", "src", "url", "filename"})
 _CUSTOM_TAG = re.compile(r"<([a-z][a-z0-9]*+-[a-z0-9-]*+)\s")
 _LAZY = re.compile(
     r"data-(lazy-?|original-|flickity-|ll-)?(src|srcset|original|lazy|lazyload|echo|poster|bg"
@@ -49,17 +60,10 @@ _LAZY = re.compile(
 )
 _LAZY_USES = {"iframe": Use.FRAME, "script": Use.ASSET | Use.DATA}
 _FILE_LIKE = re.compile(r"\s*(?![^/]*:[^/])[^\s{}<>]*(/[^\s{}<>]*|\.[a-zA-Z]\w{1,4}(\?\S*)?)\s*")
-_CLASSIC = re.compile(r"|(text|application)/(x-)?(java|ecma)script")
 _XML_SHEET = re.compile(r"""<\?xml-stylesheet\s[^<>]*?href=["']([^"'<>]*)""")
 _MOST_DATA_NAMES = 200
 _FEW_DRAWINGS = 50
 _MOST_HIDDEN = 100
-
-
-def script_type(element: Element) -> str:
-    """ "classic", "module", "importmap", or the type of a block of data."""
-    declared = (element.attr("type") or "").strip().lower()
-    return "classic" if _CLASSIC.fullmatch(declared) else declared
 
 
 class Page:
@@ -70,9 +74,10 @@ class Page:
         self.base = url
         self.nesting = nesting
         self.found: dict[str, list[Element]] = {}  # The elements that were looked at, by tag.
-        self.data: list[str] = []  # Values of other data- attributes, which scripts may use.
+        # Other data- attributes, and libraries' own such as hx-get, which scripts may use.
+        self.data: list[tuple[Element, str]] = []
         self.checked: list[Element] = []  # Those with any of `CHECKED_NAMES`.
-        self.handlers: list[tuple[Element, str]] = []  # Attributes with code that uses `location`.
+        self.handlers: list[tuple[Element, str]] = []  # Attributes with code that may use a URL.
         self._anchors = markup.select("a")
         # One with no href leads nowhere, like an empty data: URL.
         self._hrefs = ["data:" if (href := a.attr("href")) is None else href for a in self._anchors]
@@ -93,14 +98,14 @@ class Page:
         contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
 
-    def custom(self) -> list[str]:
-        """The values of the attributes of custom elements."""
+    def custom(self) -> list[tuple[Element, str]]:
+        """The attributes of custom elements."""
         scripts = self.all("script")
         if not any(script_type(s) == "module" or "customElements" in s.text for s in scripts):
             return []  # Looking costs a pass over the whole text.
         tags = sorted(set(_CUSTOM_TAG.findall(self.markup.text)))[:_MOST_DATA_NAMES]
         elements = self.markup.select(",".join(tags)) if tags else []
-        return [element.attr(name) or "" for element in elements for name in element.attrs]
+        return [(element, name) for element in elements for name in element.attrs]
 
     @cached_property
     def words(self) -> str:
@@ -160,7 +165,8 @@ class Page:
     def _search(self) -> None:
         markup = self.markup
         data_names = _data_names(markup.text)
-        others = markup.select(", ".join([_SELECTOR, *(f"[{name}]" for name in data_names)]))
+        names = [*data_names, *_handler_names(markup.text)]
+        others = markup.select(", ".join([_SELECTOR, *(f"[{name}]" for name in names)]))
         tagged = [element for tag in _TAGS for element in markup.select(tag)]
         for element in [*tagged, *(each for each in others if each.tag not in _TAGS)]:
             tag = markup.tag(element)
@@ -198,6 +204,8 @@ class Page:
             self._add(element, "href", Use.LINK)
         elif tag == "object":
             self._add(element, "data", Use.FRAME)
+        elif tag == "param" and (element.attr("name") or "").lower() in _PARAMETERS:
+            self._add(element, "value", Use.ASSET)
 
     def _examine_attribute(self, element: Element, tag: str, name: str, is_data: bool) -> None:
         if name == "src":
@@ -210,7 +218,7 @@ class Page:
             self._examine_data(element, name)
         elif name in CHECKED_NAMES:
             self.checked.append(element)
-        elif name in _HANDLER_NAMES and "location" in (element.attr(name) or ""):
+        elif name.startswith("on") and _LEADS_SOMEWHERE.search(element.attr(name) or ""):
             self.handlers.append((element, name))
 
     def _examine_svg(self, element: Element) -> None:
@@ -227,14 +235,17 @@ class Page:
 
     def _examine_data(self, element: Element, name: str) -> None:
         value = element.attr(name) or ""
-        if not _LAZY.fullmatch(name):
-            self.data.append(value)
+        is_parked = element.tag == "script" and name.endswith("src")
+        if not (_LAZY.fullmatch(name) or (is_parked and eventual_type(element) in RUNS)):
+            self.data.append((element, name))
         elif "url(" in value:
             self._add_compound(element, name, css.rewrite)
         elif name.endswith("set"):
             self._add_compound(element, name, attributes.srcset)
         elif len(value) < 2048 and _FILE_LIKE.fullmatch(value):
             self._add(element, name, _LAZY_USES.get(element.tag, Use.ASSET))
+        else:
+            self.data.append((element, name))
 
     def _add(self, element: Element, name: str, use: int) -> None:
         if value := element.attr(name):
@@ -251,11 +262,19 @@ def rels(element: Element) -> set[str]:
 
 def _data_names(text: str) -> set[str]:
     names = {name.lower() for name in set(_DATA_NAME.findall(text))}
+    for match in _ADDRESS_SUFFIX.finditer(text):
+        if name := _LIBRARY_NAME.search(text, max(0, match.start() - 20), match.end() - 1):
+            names.add(name[1])
     return set(sorted(names, key=lambda name: (not _LAZY.fullmatch(name), name))[:_MOST_DATA_NAMES])
 
 
+def _handler_names(text: str) -> list[str]:
+    names = {*_HANDLER_NAME.findall(text), *_OLD_HANDLER_NAME.findall(text)}
+    return sorted({name.lower() for name in names})[:_MOST_DATA_NAMES]
+
+
 def _is_scripted(href: str) -> bool:
-    return "location" in href and href.lower().startswith("javascript:")
+    return href[:11].lower() == "javascript:" and bool(_LEADS_SOMEWHERE.search(href))
 
 
 def _link_use(element: Element) -> int:
@@ -276,7 +295,8 @@ def _src_use(element: Element, tag: str) -> int:
         return Use.FRAME
     if tag == "script":
         kind = script_type(element)
-        return Use.ASSET | {"classic": Use.SCRIPT, "module": Use.MODULE}.get(kind, Use.DATA)
+        parked = Use.DATA | Use.SCRIPT * (eventual_type(element) == "classic")
+        return Use.ASSET | {"classic": Use.SCRIPT, "module": Use.MODULE}.get(kind, parked)
     if "-" in tag:  # The element's own script will read it.
         return Use.ASSET | Use.DATA
     if tag == "track":

@@ -154,6 +154,10 @@ class Script:
             if specifier:
                 yield specifier
 
+    def static_imports(self) -> set[str]:
+        sources = (self.string(_static_source(node, parent)) for node, parent in self._words)
+        return set(filter(None, sources))
+
     def edits(self, url: str | None) -> list[Edit]:
         """`url` is the script's own, or None for one inside a page."""
         base = json.dumps(url).replace("<", "\\u003c")

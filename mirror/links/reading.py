@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from mirror import limits, urls
-from mirror.links import generators, referrers, sitemap
+from mirror.links import generators, listings, referrers, sitemap
 from mirror.links.document import SCANNED, Document, mark_nofollow, says_nofollow
+from mirror.links.text import Text
 from mirror.model import Body, Job, Links, Use
 from mirror.urls import media
 
@@ -30,8 +31,9 @@ def read(body: Body, job: Job) -> Reading:
         return Reading(None, dict.fromkeys(filter(None, named), Use.DATA), {})
     is_xml = kind is media.Kind.XML or ".xml" in url
     is_listing = job.use == Use.SITEMAP or (job.use & Use.SITEMAP and is_xml)
-    if not is_listing or body.size > limits.SITEMAP_SIZE:
-        return Reading(None, {}, {})
-    entries = sitemap.entries(body.read(), url) or []
+    may_be_sitemap = is_listing and body.size <= limits.SITEMAP_SIZE
+    entries = (sitemap.entries(body.read(), url) if may_be_sitemap else None) or []
+    if not entries and listings.reads(job, body.media_type) and body.size <= limits.PARSED_SIZE:
+        return Reading(None, listings.links(Text(body.read(), ""), job), {})
     listed = {entry.url: Use.SITEMAP if entry.is_sitemap else Use.LINK for entry in entries}
     return Reading(None, listed, {entry.url: entry.modified for entry in entries})

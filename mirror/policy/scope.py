@@ -8,6 +8,7 @@ from mirror.options import Options
 from mirror.policy import actions
 from mirror.policy.filters import Filters, in_domains
 from mirror.policy.rules import Rule
+from mirror.urls import media
 
 # What a page offers to read, see or hear. Programs and disk images are not part of a site.
 _LINKED_FILES = frozenset(
@@ -25,6 +26,7 @@ class Scope:
         self._signed_in = False
         self._domains = set(map(urls.domain, starts))
         self._folders = set(map(_folder, starts)) if options.no_parent else set()
+        self._asset_hosts: set[str] = set()
         self._is_guest = False  # On an unrelated host, where the start URL led.
 
     def is_own(self, url: str) -> bool:
@@ -93,6 +95,8 @@ class Scope:
             use &= ~(Use.NAVIGATION | Use.SITEMAP | Use.FOREIGN)
         if use & Use.NEEDED:
             rule = self._asset_refusal(url)
+            if use & Use.ASSET and not rule:
+                self._asset_hosts.add(urls.domain(url))
         elif not use & Use.LINK:
             if not self._may_guess(url, use, referrer):
                 return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
@@ -139,10 +143,13 @@ class Scope:
     def _may_guess(self, url: str, use: int, referrer: str) -> bool:
         if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or actions.is_action(url):
             return False
-        # A bundle on a CDN finds its chunks beside itself.
-        return self.is_own(url) or (
-            self._options.external_assets and urls.origin(url) == urls.origin(referrer)
-        )
+        if self.is_own(url):
+            return True
+        # A bundle on a CDN finds its chunks beside itself, and a site keeps its files together.
+        is_file = use & Use.DATA and media.expected(url) != media.HTML
+        is_likely = is_file and urls.domain(url) in self._asset_hosts
+        is_beside = urls.origin(url) == urls.origin(referrer)
+        return self._options.external_assets and bool(is_beside or is_likely)
 
     def _is_under_start(self, url: str) -> bool:
         place = urls.domain(url) + urls.path(url)

@@ -113,6 +113,10 @@ def kind_of(media_type: str) -> Kind:
     return _KINDS.get(media_type, Kind.OTHER)
 
 
+def is_playlist(url: str, media_type: str) -> bool:
+    return media_type.endswith("mpegurl") or urls.extension(url) in (".m3u", ".m3u8")
+
+
 def declared(content_type: str) -> str:
     name = re.split("[;,]", content_type)[0].strip().lower()
     return _ALIASES.get(name, name) if re.fullmatch(r"[\w.+-]+/[\w.+-]+", name, re.A) else ""

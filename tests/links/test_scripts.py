@@ -58,3 +58,11 @@ def test_an_import_map_resolves_the_imports_of_inline_modules():
 def test_words_that_look_like_files_are_bounded():
     names = ",".join(f'"{a}{b}.js"' for a in "abcdefghij" for b in "abcdefghij")
     assert len(found(f"words = [{names}]", "http://h/app.js")) == 30
+
+
+def test_a_file_is_guessed_at_on_another_host_only_if_that_serves_assets(serve, crawl):
+    cdn, other = serve({"/a.png": b"a", "/b.png": b"b"}), serve()
+    names = [f"{cdn.url}b.png", f"{cdn.url}page.html", f"{other.url}c.png"]
+    crawl(serve({"/": f"<img src={cdn.url}a.png><script>x = {names}</script>"}))
+    assert {request.path for request in cdn.log} - {"/robots.txt"} == {"/a.png", "/b.png"}
+    assert other.log == []

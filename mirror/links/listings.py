@@ -1,0 +1,71 @@
+"""Files that are saved as they came, and name others: feeds, playlists, models and Markdown."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from mirror import urls
+from mirror.links import guesses, scripts
+from mirror.links.guesses import FETCHED
+from mirror.links.scripts import Found
+from mirror.links.text import Text
+from mirror.model import Job, Links, Use
+from mirror.urls import media
+
+_FEED = re.compile(r"<(rss|feed|rdf:RDF)[\s>]")
+_ENCLOSURE = re.compile(
+    r"<(?:enclosure|media:content|media:thumbnail|itunes:image|podcast:(?:transcript|chapters)"
+    r"""|link(?=\s[^<>]{0,2000}?\brel\s*=\s*["']enclosure))(?=\s)[^<>]{0,2000}?"""
+    r"""\s(?:url|href)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')"""
+)
+_HLS_URI = re.compile(r'[:,]URI="([^"]*)"')
+_MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,400})|^ {0,3}\[[^\]\n]{1,200}\]: +(\S+)", re.M)
+_JSON = (".gltf", ".geojson")
+_MARKDOWN = (".md", ".markdown")
+
+
+def reads(job: Job, media_type: str) -> bool:
+    extension = urls.extension(job.address)
+    if extension in _MARKDOWN + _JSON:
+        return bool(job.use & Use.DATA)  # Otherwise it is a download, and no script shows it.
+    return media.is_playlist(job.address, media_type) or media.kind_of(media_type) is media.Kind.XML
+
+
+def links(source: Text, job: Job) -> Links:
+    url, text = job.address, source.value
+    if urls.extension(url) in _MARKDOWN:
+        found = _of_markdown(text, url, job.referrer)
+    elif urls.extension(url) in _JSON:
+        found = ((link, use | FETCHED) for link, use in scripts.of_json(source, url))
+    elif text.lstrip().startswith("<"):
+        found = _of_feed(text, url)
+    else:
+        found = _of_playlist(text, url)
+    return {link: use for link, use in found if link and link != url}
+
+
+def _of_feed(text: str, url: str) -> Found:
+    for match in _ENCLOSURE.finditer(text) if _FEED.search(text, 0, 4000) else ():
+        yield urls.resolve(url, unescape(match[1] or match[2] or "")), Use.LINK
+
+
+def _of_playlist(text: str, url: str) -> Found:
+    # A player's script fetches each part of a stream. A plain list is of files to download.
+    is_stream = "#EXT-X-" in text or ("#EXTINF" in text and urls.extension(url) == ".m3u8")
+    use = Use.ASSET | FETCHED if is_stream else Use.LINK
+    for line in map(str.strip, text.splitlines()):
+        for name in _HLS_URI.findall(line) if line.startswith("#") else [line] * bool(line):
+            yield urls.resolve(url, name), use
+
+
+def _of_markdown(text: str, url: str, page: str) -> Found:
+    """Some viewers take a name as relative to the file, and others as relative to the page."""
+    bases = list(dict.fromkeys([url, page or url]))
+    yield from scripts.guessed(_markdown_mentions(text), bases, [])
+
+
+def _markdown_mentions(text: str) -> Iterator[guesses.Mention]:
+    for match in _MARKDOWN_LINK.finditer(text):
+        if urls.extension(name := (match[1] or match[2]).partition("#")[0]):
+            yield guesses.Mention(name, guesses.use_of(name))
+    yield from guesses.mentions(text, is_code=False)
