@@ -44,6 +44,13 @@ def check_install(source: object, commit: str, place: Path) -> None:
     print(f"{place.name}: {version} has its {len(shipped)} files, and mirrors the example site.")
 
 
+def check_ui(program: Path) -> None:
+    test = "tests/ui/test_round.py::test_the_whole_round"
+    environment = {**os.environ, "MIRROR_PROGRAM": str(program)}
+    argv = [sys.executable, "-m", "pytest", "-q", test]
+    subprocess.run(argv, cwd=PROJECT, env=environment, timeout=240, check=True)
+
+
 def main() -> None:
     commit = run("git", "rev-parse", "HEAD", cwd=PROJECT).strip()
     repository = f"git+{PROJECT.as_uri()}@{commit}"
@@ -51,6 +58,7 @@ def main() -> None:
         scratch = Path(name)
         run(sys.executable, *PIP, "wheel", "--no-deps", repository, cwd=scratch)
         check_install(next(scratch.glob("*.whl")), commit, scratch / "wheel")
+        check_ui(scratch / "wheel" / "venv" / "bin" / "mirror")
         check_install(repository, commit, scratch / "git")
 
 

@@ -45,6 +45,8 @@ commands:
   search   find words in a copy           serve    browse a copy through loopback
   export   write a zip, WARC or WACZ      convert  rebuild a copy from its originals
   why      explain what became of a URL   batch    mirror a list of sites
+  history  list the runs that changed it  diff     show what an update changed
+  restore  go back to an earlier run      ui       do all this from your browser
 """
 
 

@@ -47,27 +47,21 @@ class Application:
         }
         self._routes = Map(
             [Rule(path, endpoint=page, methods=["GET"]) for path, page in shown.items()]
-            + [Rule(path, endpoint=action, methods=["POST"]) for path, action in done.items()]
+            + [Rule(path, endpoint=action, methods=["POST"]) for path, action in done.items()],
+            strict_slashes=False,
+            merge_slashes=False,
         )
 
     def respond(self, request: Request) -> Response:
         answer, named = self._routes.bind_to_environ(request.environ).match()
         roots = [self._cards.find(name) for name in named.values()]
-        is_on_copy = roots and "from_shelf" not in request.form
         try:
             response = answer(request, *roots)
         except MirrorError as error:
-            pages, message = self._pages, str(error)
-            response = (
-                pages.copy(request, roots[0], message)
-                if is_on_copy
-                else pages.shelf(request, message)
-            )
+            response = self._refusal(request, roots, str(error))
         if not isinstance(response, Response):
-            back = link(roots[0]) if is_on_copy else ""
-            response = redirect(
-                f"{request.script_root}/{back if response is None else response}", 303
-            )
+            page = _came_from(request, roots) if response is None else response
+            response = redirect(f"{request.script_root}/{page}", 303)
         response.headers["Content-Security-Policy"] = _POLICY
         return response
 
@@ -75,12 +69,21 @@ class Application:
         """Pause every crawl, and wait until what it saved is browsable."""
         self._jobs.close()
 
+    def _refusal(self, request: Request, roots: list[Path], message: str) -> Response:
+        if roots and "from_shelf" not in request.form:
+            return self._pages.copy(request, roots[0], message)
+        return self._pages.shelf(request, message)
+
     def _command(self, request: Request, root: Path | None = None) -> Response:
         """The command that matches a form, as it is filled in."""
+        texts = request.form
         try:
-            order = (
-                form.update(root, request.form) if root else form.new(self._folder, request.form)
-            )
+            order = form.update(root, texts) if root else form.new(self._folder, texts)
         except MirrorError as error:
             return Response(str(error), 400)
         return Response(order.command)
+
+
+def _came_from(request: Request, roots: list[Path]) -> str:
+    """On the shelf, the fragment keeps the place for the eye and for the Tab key."""
+    return "#" * ("from_shelf" in request.form) + link(roots[0]) if roots else ""

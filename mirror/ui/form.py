@@ -60,6 +60,10 @@ class Order(NamedTuple):
     root: Path
     command: str
 
+    @property
+    def address(self) -> str:
+        return urls.parse_typed(self.site.starts[0]).url
+
 
 def groups(names: set[str], texts: Mapping[str, str]) -> dict[str, list[Field]]:
     """A secret is never sent back to the browser."""

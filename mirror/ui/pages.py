@@ -1,5 +1,6 @@
 """What a GET shows. Nothing here changes a copy."""
 
+import os
 import re
 import threading
 import time
@@ -39,7 +40,7 @@ class Pages:
             request,
             "shelf",
             error,
-            folder=self._folder,
+            folder=_from_home(self._folder),
             cards=self._cards.all(),
             address=re.sub("[^/]*:[^/]*@", "", texts.get("address", "")),  # Without a password.
             scope=texts.get("scope", "site"),
@@ -130,6 +131,11 @@ def render(request: Request, name: str, error: str = "", /, **values: object) ->
         **values,
     )
     return Response(page, 400 if error else 200, mimetype=media.HTML)
+
+
+def _from_home(folder: Path) -> Path:
+    home = os.path.expanduser("~")
+    return "~" / folder.relative_to(home) if folder.is_relative_to(home) else folder
 
 
 def _when(seconds: float) -> str:

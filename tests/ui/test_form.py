@@ -1,0 +1,54 @@
+import shlex
+
+import pytest
+
+from mirror.cli.crawl import build_parser
+from mirror.cli.parser import given_options
+from mirror.options import SPECS, Options
+from mirror.ui import form
+from tests.sites.server import page
+
+
+@pytest.fixture(autouse=True)
+def on_the_shelf(monkeypatch, shelf):
+    monkeypatch.chdir(shelf)
+
+
+def test_the_command_shown_gives_the_same_options(shelf):
+    texts = {"address": "a.test", "scope": "page", "robots": "on", "accept": "pdf, a b"}
+    texts |= {"remove": "#a, .b\r\n\r\n.c", "wait": "2m", "quota": "1k", "scripts": "drop"}
+    order = form.new(shelf, texts)
+    *flags, start = shlex.split(order.command)[1:]
+    typed = Options.build(given_options(build_parser().parse(flags)))
+    assert start == "a.test"
+    assert typed == Options.build({**order.site.options, "directory": ".", "host_directory": True})
+    assert (typed.page, typed.robots, typed.wait, typed.quota) == (True, False, 120, 1024)
+    assert (typed.accept, typed.remove) == (("pdf", "a b"), ("#a, .b", ".c"))
+
+
+def test_the_command_holds_no_secret(shelf):
+    texts = {"address": "u:one@a.test", "password": "two", "headers": "X-Key: three"}
+    command = form.new(shelf, texts).command
+    assert command == "mirror --ask-password --header 'X-Key: …' https://a.test/"
+
+
+@pytest.mark.parametrize(
+    ("typed", "start"),
+    [("a.test/docs", "a.test/docs/"), ("a.test/docs/x", "a.test/docs/x"), ("a.test", "a.test")],
+)
+def test_this_folder(shelf, typed, start):
+    assert form.new(shelf, {"address": typed, "scope": "folder"}).site.starts == (start,)
+
+
+def test_a_form_can_undo_what_a_copy_remembers(serve, crawl, shelf):
+    site = serve({"/": page()})
+    root = crawl(site, no_parent=True, reject=["zip"], level=2).folder
+    assert form.new(shelf, {"address": site.url}).command == f"mirror --parent {site.url}"
+    order = form.update(root, {"level": "2", "wait_retry": "0.01"})
+    assert order.command == f"mirror update {root.name} --parent --reject ''"
+    assert order.site.options["reject"] == () and "level" not in order.site.options
+
+
+def test_every_option_has_a_field_or_is_decided():
+    fields = {field.name for group in form.groups(form.NEW, {}).values() for field in group}
+    assert SPECS.keys() - fields == {"directory", "host_directory", "verbose", "no_parent", "page"}
