@@ -90,6 +90,7 @@ class Capture(NamedTuple):
 # Marks in `Capture.conversion`.
 EXACT: Final = "-"  # First: the file stays as it came.
 UNCONVERTED: Final = "!"  # Alone: it is as it came, because converting it failed.
+HAS_SEARCH_BOX: Final = "?"  # After the digest, and followed by a digest of the page's boxes.
 HAS_RUNTIME: Final = "+"  # Last: the page loads the runtime.
 
 

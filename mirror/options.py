@@ -116,7 +116,8 @@ class Options:
     remove: tuple[str, ...] = _save((), "--remove SELECTOR", "Take matching elements, such as "
                                     "cookie banners, out of pages. Repeatable.",
                                     read=values.one_item)
-    search_page: bool = _save(False, "--search-page", "Add a search page that works offline.",
+    search_page: bool = _save(False, "--search-page", "Add an offline search to every page. A "
+                              "site that searches on its server gets one unasked.",
                               undo="--no-search-page")
     history: int = _save(10, "--history N", "Keep N earlier runs to restore (default 10; 0 keeps "
                          "none).", read=values.count)

@@ -8,11 +8,14 @@ from pathlib import Path
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import complain, safe, say
 from mirror.errors import Exit
-from mirror.search.search import Hit, search
+from mirror.search.indexing import unread_pdfs
+from mirror.search.search import Hit, find
 from mirror.store.snapshot import Snapshot
+from mirror.words import counted
 
 _NOTICEABLE = 200  # Pages to index.
 _WIDEST = 100
+_PDF_EXTRA = "To search PDFs, run: pip install 'mirror-site[pdf]'"
 
 
 def main(words: Sequence[str]) -> int:
@@ -36,9 +39,15 @@ def main(words: Sequence[str]) -> int:
     if arguments.limit < 1:
         parser.error("--limit: expected a number, 1 or more")
     with Snapshot.read(arguments.folder) as copy:
-        hits = search(copy, query, arguments.limit, _indexing)
+        total, hits = find(copy, query, arguments.limit, _indexing)
+        unread = unread_pdfs(copy)
     for number, hit in enumerate(hits, 1):
         _show(number, hit, copy.root.absolute())
+    if total > len(hits) and sys.stdout.isatty():
+        say()
+        say(f"The best {len(hits):,} of {total:,} pages. -n {total} shows them all.")
+    if unread:
+        complain(f"{counted(unread, 'PDF was', 'PDFs were')} not searched. {_PDF_EXTRA}")
     if not hits:
         complain("No page has all of these words.")
     return Exit.OK if hits else Exit.OTHER
@@ -53,8 +62,9 @@ def _show(number: int, hit: Hit, root: Path) -> None:
     if number > 1:
         say()
     indent = " " * len(f"{number}. ")
+    title = f"{number}. {hit.title}" + f" > {hit.section}" * bool(hit.section)
     if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-        say(f"{number}. {hit.title}")
+        say(title)
         say(f"{indent}{root / hit.path}")
         say(indent + "".join(piece.text for piece in hit.snippet))
         return
@@ -63,7 +73,7 @@ def _show(number: int, hit: Hit, root: Path) -> None:
     from rich.text import Text
 
     console = Console(highlight=False)
-    console.print(Text(safe(f"{number}. {hit.title}"), "bold"), soft_wrap=True)
+    console.print(Text(safe(title), "bold"), soft_wrap=True)
     console.print(Text(safe(f"{indent}{root / hit.path}"), "cyan"), soft_wrap=True)
     pieces = ((safe(text), "bold yellow" * matched) for text, matched in hit.snippet)
     snippet = Padding.indent(Text.assemble(*pieces), len(indent))

@@ -10,10 +10,12 @@ from mirror.policy.rules import Rule
 from mirror.words import amount, counted
 
 _LISTED = 10
+_GONE = (404, 410)
+_REASONS: dict[str, str] = {Rule.DOMAIN: "on other sites, which links still lead to"}
 _SHRINKING = {
     Rule.ROBOTS: "robots.txt",
     Rule.ROBOTS_DOWN: "An unreadable robots.txt",
-    Rule.NOFOLLOW: "nofollow",
+    Rule.NOFOLLOW: "The site's request to robots (nofollow)",
 }
 
 
@@ -37,7 +39,10 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
         _sizes(summary)
     _failures("Failed", errors)
     others = [failure for failure in summary.failures if not failure.counts]
-    _failures("Dead on the site itself, or failing on other hosts", others)
+    dead = [failure for failure in others if failure.status in _GONE]
+    _failures("Broken links, which lead nowhere on the live site either", dead)
+    elsewhere = [failure for failure in others if failure.status not in _GONE]
+    _failures("Could not be fetched, mostly from other sites", elsewhere)
     _left_out(summary.left_out)
     if summary.stopped:
         say(_stop(summary))
@@ -45,6 +50,8 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
         say("Run the same command again to retry what failed.")
     if summary.report:
         say(f"Report: {summary.report.absolute()}")
+        if (search := summary.report.with_name("search.html")).exists():
+            say(f"Search: {search.absolute()}")
     if summary.files and not dry_run:
         say(f"Open: {(summary.home or summary.folder).absolute()}")
 
@@ -80,17 +87,18 @@ def _failures(title: str, failures: Sequence[Failure]) -> None:
     if failures:
         say(f"{title}: {len(failures)}")
     for failure in failures[:_LISTED]:
-        say(f"  {failure.url}: {failure.reason}")
+        source = f" (linked from {failure.referrer})" if failure.referrer else ""
+        say(f"  {failure.url}: {failure.reason}{source}")
     if len(failures) > _LISTED:
-        say(f"  and {len(failures) - _LISTED} more")
+        say(f"  and {len(failures) - _LISTED:,} more")
 
 
 def _left_out(groups: Sequence[LeftOut]) -> None:
     if groups:
-        say("Left out:")
+        say("Left out on purpose:")
     for group in groups:
         flag = f"; to include, use {group.flag}" if group.flag else ""
-        say(f"  {counted(group.count, 'URL')} {group.reason}{flag}")
+        say(f"  {counted(group.count, 'URL')} {_REASONS.get(group.rule, group.reason)}{flag}")
     for rule, cause in _SHRINKING.items():
         if any(group.rule == rule for group in groups):
             say(f"{cause} made this copy smaller than the site. --no-robots ignores it.")

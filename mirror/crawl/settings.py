@@ -98,4 +98,6 @@ def merge(store: Store, given: Mapping[str, Any]) -> tuple[Options, list[str]]:
                 "where its files are. Leave the option out, or choose another folder (-P)."
             )
     store.remember(options=options.remembered())
+    if "search_page" in given or given.get("forget"):
+        store.remember(declines_search=not given.get("search_page", True))
     return options, as_flags({name: value for name, value in kept.items() if name not in given})

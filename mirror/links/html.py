@@ -90,6 +90,11 @@ class Page:
     def all(self, tag: str) -> list[Element]:
         return self.found.get(tag, [])
 
+    def anchor_targets(self) -> list[str | None]:
+        """The URLs that a reader can click. They are known once the page has been walked."""
+        areas = ((area.attr("href") or "").partition("#")[0] for area in self.all("area"))
+        return list(map(self._resolved.get, [*self._heads, *areas]))
+
     def meta(self, attribute: str, *names: str) -> list[Element]:
         return [m for m in self.all("meta") if (m.attr(attribute) or "").strip().lower() in names]
 

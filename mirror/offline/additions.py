@@ -18,6 +18,7 @@ from mirror.links.document import Document
 from mirror.links.guesses import FETCHED
 from mirror.links.text import splice
 from mirror.model import HAS_RUNTIME, UNCONVERTED, Capture, Use
+from mirror.offline import guide
 from mirror.offline.convert import CONVERTER_VERSION
 from mirror.offline.scripts import RUNTIME, TABLE
 from mirror.store.snapshot import Snapshot
@@ -31,16 +32,17 @@ _DATA = "data"
 _SIDECAR = re.compile(r"[0-9a-f]{16}\.js")
 _PARTS = (
     "patch table address sidecars modules markup elements styles history pages requests"
-    " worker-side workers quiet start"
+    " worker-side workers quiet found guide start"
 )
 _SHOWN_NOT_READ = ("image/", "font/", "video/", "audio/", "application/pdf", "application/font")
 _BOM = "\ufeff"  # It makes a script UTF-8 whatever the page's encoding.
 
 
-def runtime() -> bytes:
+def runtime(copy: Snapshot) -> bytes:
     folder = resources.files("mirror.offline") / "runtime"
     parts = ((folder / f"{name}.js").read_text("utf-8") for name in _PARTS.split())
-    return f'{_BOM}(() => {{\n"use strict";\n{"".join(parts)}}})();\n'.encode()
+    code = guide.Settings.of(copy).declaration + "".join(parts)
+    return f'{_BOM}(() => {{\n"use strict";\n{code}}})();\n'.encode()
 
 
 def offer(store: Store, capture: Capture, document: Document) -> None:
@@ -90,7 +92,7 @@ def _files(copy: Snapshot) -> Iterator[tuple[str, Callable[[], bytes]]]:
             yield f"{_DATA}/{name}.js", partial(_sidecar, copy, name, capture)
         kind = "p" * (capture.kind in media.PAGES) + HAS_RUNTIME * capture.has_runtime
         lines.append(f"{_short(copy, capture.url)}\t{capture.path}\t{kind}\t{name}")
-    yield RUNTIME, runtime
+    yield RUNTIME, partial(runtime, copy)
     yield TABLE, partial(_table, copy, lines)
 
 

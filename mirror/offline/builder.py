@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from mirror import limits
 from mirror.links.document import SCANNER_VERSION, Document
 from mirror.model import EXACT, HAS_RUNTIME, UNCONVERTED, Capture, Links, Place, Use
-from mirror.offline import additions, front_page
+from mirror.offline import additions, front_page, search_boxes
 from mirror.offline.convert import CONVERTER_VERSION, Places, Settings, convert, needs_runtime
 from mirror.offline.stale import Checks
 from mirror.options import Options
@@ -39,6 +39,7 @@ class Builder:
         # Whoever rejects the index pages wants a server's files, not a site to browse.
         self._files_only = not Filters(options).keeps("index.html")
         settings = [CONVERTER_VERSION, options.scripts, options.remove, options.external_assets]
+        settings.append(options.search_page)
         self._settings = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:8]
 
     @property
@@ -103,7 +104,7 @@ class Builder:
     def _refresh(self, capture: Capture, links: Links) -> Capture:
         """Convert a file again if it is stale. Otherwise the very same capture is returned."""
         places = self._checks.places
-        is_current = self._digest(capture, links, places) == capture.conversion.rstrip(HAS_RUNTIME)
+        is_current = capture.conversion.startswith(self._digest(capture, links, places))
         if is_current and self._store.is_in_place(capture):
             return capture
         document = self._store.document(capture)
@@ -118,6 +119,7 @@ class Builder:
             try:
                 settings = Settings(store.layout.domain, self._options)
                 data = convert(document, self._places(capture, links, places), settings)
+                conversion += search_boxes.mark(document.page)
                 conversion += HAS_RUNTIME * needs_runtime(document, self._options)
             except Exception as error:  # A parser's fault must cost this page and no more.
                 conversion = UNCONVERTED

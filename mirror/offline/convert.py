@@ -13,14 +13,14 @@ from mirror.links.document import Document
 from mirror.links.html import SPRITE, Page
 from mirror.links.text import Edit
 from mirror.model import Capture, Place, Use
+from mirror.offline import guide, scripts, sprites
 from mirror.offline import page as pages
-from mirror.offline import scripts, sprites
 from mirror.options import Options
 from mirror.urls import media, naming
 from mirror.urls.media import Kind
 
 # Raise this when conversion changes, and every file is converted again.
-CONVERTER_VERSION = 1
+CONVERTER_VERSION = 2
 # Never fetched, and still says what was there.
 UNAVAILABLE = "about:invalid#"
 _BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
@@ -52,6 +52,8 @@ def convert(original: Document, places: Places, settings: Settings) -> bytes:
         edits += pages.removals(original.page.markup, options.remove)
     if original.page and needs_runtime(original, options):
         edits += scripts.adapt(original.page, places.path)
+    elif original.page and original.kind in media.PAGES and options.scripts == "adapt":
+        edits += guide.edits(original.page, places.path, options, references.unsaved)
     # A module is run from its sidecar, so its file stays as it came.
     if options.scripts == "adapt" and original.script and not original.script.is_module:
         edits += original.script.edits(original.url)
@@ -71,6 +73,7 @@ class _References:
         self._targets = places.targets
         self._inlined = places.inlined
         self._settings = settings
+        self.unsaved: set[str] = set()  # The site's own URLs that were met, and are not saved.
 
     def map(self, url: str, use: int) -> str | None:
         place = self._targets.get(url)
@@ -97,6 +100,8 @@ class _References:
         is_own = urls.domain(url) == self._settings.domain
         if use & _LOADED and (is_own or self._settings.options.external_assets):
             return UNAVAILABLE + url
+        if is_own:
+            self.unsaved.add(url)
         return url
 
     def _data_url(self, url: str) -> str | None:

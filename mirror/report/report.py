@@ -6,16 +6,18 @@ To add a section, write a module in `sections/` and its template, and name it in
 import time
 
 from mirror import assets, urls
+from mirror.options import Options
 from mirror.report.names import href
-from mirror.report.sections import changes, failed, history, left_out, size, summary
+from mirror.report.sections import changes, failed, history, left_out, remaining, size, summary
 from mirror.report.subject import Subject
 from mirror.store.snapshot import Snapshot
 
 # Each takes the Subject, and returns a rendered template or "".
 SECTIONS = (
     summary.render,
-    size.render,
+    remaining.render,
     failed.render,
+    size.render,
     left_out.render,
     changes.render,
     history.render,
@@ -23,8 +25,8 @@ SECTIONS = (
 _MONTHS = "January February March April May June July August September October November December"
 
 
-def render(copy: Snapshot, has_search: bool) -> bytes:
-    subject, starts = Subject(copy), copy.facts.latest_starts
+def render(copy: Snapshot, has_search: bool, options: Options | None = None) -> bytes:
+    subject, starts = Subject(copy, options), copy.facts.latest_starts
     return assets.encoded(
         "report/templates/report.html",
         site=urls.authority(copy.origin),

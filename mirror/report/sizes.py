@@ -1,11 +1,15 @@
 """What a copy's bytes are spent on: by section of the site, and by type of file."""
 
+import contextlib
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mirror.store import journal
+from mirror.store.snapshot import Snapshot
 from mirror.urls.media import PAGE_TYPES
-from mirror.urls.naming import EXTERNAL
+from mirror.urls.naming import ADDED, EXTERNAL, STATE
 
 PAGES, OTHER = "Pages", "Other"
 # The order gives each its colour. A media type belongs to the first that names its beginning.
@@ -23,6 +27,7 @@ TYPES = {
 _SECTIONS = 8
 _DOMINANT = 0.8  # A folder with this share of the bytes says little, so it is opened up.
 _DEEPEST = 8
+_FIRST_REPORT = 10_000  # About its size, as it cannot be measured before it is written.
 
 
 class Folder(NamedTuple):
@@ -36,6 +41,32 @@ class Bar(NamedTuple):
     label: str
     files: int
     sizes: Counter[str]  # By type.
+
+
+class Usage(NamedTuple):
+    """The bytes that the copy's folder takes, apart from any files of the user's."""
+
+    site: int
+    added: int
+    state: int
+
+
+def usage(copy: Snapshot, site: int) -> Usage:
+    added = _taken(copy.root / ADDED) + _FIRST_REPORT * (not copy.tree.size(f"{ADDED}/report.html"))
+    # While a run lasts, the journal is spread over several files that overlap.
+    state = _taken(copy.root / STATE, but=os.path.basename(journal.FILE)) + copy.journal_size()
+    return Usage(site, added, state)
+
+
+def _taken(folder: os.PathLike[str], but: str = "") -> int:
+    size = 0
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                size += _taken(entry)
+            elif not (but and entry.name.startswith(but)):
+                size += entry.stat(follow_symlinks=False).st_size
+    return size
 
 
 def folders(rows: Iterable[tuple[str, str, int, int]]) -> list[Folder]:

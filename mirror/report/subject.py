@@ -1,7 +1,9 @@
 """The copy that is reported on, with what several sections need to know of it."""
 
 from collections import Counter
+from functools import cached_property
 
+from mirror.options import Options
 from mirror.report import failures, sizes
 from mirror.report.names import Names
 from mirror.store.snapshot import Snapshot
@@ -12,8 +14,10 @@ EXAMPLES = 20
 
 
 class Subject:
-    def __init__(self, copy: Snapshot) -> None:
+    def __init__(self, copy: Snapshot, options: Options | None = None) -> None:
+        """`options` are the last run's, with those that the copy does not remember."""
         self.copy = copy
+        self.options = options or copy.options
         self.names = Names(copy)
         self.failures = failures.failures(copy)
         self.folders = sizes.folders(copy.captures.folders())
@@ -21,3 +25,7 @@ class Subject:
         self.skips: Counter[str] = Counter()  # By rule.
         for rule, count, _ in copy.skips.counts():
             self.skips[rule.partition(" ")[0]] += count
+
+    @cached_property
+    def usage(self) -> sizes.Usage:
+        return sizes.usage(self.copy, site=sum(bar.sizes.total() for bar in self.types))

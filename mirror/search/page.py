@@ -1,7 +1,7 @@
 """`_mirror/search.html`, and the index as small scripts: file:// allows those, but not fetch.
 
 `words-N.js` holds a range of terms with their places, and `pages-N.js` a run of pages with their
-text. The page itself says which part holds what. search.js reads them.
+text. The page itself says which part holds what. parts.js reads them.
 """
 
 import json
@@ -12,8 +12,9 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from mirror import assets, urls
+from mirror.offline.guide import FOUND
 from mirror.report.names import href
-from mirror.search import search, terms
+from mirror.search import excerpt, indexing, search, terms
 from mirror.store.search_index import Index
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
@@ -25,8 +26,9 @@ Adder = Callable[[str, bytes], object]
 Linker = Callable[[str], tuple[str, str]]
 """Takes a page's path in the copy. Returns the reference to it, and the address to show."""
 
+TEMPLATE = "search/templates/search.html"
 PART_SIZE = 64 * 1024
-_FORMAT = 1  # Raise this when the parts change, and they are written again.
+_FORMAT = 2  # Raise this when the parts change, and they are written again.
 _SETTINGS = {
     "unspaced": terms.UNSPACED,
     "accents": terms.ACCENTS,
@@ -38,29 +40,39 @@ _SETTINGS = {
     "termLength": terms.TERM_LENGTH,
     "shortestPrefix": terms.SHORTEST_PREFIX,
     "weights": search.WEIGHTS,
-    "snippet": search.SNIPPET,
-    "snippetLead": search.SNIPPET_LEAD,
+    "near": search.NEAR,
+    "snippet": excerpt.LENGTH,
+    "snippetLead": excerpt.LEAD,
+    "markedWords": excerpt.MARKED_WORDS,
+    "context": excerpt.CONTEXT,
 }
 
 
 def write(store: Store) -> set[str]:
     """Returns the names of the parts in `_mirror/search/` that the page uses."""
-    written = search.with_index(store, partial(_current_parts, store))
-    page = _page(written, site=urls.authority(store.origin), home=href(store.home))
-    store.tree.add("search.html", page)
+    written = indexing.with_index(store, partial(_current_parts, store))
+    _write_page(store, written["contents"] | _SETTINGS | {"found": FOUND})
     return set(written["sizes"])
 
 
+def postpone(store: Store) -> None:
+    """Leave the page as it is or, if there is none, write one that says to finish the copy."""
+    if store.tree.size(f"{ADDED}/search.html") is None:
+        _write_page(store, None)
+
+
 def export(copy: Snapshot, add: Adder, link: Linker, site: str) -> None:
-    """The page and its parts for an export, which has addresses of its own and no report."""
-    written = search.with_index(copy, partial(_parts, add, link))
-    add("search.html", _page(written, site=site, home=link(copy.home)[0], is_exported=True))
+    """The page and its parts for an export, which has its pages elsewhere and no report."""
+    contents = indexing.with_index(copy, partial(_parts, add, link))["contents"] | _SETTINGS
+    home = link(copy.home)[0]
+    page = assets.encoded(TEMPLATE, site=site, home=home, contents=contents, is_exported=True)
+    add("search.html", page)
 
 
-def _page(written: dict[str, Any], **values: object) -> bytes:
-    contents = written["contents"] | _SETTINGS
-    template = "search/templates/search.html"
-    return assets.encoded(template, contents=contents, query="", hits=[], **values)
+def _write_page(store: Store, contents: dict[str, Any] | None) -> None:
+    site, home, unread = urls.authority(store.origin), href(store.home), indexing.unread_pdfs(store)
+    page = assets.encoded(TEMPLATE, site=site, home=home, contents=contents, unread=unread)
+    store.tree.add("search.html", page)
 
 
 def _json(value: object) -> str:
@@ -68,7 +80,7 @@ def _json(value: object) -> str:
 
 
 def _edition(index: Index) -> str:
-    return search.digest_of([_FORMAT, search.VERSION, sorted(index.stamps().items())])
+    return indexing.digest_of([_FORMAT, indexing.VERSION, sorted(index.stamps().items())])
 
 
 def _current_parts(store: Store, index: Index) -> dict[str, Any]:
@@ -87,23 +99,27 @@ def _parts(add: Adder, link: Linker, index: Index) -> dict[str, Any]:
     edition = _edition(index)
     written: dict[str, Any] = {"sizes": {}}
     with index.transaction():
-        pages = index.lengths()
-        numbers = {id: number for number, (id, *_) in enumerate(pages)}
+        pages = index.pages()
+        numbers = {page.id: number for number, page in enumerate(pages)}
+        firsts: dict[str, int] = {}
+        twins = {n: firsts.setdefault(page.group, n) for n, page in enumerate(pages)}
         contents = {
             "edition": edition,
-            "lengths": [length for *_, length in pages],
-            "titleLengths": [len(title.split()) for _, _, title, _ in pages],
+            "lengths": [page.length for page in pages],
+            "titleLengths": [len(page.title_terms.split()) for page in pages],
+            "listings": [number for number, page in enumerate(pages) if page.is_listing],
+            "twins": {str(number): first for number, first in twins.items() if first != number},
         }
-        texts = enumerate(_text(index, path, link) for _, path, _, _ in pages)
+        texts = enumerate(_text(index, page.path, link) for page in pages)
         for kind, rows in (("words", _words(index, numbers)), ("pages", texts)):
             contents[kind] = _write(add, kind, edition, rows, written["sizes"])
     written["contents"] = contents
     return written
 
 
-def _text(index: Index, path: str, link: Linker) -> list[str]:
+def _text(index: Index, path: str, link: Linker) -> list[object]:
     _, entry = index.page(path)
-    return [*link(path), entry.title, entry.body]
+    return [*link(path), entry.title, entry.sections]
 
 
 def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[object]]]:

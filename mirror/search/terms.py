@@ -1,4 +1,4 @@
-"""Text and queries, cut into terms. search.js does the same, and must stay in step."""
+"""Text and queries, cut into terms. terms.js does the same, and must stay in step."""
 
 import functools
 import re
@@ -77,6 +77,11 @@ def readings(query: str) -> list[list[Phrase]]:
     if len(phrases[-1].terms[-1]) < SHORTEST_PREFIX or not parts[-1]:
         return [phrases]
     return [phrases, [*phrases[:-1], Phrase(phrases[-1].terms, is_prefix=True)]]
+
+
+def joined(phrases: Sequence[Phrase]) -> Phrase:
+    """All of a query's words, together and in the order typed."""
+    return Phrase(tuple(term for each in phrases for term in each.terms), phrases[-1].is_prefix)
 
 
 def occurrences(phrase: Phrase, terms: Sequence[str]) -> Iterator[int]:

@@ -16,18 +16,25 @@ from mirror.urls.media import Kind
 from mirror.urls.naming import ADDED
 
 RUNTIME = f"/{ADDED}/serve.js"
+MARKER = f"/{ADDED}/found.js"
 KINDS = (Kind.HTML, Kind.XHTML, Kind.SVG, Kind.CSS, Kind.MANIFEST)
 _HERE = "served.invalid"  # What a relative reference resolves to, which tells it apart.
 
 
-def localised(routes: Routes, capture: Capture, data: bytes) -> tuple[bytes, str]:
-    """The body to send, and its encoding if a change may have hidden the page's declaration."""
+def localised(routes: Routes, capture: Capture, data: bytes, marks: bool) -> tuple[bytes, str]:
+    """The body to send, and its encoding if a change may have hidden the page's declaration.
+
+    With `marks`, a search led here, and the page is to mark the words.
+    """
     url = capture.address
     if urls.domain(url) == routes.domain:
         url = f"{url.partition(':')[0]}://{_HERE}{urls.target(url)}"
     document = Document(data, url, capture.kind, capture.charset)
     rewriter = _Rewriter(routes, document)
     edits = document.edits(rewriter.map, rewriter.adjust)
+    if marks and document.page:
+        at = document.page.markup.head_start()
+        edits.insert(0, Edit(at, at, f'<script src="{MARKER}"></script>'))
     return document.text.edited(edits), document.text.label if edits and document.page else ""
 
 

@@ -18,7 +18,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress.server import create_server
 from werkzeug.datastructures import Headers
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, MisdirectedRequest, NotFound
+from werkzeug.exceptions import HTTPException, MisdirectedRequest, NotFound
 from werkzeug.http import parse_range_header
 from werkzeug.wrappers import Request, Response
 from werkzeug.wsgi import wrap_file
@@ -26,8 +26,9 @@ from werkzeug.wsgi import wrap_file
 from mirror import assets, urls
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
-from mirror.policy import rules
-from mirror.search import search
+from mirror.offline.guide import FOUND
+from mirror.report import commands, unsaved
+from mirror.search import indexing, page, search
 from mirror.serve import rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.files import Files
@@ -43,7 +44,9 @@ REPORT = f"/{ADDED}/report.html"
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.I)
 _REPLAYED = ("content-language", "content-disposition", "last-modified")
 _THREADS = 16  # A paused video holds one.
-_RESULTS = 50
+_RESULTS = 10
+_MOST_RESULTS = 1000
+_MARKING = re.compile(f"[?&]{FOUND}=[^&]*$")
 
 
 class _Redirect(Response):
@@ -65,7 +68,7 @@ class Application:
         except HTTPException as error:
             return error(environ, start)
         except MirrorError as error:
-            response = Response(str(error), 500)
+            response = _message(500, "This copy cannot be read", str(error))
         # Tomorrow this port may serve another copy.
         response.headers.setdefault("Cache-Control", "no-cache")
         return response(environ, start)
@@ -73,22 +76,22 @@ class Application:
     def _respond(self, request: Request) -> Response:
         if not _LOOPBACK.fullmatch(request.headers.get("Host", "")):
             raise MisdirectedRequest("This server answers only to 127.0.0.1 and localhost.")
-        if request.method not in ("GET", "HEAD"):
-            raise MethodNotAllowed(["GET", "HEAD"], "A copy can be read, but takes no forms.")
-        target = request.environ["REQUEST_URI"]
+        target, marks = _MARKING.subn("", request.environ["REQUEST_URI"])
         # A service worker would outlive us, and answer for whatever uses this port next.
         if not target.startswith("/") or "Service-Worker" in request.headers:
             raise NotFound
-        if own := self._own(request):
+        if request.method in ("GET", "HEAD") and (own := self._own(request)):
             return own
         with self._lock:
             self._follow_updates()
             url = self._routes.url_of(target)
+            if request.method not in ("GET", "HEAD"):
+                return _no_forms(url)
             found = self._find(request, url, target)
             if isinstance(found, Capture):
-                return self._send(request, found)
+                return self._send(request, found, bool(marks))
             if found is None:
-                return _message(404, "Not in this copy", self._why_not(url), url)
+                return self._absent(url)
         return _Redirect(
             b"", found.status, {"Location": found.location, "Cache-Control": "no-store"}
         )
@@ -109,24 +112,22 @@ class Application:
         is_dead = (attempt := routes.copy.attempts.get(url)) and attempt.state is State.FAILED
         return routes.shell if wants_page and is_route and not is_dead else None
 
-    def _why_not(self, url: str) -> str:
+    def _absent(self, url: str) -> Response:
         copy = self._routes.copy
-        if skip := copy.skips.get(url):
-            left = rules.explain(skip.rule)
-            remedy = f" To include it, mirror again with {left.flag}." if left.flag else ""
-            return f"It was left out: {left.reason}.{remedy}"
-        if (attempt := copy.attempts.get(url)) and attempt.fault:
-            return f"It could not be fetched when the copy was made: {attempt.reason}."
-        return "It was never fetched."
+        text, flags, _ = unsaved.reason(copy, url)
+        update = commands.line(["mirror", "update", os.path.abspath(copy.root)])
+        is_own = urls.domain(url) == self._routes.domain
+        command = "" if flags is None or not is_own else f"{update} {flags}".strip()
+        return _message(404, "This page is not in the copy", text, url, command)
 
-    def _send(self, request: Request, capture: Capture) -> Response:
+    def _send(self, request: Request, capture: Capture, marks: bool) -> Response:
         body = self._files.original(capture)
         if body is None:
             text = "Its file is missing or damaged. 'mirror verify --repair' can fetch it again."
             return _message(500, "Damaged in this copy", text, capture.address)
         size, tag, charset = capture.size, capture.digest, ""
         if capture.kind in rewrite.KINDS and capture.is_parsed:
-            data, charset = rewrite.localised(self._routes, capture, body.read())
+            data, charset = rewrite.localised(self._routes, capture, body.read(), marks)
             body, size, tag = io.BytesIO(data), len(data), hashlib.sha256(data).hexdigest()
         headers = {name: capture.headers[name] for name in _REPLAYED if name in capture.headers}
         headers["content-type"] = _content_type(capture, charset)
@@ -135,27 +136,28 @@ class Application:
     def _own(self, request: Request) -> Response | None:
         """What we add to the site. None for any other path."""
         if request.path in (SEARCH, SEARCH + ".html"):
-            return self._search(request.args.get("q", ""))
+            return self._search(request.args.get("q", ""), request.args.get("n", _RESULTS, int))
         if request.path == rewrite.RUNTIME:
             return _whole(request, assets.read("serve/serve.js").encode(), "text/javascript")
+        if request.path == rewrite.MARKER:
+            code = assets.read("offline/runtime/found.js")
+            script = f"(() => {{\n{code}markFound();\ndocument.currentScript.remove();\n}})();\n"
+            return _whole(request, script.encode(), "text/javascript")
         if request.path in (REPORT, f"/{ADDED}/") and (file := self._files.find(REPORT[1:])):
             return _whole(request, file.read_bytes(), media.HTML)
         return None
 
-    def _search(self, query: str) -> Response:
+    def _search(self, query: str, limit: int) -> Response:
         routes = self._routes
         # On a connection of its own, so that pages still load while the index is first built.
         with self._searching, Snapshot.read(routes.copy.root) as copy:
-            hits = search.search(copy, query, _RESULTS)
-        page = assets.encoded(
-            "search/templates/search.html",
-            site=routes.domain,
-            home="/",
-            contents=None,
-            query=query.strip(),
-            hits=[(routes.local(hit.url), hit) for hit in hits],
+            results = search.find(copy, query, min(max(limit, 1), _MOST_RESULTS))
+            unread = indexing.unread_pdfs(copy)
+        values = {"query": query.strip(), "results": results, "unread": unread}
+        body = assets.encoded(
+            page.TEMPLATE, site=routes.domain, home="/", local=routes.local, **values
         )
-        return Response(page, mimetype=media.HTML)
+        return Response(body, mimetype=media.HTML)
 
 
 def _content_type(capture: Capture, charset: str) -> str:
@@ -192,9 +194,20 @@ def _whole(request: Request, data: bytes, media_type: str) -> Response:
     return _conditional(request, io.BytesIO(data), len(data), tag, headers)
 
 
-def _message(status: int, title: str, text: str, url: str) -> Response:
-    page = assets.encoded("serve/templates/message.html", title=title, text=text, url=url)
-    return Response(page, status, mimetype=media.HTML)
+def _message(status: int, title: str, text: str, url: str = "", command: str = "") -> Response:
+    values = {"title": title, "text": text, "url": url, "command": command}
+    body = assets.encoded("serve/templates/message.html", **values)
+    return Response(body, status, mimetype=media.HTML)
+
+
+def _no_forms(url: str) -> Response:
+    text = (
+        "Forms need the site's own server, and this is a copy that can only be read. Nothing "
+        "was sent or saved. Go back, and what you typed should still be there."
+    )
+    response = _message(405, "This form cannot be sent from a copy", text, url)
+    response.allow = ("GET", "HEAD")
+    return response
 
 
 @contextlib.contextmanager

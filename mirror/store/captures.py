@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from mirror.model import HAS_RUNTIME, Capture, Links
+from mirror.model import HAS_RUNTIME, HAS_SEARCH_BOX, Capture, Links
 from mirror.policy.claims import Wish
 from mirror.store.journal import Journal, loads
 from mirror.urls import media
@@ -17,7 +17,6 @@ _UPSERT = f"""INSERT INTO captures ({COLUMNS}, links) VALUES ({"?, " * len(_NAME
 ON CONFLICT (url) DO UPDATE SET
 {", ".join(f"{name} = excluded.{name}" for name in (*_NAMES[1:], "links"))},
 pinned = CASE WHEN path = excluded.path THEN pinned END"""
-_IS_PAGE = f"media_type IN ({', '.join(map(repr, media.PAGE_TYPES))})"
 _BATCH = 500
 
 
@@ -95,6 +94,12 @@ class Captures:
     def any_has_runtime(self) -> bool:
         return bool(self._value("SELECT 1 FROM captures WHERE stamp LIKE '%' || ?", HAS_RUNTIME))
 
+    def with_search_boxes(self, limit: int) -> list[str]:
+        """For each set of search boxes, the URL of the smallest page that has it."""
+        sql = """SELECT url, min(size) FROM captures WHERE instr(stamp, ?1)
+                 GROUP BY substr(stamp, instr(stamp, ?1)) ORDER BY count(*) DESC, url LIMIT ?2"""
+        return [url for url, _ in self._run(sql, HAS_SEARCH_BOX, limit)]
+
     def has_contested_names(self) -> bool:
         sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"
         return bool(self._value(sql))
@@ -106,11 +111,12 @@ class Captures:
     def pin_names(self) -> None:
         self._run("UPDATE captures SET pinned = path WHERE pinned IS NOT path")
 
-    def pages(self) -> Iterable[tuple[str, str, str]]:
+    def pages(self, types: Collection[str] = media.PAGE_TYPES) -> Iterable[tuple[str, str, str]]:
         """The URL, path and digest of each saved page, shortest path first."""
-        sql = f"""SELECT url, path, digest FROM captures WHERE path != '' AND {_IS_PAGE}
+        sql = f"""SELECT url, path, digest FROM captures
+                  WHERE path != '' AND media_type IN ({", ".join("?" * len(types))})
                   ORDER BY length(path), path, length(url), url"""
-        return self._run(sql)
+        return self._run(sql, *types)
 
     def folders(self) -> list[tuple[str, str, int, int]]:
         """Each folder and media type, with its number of files and their size."""

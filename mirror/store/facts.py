@@ -32,6 +32,7 @@ class Facts:
     sitemaps: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     signed_in: bool = False
+    declines_search: bool = False  # Whether --no-search-page was given.
     round: int = 0
     state: Round = Round.NONE
     bounds: Sequence[int] | None = None  # --max-pages and --max-file-size, if they cut the round.

@@ -28,7 +28,7 @@ _SCHEMA = (
     """CREATE TABLE pages (
         id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, url TEXT NOT NULL, stamp TEXT NOT NULL,
         digest TEXT NOT NULL, cleaning TEXT NOT NULL DEFAULT '', title_terms TEXT, length INTEGER,
-        source BLOB NOT NULL, entry BLOB)""",
+        is_listing INTEGER, twins TEXT, source BLOB NOT NULL, entry BLOB)""",
     "CREATE VIRTUAL TABLE words USING fts5 (title, headings, body, content='', tokenize='ascii')",
     "CREATE VIRTUAL TABLE places USING fts5vocab (words, instance)",
 )
@@ -37,12 +37,41 @@ _PATIENCE = 60
 _NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN"))
 
 
+class Section(NamedTuple):
+    anchor: str
+    heading: str
+    text: str
+
+
 class Entry(NamedTuple):
     """What is searched of one page."""
 
     title: str
-    headings: str
-    body: str
+    sections: list[Section]
+    is_listing: bool  # Whether it mostly leads to other pages.
+    group: str  # Equal for one page at several addresses.
+
+    @property
+    def columns(self) -> tuple[str, str, str]:
+        headings = " ".join(heading for _, heading, _ in self.sections)
+        return self.title, headings, " ".join(f"{head} {text}" for _, head, text in self.sections)
+
+
+class Match(NamedTuple):
+    path: str
+    title_terms: str
+    is_listing: int
+    group: str
+    score: float
+
+
+class Page(NamedTuple):
+    id: int
+    path: str
+    title_terms: str
+    is_listing: int
+    group: str
+    length: int  # In terms.
 
 
 class Phrase(NamedTuple):
@@ -114,6 +143,11 @@ def _unpack(data: bytes) -> Any:
     return json.loads(zlib.decompress(data))
 
 
+def _entry(data: bytes) -> Entry:
+    title, sections, *rest = _unpack(data)
+    return Entry(title, list(map(Section._make, sections)), *rest)
+
+
 class Index:
     """A page's `source` is all of its text. Its entry is what is left once that is cleaned."""
 
@@ -179,48 +213,52 @@ class Index:
                     return
                 for last, source, old in rows:
                     entry = entry_of(_unpack(source))
-                    if old is None or Entry(*_unpack(old)) != entry:
+                    if old is None or _entry(old) != entry:
                         self._unindex(last, old)
                         self._index(last, entry)
                     self._db.execute("UPDATE pages SET cleaning = ? WHERE id = ?", (cleaning, last))
 
     def _index(self, id: int, entry: Entry) -> None:
-        terms = [self._split(text) for text in entry]
+        terms = [self._split(text) for text in entry.columns]
         columns = [" ".join(each) for each in terms]
         sql = "INSERT INTO words (rowid, title, headings, body) VALUES (?, ?, ?, ?)"
         self._db.execute(sql, (id, *columns))
-        sql = "UPDATE pages SET title_terms = ?, length = ?, entry = ? WHERE id = ?"
-        self._db.execute(sql, (columns[0], sum(map(len, terms)), _pack(entry), id))
+        sql = """UPDATE pages SET title_terms = ?, length = ?, is_listing = ?, twins = ?, entry = ?
+                 WHERE id = ?"""
+        length = sum(map(len, terms))
+        self._db.execute(sql, (columns[0], length, entry.is_listing, entry.group, _pack(entry), id))
 
     def _unindex(self, id: int, entry: bytes | None) -> None:
         """FTS5 keeps no text, so it must be told the very terms that it was given."""
         if entry is not None:
-            columns = (" ".join(self._split(text)) for text in _unpack(entry))
+            columns = (" ".join(self._split(text)) for text in _entry(entry).columns)
             sql = """INSERT INTO words (words, rowid, title, headings, body)
                      VALUES ('delete', ?, ?, ?, ?)"""
             self._db.execute(sql, (id, *columns))
 
     def matches(
-        self, phrases: Sequence[Phrase], weights: Sequence[float]
-    ) -> list[tuple[str, str, float]]:
-        """The path, title terms and BM25 score of each page that has every phrase."""
+        self, phrases: Sequence[Phrase], weights: Sequence[float], near: int = 0
+    ) -> list[Match]:
+        """Each page that has every phrase, with its BM25 score. `near` bounds the words between."""
         quoted = (" ".join(phrase.terms).replace('"', '""') for phrase in phrases)
         pairs = zip(quoted, phrases, strict=True)
-        query = " AND ".join(f'"{text}"' + "*" * phrase.is_prefix for text, phrase in pairs)
-        sql = """SELECT path, title_terms, -bm25(words, ?, ?, ?)
+        query = " ".join(f'"{text}"' + "*" * phrase.is_prefix for text, phrase in pairs)
+        sql = """SELECT path, title_terms, is_listing, twins, -bm25(words, ?, ?, ?)
                  FROM words JOIN pages ON pages.id = words.rowid WHERE words MATCH ?"""
-        return self._db.execute(sql, (*weights, query)).fetchall()
+        rows = self._db.execute(sql, (*weights, f"NEAR({query}, {near})" if near else query))
+        return list(map(Match._make, rows))
 
     def page(self, path: str) -> tuple[str, Entry]:
         """A page's URL and entry."""
         sql = "SELECT url, entry FROM pages WHERE path = ?"
         url, entry = self._db.execute(sql, (path,)).fetchone()
-        return url, Entry(*_unpack(entry))
+        return url, _entry(entry)
 
-    def lengths(self) -> list[tuple[int, str, str, int]]:
-        """Each indexed page's id, path, title terms and number of terms, in order of path."""
-        sql = "SELECT id, path, title_terms, length FROM pages WHERE length NOTNULL ORDER BY path"
-        return self._db.execute(sql).fetchall()
+    def pages(self) -> list[Page]:
+        """Those that are indexed, in order of path."""
+        sql = """SELECT id, path, title_terms, is_listing, twins, length FROM pages
+                 WHERE length NOTNULL ORDER BY path"""
+        return list(map(Page._make, self._db.execute(sql)))
 
     def places(self) -> Iterable[tuple[str, int, int]]:
         """Each (term, page id, place), in that order. A place is 3 * offset + column."""

@@ -112,6 +112,11 @@ class Snapshot:
         own = (each.address for each in saved if each.url.startswith(self.origin + "/"))
         return {urls.origin(address): address for address in own}
 
+    def journal_size(self) -> int:
+        """In bytes, as its one file will be when no run has it open."""
+        value = self._journal.value
+        return int(value("PRAGMA page_count") * value("PRAGMA page_size"))
+
     def key(self, url: str) -> str:
         """The site's own URLs are filed under one origin, whichever alias a link uses."""
         origin = self.facts.origin

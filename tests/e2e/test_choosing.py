@@ -90,7 +90,7 @@ def test_a_dry_run_counts_and_leaves_nothing(book, tmp_path, capsys):
     assert not list(tmp_path.iterdir())
     assert any(line.startswith("/ch/ 5 files") for line in lines)
     assert any(line.startswith("all 12 files") for line in lines)
-    assert any(line.startswith("1 URL not in the domain") for line in lines)
+    assert any(line.startswith("1 URL on other sites") for line in lines)
     assert not any(line.startswith(("Open:", "Report:")) for line in lines)
 
 

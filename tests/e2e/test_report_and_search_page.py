@@ -1,18 +1,24 @@
 import random
+import shlex
 from urllib.parse import quote
 
+import pytest
+
+from mirror.report.names import href
 from mirror.search import page as search_page
 from mirror.search.search import search
 from mirror.store.snapshot import Snapshot
 from tests.sites.library import HOSTILE, article, library
 from tests.sites.server import page
 
+COMPLETE = "This copy is complete"
 ASK = """async query => {
   const results = document.querySelector("#results");
   document.querySelector("input").value = query;
   document.querySelector("form").requestSubmit();
   while (results.ariaBusy) await new Promise(done => setTimeout(done, 1));
   return [...results.children].map(item => [
+    item.firstChild.getAttribute("href"),
     ...[...item.children].map(part => part.textContent),
     [...item.querySelectorAll("mark")].map(mark => mark.textContent),
   ]);
@@ -31,8 +37,12 @@ def open_search(tab, folder, query=""):
 
 def by_command(copy, query):
     return [
-        [title, path, "".join(t for t, _ in snippet), [t for t, matched in snippet if matched]]
-        for _, path, title, snippet in search(copy, query, 10)
+        [
+            *(hit.link(href(hit.path)), hit.title, hit.section, hit.path),
+            "".join(text for text, _ in hit.snippet),
+            [text for text, matched in hit.snippet if matched],
+        ]
+        for hit in search(copy, query, 10)
     ]
 
 
@@ -43,13 +53,19 @@ def test_the_page_answers_exactly_as_the_command_does(serve, crawl, tab, monkeyp
     def words(most):
         return " ".join(chance.choices(WORDS, range(len(WORDS), 0, -1), k=chance.randint(1, most)))
 
-    routes = {f"/{n}.html": article(words(4), f"<h2>{words(3)}</h2>{words(90)}") for n in range(40)}
+    def text():
+        parts = (f"<h2 id=s{n}>{words(3)}</h2>{words(40)}" for n in range(chance.randint(0, 3)))
+        return f"{''.join(parts)} <a href=/>{words(20)}</a>"
+
+    routes = {f"/{n}.html": article(words(4), text()) for n in range(40)}
+    routes["/twin.html"] = routes["/1.html"] + "<!-- -->"
     site = serve({"/": page(*routes), **routes})
     crawl(site, search_page=True)
     site.routes |= {f"/{n}.html": article(words(4), words(30)) for n in range(0, 40, 5)}
     folder = crawl(site).folder
     queries = [*WORDS, "gre", '"green t', "tea tea", "据库索", "((", "aaa", "𠀀", "constructor"]
-    queries += [form.format(words(2)) for form in ("{}", '"{}"', "{} quer") for _ in range(15)]
+    queries += [form.format(words(2)) for form in ("{}", '"{}"', "{} quer") for _ in range(10)]
+    queries += [words(4) for _ in range(15)]
     open_search(tab, folder)
     with Snapshot.read(folder) as copy:
         expected = {query: by_command(copy, query) for query in queries}
@@ -71,7 +87,7 @@ def test_a_query_loads_few_parts_and_its_results_lead_to_pages(serve, crawl, tab
     tab.wait_for_url((folder / "cafe.html").as_uri())
     tab.go_back()
     assert tab.inner_text("#results mark") == "Crème"
-    assert HOSTILE in tab.evaluate(ASK, "hostile")[0][0]
+    assert HOSTILE in tab.evaluate(ASK, "hostile")[0][1]
     assert tab.locator("img").count() == 0 and tab.errors == []
 
 
@@ -94,7 +110,7 @@ def test_convert_adds_mends_and_removes_the_page(serve, crawl, command, tab):
     open_search(tab, folder, "tea")
     assert "mirror convert" in tab.inner_text("#status")
     command("convert", folder)
-    assert tab.evaluate(ASK, "pg_dump")[0][1] == "tools.html"
+    assert tab.evaluate(ASK, "pg_dump")[0][3] == "tools.html"
     command("convert", folder, "--no-search-page")
     assert not list(folder.glob("_mirror/search*"))
     assert "search.html" not in (folder / "_mirror/report.html").read_text("utf-8")
@@ -118,3 +134,36 @@ def test_the_report_shows_hostile_text_as_text_and_fits_a_phone(serve, crawl, ta
     assert tab.evaluate(ground) != light
     tab.get_by_text("Open the copy").click()
     tab.wait_for_url(summary.home.as_uri())
+
+
+def test_back_returns_to_the_same_place_in_the_list(serve, crawl, tab):
+    routes = {f"/{n}.html": page(text=f"item {n}") for n in range(30)}
+    open_search(tab, crawl(serve({"/": page(*routes), **routes}), search_page=True).folder, "item")
+    tab.click("#more")
+    link = tab.locator("li a").nth(17)
+    link.scroll_into_view_if_needed()
+    top, href = tab.evaluate("scrollY"), link.get_attribute("href")
+    link.click()
+    tab.wait_for_url(lambda url: "_mirror" not in url)
+    tab.go_back()
+    tab.wait_for_function("href => document.activeElement.getAttribute('href') == href", arg=href)
+    assert tab.evaluate("scrollY") == top > 500
+
+
+def test_the_report_of_a_cut_run_has_the_command_that_carries_on(serve, crawl, command, tab):
+    routes = {f"/{n}.html": page(text=str(n)) for n in range(9)}
+    site = serve({"/": page("dead", *routes), **routes})
+    summary = crawl(site, max_pages=4, search_page=True)
+    tab.goto(summary.report.as_uri())
+    assert "4 files are saved, and 6 more are known to wait" in tab.inner_text("#remaining")
+    assert tab.locator("#remaining li:visible").count() == 6
+    assert tab.is_visible("#failures a[href='../index.html']")
+    assert tab.is_visible("a[href='search.html']")
+    files = [file for file in summary.folder.rglob("*") if file.is_file()]
+    shown = float(tab.inner_text("#usage b").removesuffix(" KB")) * 1024
+    assert shown == pytest.approx(sum(file.stat().st_size for file in files), rel=0.03)
+    site.log.clear()
+    assert command(*shlex.split(tab.inner_text(".command"))[1:]).returncode == 0
+    assert len(site.asked) <= 7
+    tab.reload()
+    assert (tab.inner_text("#verdict h2"), tab.is_visible("#remaining")) == (COMPLETE, False)

@@ -207,11 +207,12 @@ def test_a_router_that_goes_to_a_saved_page_opens_its_file(serve, crawl, tab):
     tab.get_by_text("/", exact=True).wait_for()
 
 
-def test_a_link_that_was_not_saved_leads_to_the_live_site_past_the_router(serve, crawl, tab):
+def test_a_link_that_was_not_saved_is_explained_past_the_router(serve, crawl, tab):
     router = "<script>addEventListener('click', e => e.preventDefault())</script>"
     site = serve({"/docs/": f'<a href="/shop">shop</a>{router}', "/shop": "<h1>Live</h1>"})
     tab.goto(crawl(site.url + "docs/", no_parent=True).home.as_uri())
     tab.click("a")
+    tab.click("#live a")
     tab.wait_for_url(site.url + "shop")
     assert tab.inner_text("h1") == "Live"
 

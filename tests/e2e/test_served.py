@@ -69,3 +69,26 @@ def test_a_port_that_cannot_be_used(serve, crawl, command):
         result = command("serve", folder, "--port", taken.getsockname()[1])
     assert (result.returncode, result.stderr[:29]) == (1, "mirror: Cannot listen on port")
     assert command("serve", folder, "--port", "70000").returncode == 2
+
+
+def test_search_is_the_copys_own_page_and_a_form_is_explained(serve, crawl, server, tab):
+    routes = {f"/a?n={n}": page(text=f"item {n}") for n in range(13)}
+    home = page(*routes) + "<form method=post action=/a><button>Send</button></form>"
+    _, url = server(crawl(serve({"/": home, **routes})).folder)
+    tab.goto(url + "_mirror/search")
+    tab.keyboard.type("item")
+    tab.get_by_text("13 pages found.").wait_for()
+    tab.click("#more")
+    tab.locator("li a").nth(12).click()
+    tab.wait_for_function("String([...CSS.highlights.get('found') ?? []]) == 'item'")
+    assert tab.url.removeprefix(url[:-1]) in routes
+    tab.go_back()
+    tab.locator("li").nth(12).wait_for()
+    tab.get_by_role("link", name="Home").click()
+    with tab.expect_response(url + "a") as answer:
+        tab.click("button")
+    assert (answer.value.status, answer.value.headers["allow"]) == (405, "GET, HEAD")
+    tab.get_by_text("This form cannot be sent").wait_for()
+    tab.get_by_role("link", name="Home page").click()
+    tab.wait_for_url(url)
+    assert tab.errors == []

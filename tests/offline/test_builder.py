@@ -22,14 +22,14 @@ def test_a_page_with_no_scripts_gets_no_runtime_and_keeps_its_bytes(serve, crawl
     )
     summary = crawl(serve({"/": body, "/b.html": "b"}))
     assert tree(summary.folder)["index.html"] == body
-    assert added(summary.folder) == []
+    assert added(summary.folder) == ["guide.js"]
 
 
 def test_the_script_mode_changes_with_no_network_and_changes_back(serve, crawl, command):
     site = serve(SCRIPTED)
     folder = crawl(site).folder
     adapted = tree(folder)
-    assert added(folder) == ["data", "files.js", "runtime.js"]
+    assert added(folder) == ["data", "files.js", "guide.js", "runtime.js"]
     site.log.clear()
 
     assert command("convert", folder, "--scripts", "keep").returncode == 0

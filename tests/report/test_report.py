@@ -41,8 +41,8 @@ def test_a_whole_copy_and_its_sizes(serve, crawl):
     soup, files = read(summary), tree(summary.folder)
     assert summary.report == summary.folder / "_mirror/report.html"
     assert (soup.h1.text, verdict(summary)) == ("Maps", "This copy is complete")
-    total = sum(map(len, files.values()))
-    assert texts(soup, ".totals a")[:3] == ["1 page", f"{total} B in 3 files", "0 failed"]
+    assert texts(soup, ".totals a")[::2] == ["1 page, of 3 files", "0 failed"]
+    assert f"{sum(map(len, files.values()))} B for the site’s own" in texts(soup, "#usage")[0]
     assert texts(soup, "#sections bdi") == ["/docs/", "Top level", "/img/"]
     assert texts(soup, "#types bdi") == ["Documents", "Pages", "Images"]
     assert texts(soup, "#types .figure")[0] == "500 B"
@@ -165,4 +165,17 @@ def test_a_plain_crawl_loads_nothing_of_search(serve, tmp_path):
     argv = [sys.executable, "-c", code, serve({"/": page()}).url]
     modules = subprocess.check_output(argv, cwd=tmp_path, text=True).split()
     assert "mirror.report.report" in modules
-    assert not [name for name in modules if name.startswith("mirror") and "search" in name]
+    assert not [name for name in modules if name.startswith("mirror.search")]
+
+
+def test_a_stopped_run_says_what_waits_and_keeps_its_secrets(serve, crawl):
+    links = ("a.html", "b.html", "skip/c.html", "http://example.org/")
+    site = serve({"/": page(*links, text="x" * 900)})
+    secrets = {"user": "hunter1", "password": "hunter2", "headers": ["X-Key: hunter3"]}
+    summary = crawl(site, quota=1, exclude_directories=["skip"], max_file_size=9999, **secrets)
+    soup = read(summary)
+    assert texts(soup, "#remaining li") == ["/a.html", "/b.html"]
+    assert texts(soup, "#remaining p")[0].startswith("1 file is saved, and 2 more are known")
+    flags = "--user NAME --ask-password --header NAME:VALUE --max-file-size 9999"
+    assert texts(soup, ".command") == [f"mirror update {summary.folder} {flags}"]
+    assert not any(b"hunter" in file.read_bytes() for file in summary.report.parent.iterdir())

@@ -185,7 +185,8 @@ def test_nothing_but_the_copy_is_served(serve, served, tmp_path):
 
 def test_search_and_report(serve, served):
     get = served(serve({"/": page("a?b=1", text="home"), "/a?b=1": page(text="an aardvark")}))
-    assert 'href="/a?b=1"' in get("/_mirror/search?q=aardvark").text
+    assert 'href="/a?b=1&amp;__found=aardvark' in get("/_mirror/search?q=aardvark").text
+    assert "<b>" not in get('/_mirror/search?q="><b>&n=x').text
     assert "<form" in get("/_mirror/search").text
     assert get("/_mirror/report.html").data == (get.folder / "_mirror/report.html").read_bytes()
 

@@ -9,7 +9,7 @@ function navigationTarget(reference) {
     return location.href.split("#")[0] + url.hash;
   const entry = entryFor(url, true);
   if (entry) return fileShowing(url, entry);
-  return userJustActed() ? url.href : null;
+  return userJustActed() ? unsavedTarget(url) : null;
 }
 
 function userJustActed() {
@@ -89,15 +89,17 @@ function changeState(original, self, [state, title, reference]) {
   return original.call(self, state, title, location.href.replace(/[?#].*/s, "") + query + url.hash);
 }
 
-/** A link to a page that was not saved leads to the live site, past any router. @param {MouseEvent} event */
+/** A link to a page that was not saved is explained, past any router. @param {MouseEvent} event */
 function guardClick(event) {
   const anchor = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
   const written = anchor && real.getAttribute.call(anchor, "href");
   if (!anchor || !written || written.startsWith("#")) return;
   const url = parseUrl(written, location.href);
   if (!url || entryOfFile(url)) return;
-  if (isOwn(url) && !scriptedLinks.has(url.href)) event.stopImmediatePropagation();
-  else adoptElement(anchor);
+  if (isOwn(url) && !scriptedLinks.has(url.href)) {
+    event.stopImmediatePropagation();
+    explainUnsaved(event);
+  } else adoptElement(anchor);
 }
 
 /** Returns whether the route in the query has a file of its own, to which the page is now going. */

@@ -50,6 +50,7 @@ function installQuiet() {
   patchMethod(window.ServiceWorkerContainer?.prototype, "getRegistration", async () => undefined);
   /** @type {Parameters<typeof patchMethod>[2]} */
   const submit = (original, self, args) => {
+    if (userJustActed() && searchInstead(self)) return;
     if (userJustActed() || self.method === "dialog") original.apply(self, args);
   };
   patchMethod(HTMLFormElement.prototype, "submit", submit);

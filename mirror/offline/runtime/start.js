@@ -8,6 +8,7 @@ function startRuntime(origin, lines) {
   ownTag.remove();
   document.currentScript?.remove();
   if (window.name === SOURCE_FRAME) return sendOwnSource();
+  installGuide();
   if (leaveForOwnFile()) return;
   installModules();
   installMarkup();

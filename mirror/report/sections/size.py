@@ -23,6 +23,7 @@ def render(subject: Subject) -> str:
     charts = {"section": sizes.by_section(subject.folders), "type": subject.types}
     return assets.render(
         "report/templates/size.html",
+        usage=subject.usage,
         charts={by: _rows(bars) for by, bars in charts.items()},
         largest=[(visible(path), href(path), size) for path, size in largest],
     )

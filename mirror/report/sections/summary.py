@@ -12,7 +12,7 @@ def render(subject: Subject) -> str:
         verdict=verdict.judge(subject),
         pages=sum(bar.files for bar in types if bar.label == sizes.PAGES),
         files=sum(bar.files for bar in types),
-        size=sum(bar.sizes.total() for bar in types),
+        size=sum(subject.usage),
         failed=sum(map(len, subject.failures)),
         dead=len(subject.failures.dead),
         skipped=subject.skips.total(),

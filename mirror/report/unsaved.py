@@ -1,0 +1,82 @@
+"""`_mirror/unsaved.html`, where a link to a page that the copy lacks leads. It says why."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from mirror import assets, limits, urls
+from mirror.model import Fault, State
+from mirror.policy import rules
+from mirror.policy.rules import Rule
+from mirror.report import failures
+from mirror.report.names import href
+from mirror.store.facts import Round
+from mirror.store.snapshot import Snapshot
+
+_NOT_REACHED = "The run that made the copy stopped before it came to this page."
+_NOT_MET = "The last run met no link to it. A script may have made the link."
+
+
+class Reason(NamedTuple):
+    text: str
+    # What follows `mirror update DIR` to fetch every page that is absent for this reason.
+    flags: str | None = None
+    can_add: bool = True  # Whether it makes sense to ask for this page by name.
+
+
+def reason(copy: Snapshot, url: str) -> Reason:
+    end = copy.hops(url)[-1]
+    if urls.domain(end) != urls.domain(url):
+        return Reason(f"It leads on to another site, {urls.authority(end)}.", can_add=False)
+    if skip := copy.skips.get(end):
+        return _left_out(skip.rule)
+    if (attempt := copy.attempts.get(end)) and attempt.fault is Fault.GONE:
+        return Reason(f"It was already broken on the site ({attempt.reason}).", can_add=False)
+    if attempt and attempt.fault:
+        return Reason(f"It could not be fetched. {failures.explain(attempt)}", "", can_add=False)
+    return _unknown(copy)
+
+
+def render(copy: Snapshot, has_search: bool) -> bytes:
+    targets = defaultdict(list)
+    for url, why in islice(_known(copy), limits.EXPLAINED_URLS):
+        targets[why].append(urls.target(url))
+    return assets.encoded(
+        "report/templates/unsaved.html",
+        site=urls.authority(copy.origin),
+        home=href(copy.home),
+        has_search=has_search,
+        facts={
+            "domain": urls.domain(copy.origin),
+            "start": next(iter(copy.facts.latest_starts), ""),
+            "signedIn": copy.facts.signed_in,
+            "known": list(targets.items()),
+            "unknown": _unknown(copy),
+        },
+    )
+
+
+def _known(copy: Snapshot) -> Iterator[tuple[str, Reason]]:
+    own = copy.origin + "/"
+    failed = (attempt.url for attempt in copy.attempts.having(State.FAILED))
+    for url in (*failed, *copy.redirects):
+        if url.startswith(own) and not copy.place(url).path:
+            yield url, reason(copy, url)
+    by_rule = {rule: _left_out(rule) for rule, _, _ in copy.skips.counts()}
+    yield from ((url, by_rule[rule]) for url, rule, _ in copy.skips if url.startswith(own))
+
+
+def _left_out(rule: str) -> Reason:
+    if rule == Rule.MAX_PAGES:
+        return Reason("The copy was cut short by --max-pages before it came to this page.", "")
+    left = rules.explain(rule)
+    # No limit on sizes is remembered, so an update has none.
+    flags = "" if rule == Rule.MAX_SIZE else left.flag or None
+    return Reason(
+        f"It was left out on purpose, as it is {left.reason}.", flags, rule != Rule.ACTION
+    )
+
+
+def _unknown(copy: Snapshot) -> Reason:
+    return Reason(_NOT_REACHED, "") if copy.facts.state is Round.OPEN else Reason(_NOT_MET)

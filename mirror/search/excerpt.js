@@ -1,0 +1,117 @@
+// One result: the part of its page that best answers the query. It must agree with excerpt.py.
+
+/** @typedef {{start: number, end: number, phrase: number}} Span */
+/** @typedef {{text: string, spans: Span[], at: number, merit: number}} Stretch */
+
+/** @param {string} text @param {Phrase[]} phrases @returns {Stretch} */
+function stretchOf(text, phrases) {
+  const words = [...text.matchAll(WORD)].flatMap(({ 0: word, index: start }) =>
+    termsOf(word).map((term) => ({ term, start, end: start + word.length })),
+  );
+  /** @type {(each: Phrase, phrase: number) => Span[]} */
+  const spansOf = ({ terms, isPrefix }, phrase) => {
+    const last = terms.length - 1;
+    /** @type {(at: number) => boolean} */
+    const startsAt = (at) =>
+      terms.every((term, n) =>
+        isPrefix && n === last ? words[at + n]?.term.startsWith(term) : words[at + n]?.term === term,
+      );
+    return words.flatMap(({ start }, at) =>
+      startsAt(at) ? [{ start, end: words[at + last].end, phrase }] : [],
+    );
+  };
+  const spans = phrases.flatMap(spansOf).sort((a, b) => a.start - b.start || a.end - b.end);
+  const [together] = spans.length ? spansOf(joined(phrases), 0) : [];
+  if (together) return { text, spans, at: together.start, merit: phrases.length + 1 };
+  let [at, merit, last] = [0, 0, 0];
+  spans.forEach(({ start }, first) => {
+    while (spans[last]?.start < start + index.snippet - 2 * index.snippetLead) last++;
+    const count = new Set(spans.slice(first, last).map((span) => span.phrase)).size;
+    if (count > merit) [at, merit] = [start, count];
+  });
+  return { text, spans, at, merit };
+}
+
+/**
+ * Even stretches are headings. Among equals the first heading wins, or else the most matches.
+ * @param {Stretch[]} stretches
+ */
+function bestOf(stretches) {
+  const merits = stretches.map(({ merit, spans }, n) => [merit, 1 - (n % 2), spans.length * (n % 2), n]);
+  return merits.sort((a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2])[0][3];
+}
+
+/** The query that has the page mark the words. @param {Stretch[]} stretches @param {Stretch} best */
+function markingQuery(stretches, best) {
+  const matches = [best, ...stretches].flatMap(({ text, spans }) =>
+    spans.flatMap(({ start, end }) => text.slice(start, end).split(" ")),
+  );
+  const words = [...new Set(matches)].slice(0, index.markedWords).join(" ");
+  const context = [...best.text.slice(best.at, best.at + 2 * index.context)].slice(0, index.context);
+  return words && `?${index.found}=${encodeURIComponent(`${words}\n${context.join("")}`)}`;
+}
+
+/**
+ * Around a match, and cut at spaces where there are any.
+ * @param {string} text
+ * @param {number} at
+ */
+function around(text, at) {
+  let start = Math.max(0, at - index.snippetLead);
+  if (start) start += text.slice(start, at).indexOf(" ") + 1;
+  let end = start + index.snippet;
+  const space = text.lastIndexOf(" ", end - 1);
+  if (end < text.length && space >= end - index.snippetLead) end = space;
+  // Never between the halves of one character.
+  return [start, end].map((cut) => cut + Number(/[\udc00-\udfff]/.test(text[cut] ?? "")));
+}
+
+/** @param {Stretch} stretch @param {number} at */
+function snippet({ text, spans }, at) {
+  let [cursor, end] = around(text, at);
+  /** @type {(Node | string)[]} */
+  const pieces = [cursor ? "…" : ""];
+  for (const span of spans) {
+    if (cursor <= span.start && span.start < end) {
+      const match = text.slice(span.start, span.end);
+      pieces.push(text.slice(cursor, span.start), element("mark", {}, match));
+      cursor = span.end;
+    }
+  }
+  return [...pieces, text.slice(cursor, end), Math.max(end, cursor) < text.length ? "…" : ""];
+}
+
+/**
+ * @param {string} name
+ * @param {object} properties
+ * @param {(Node | string)[]} children
+ */
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
+/** @param {number} page @param {Phrase[]} phrases */
+async function result(page, phrases) {
+  const part = partOf(index.pages, (first) => page < first);
+  /** @type {[string, string, string, string[][]]} */
+  const [file, path, title, sections] = (await load(`pages-${part}.js`))[page - index.pages[part]];
+  if (!sections.length) sections.push(["", "", ""]);
+  const stretches = sections.flatMap((each) => each.slice(1).map((text) => stretchOf(text, phrases)));
+  const best = bestOf(stretches);
+  const shown = stretches.find(({ text }, n) => n >= best && n % 2 && text) ?? stretches[best | 1];
+  const [anchor, heading] = sections[best >> 1];
+  const isPdf = anchor.startsWith("page=");
+  const isTop = !isPdf && !stretches[best].merit; // Only the title matched.
+  const query = isPdf || !index.found ? "" : markingQuery(stretches, stretches[best]);
+  const section = isPdf ? anchor.replace("page=", "Page ") : isTop || heading === title ? "" : heading;
+  return element(
+    "li",
+    {},
+    element("a", { href: file + query + (anchor && !isTop ? `#${anchor}` : ""), dir: "auto" }, title),
+    element("div", { className: "section", dir: "auto" }, section),
+    element("div", { className: "where" }, path),
+    element("p", { dir: "auto" }, ...snippet(shown, best % 2 ? shown.at : 0)),
+  );
+}
