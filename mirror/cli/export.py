@@ -25,6 +25,8 @@ def main(words: Sequence[str]) -> int:
     add("folder", metavar="DIR", help="The copy.")
     add("file", metavar="OUT", help="The file or folder to write.")
     add("--format", type=str.lower, metavar="NAME", help="One of the names above.")
+    add("--at", type=int, metavar="N", help="The copy as run N left it. See 'mirror history'.")
+    add("--base-url", default="", metavar="URL", help="Where a site will be published.")
     add("-q", "--quiet", action="store_true", help="Print errors only.")
     options = vars(parser.parse(words))
     quiet = options.pop("quiet")
@@ -46,5 +48,5 @@ def _progress(shown: bool) -> Iterator[Progress]:
     with progress.Progress(*columns, transient=True, disable=not shown) as bar:
         line = bar.add_task("Reading", total=None)
         yield lambda stage, done, total: bar.update(
-            line, description=stage, completed=done, total=total
+            line, description=stage, completed=done, total=total or None
         )

@@ -4,6 +4,7 @@ The module has `write(task: Task, draft: Path) -> None`. It fills the draft, whi
 to create or an empty folder. `target.py` puts the draft in place.
 """
 
+import contextlib
 import importlib
 from os import PathLike
 from pathlib import Path
@@ -32,6 +33,9 @@ _ROWS = (
     Format("zip", ".zip", "The browsable files, to unpack and open anywhere"),
     Format("warc", ".warc.gz", "The server's responses, for web archive tools"),
     Format("wacz", ".wacz", "A WARC with an index, for ReplayWeb.page and other players"),
+    Format("zim", ".zim", "A book for Kiwix, to read on a phone"),
+    Format("site", "", "A static site for a web host, where the old addresses still answer"),
+    Format("markdown", "", "Each page's text as Markdown, with llms.txt and llms-full.txt"),
 )
 FORMATS = {row.name: row for row in _ROWS}
 
@@ -42,14 +46,20 @@ class Exported(NamedTuple):
 
 
 def export(
-    folder: str | PathLike[str], file: str | PathLike[str], *, format: str | None = None
+    folder: str | PathLike[str],
+    file: str | PathLike[str],
+    *,
+    format: str | None = None,
+    at: int | None = None,
+    base_url: str = "",
 ) -> Path:
     """Write a copy in the format that is named, or else in the one that the file's suffix names.
 
+    `at` is the number of an earlier run, and `base_url` is where a site will be published.
     An earlier export is replaced only by a whole one. From a damaged copy, what is left goes to
     NAME.incomplete.EXT, and MirrorError says so.
     """
-    return run(folder, file, format=format).path
+    return run(folder, file, format=format, at=at, base_url=base_url).path
 
 
 def run(
@@ -57,14 +67,21 @@ def run(
     file: str | PathLike[str],
     *,
     format: str | None = None,
+    at: int | None = None,
+    base_url: str = "",
     progress: Progress = lambda stage, done, total: None,
 ) -> Exported:
     """As `export`, for a caller that shows progress and notes."""
     path = Path(file).expanduser()
     chosen = _choose(path, format)
-    with Snapshot.read(folder) as copy:
-        target = Target(copy, path, chosen.suffix)
-        task = Task(copy, path.name, progress)
+    if base_url and chosen.name != "site":
+        raise UsageError("--base-url is only for --format site.")
+    with (
+        Snapshot.read(folder) as latest,
+        contextlib.nullcontext(latest) if at is None else latest.at(at) as copy,
+    ):
+        target = Target(latest, path, chosen.suffix)
+        task = Task(copy, path.name, progress, base_url, is_earlier=at is not None)
         with target.draft() as draft:
             chosen.write(task, draft)
             path = target.replace(is_whole=not task.damaged)

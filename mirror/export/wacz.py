@@ -14,7 +14,7 @@ from typing import IO, Any
 from urllib.parse import quote, unquote_to_bytes
 
 from mirror import urls
-from mirror.export.task import Task
+from mirror.export.task import Task, title_of
 from mirror.export.warc import SOFTWARE, Record, Warc, iso_date
 from mirror.model import Capture, Use
 from mirror.store.snapshot import Snapshot
@@ -137,6 +137,4 @@ def _is_page(capture: Capture) -> bool:
 
 def _title(copy: Snapshot, capture: Capture) -> str:
     page = document.page if (document := copy.document(capture)) else None
-    titles = page.markup.select("title") if page else []
-    text = " ".join(titles[0].text.split()) if titles else ""
-    return text.encode(errors="replace").decode()
+    return title_of(page)

@@ -1,31 +1,42 @@
-"""A zip of the browsable files: only the copy's own, as with -nH its folder may hold others."""
+"""A zip of the browsable files."""
 
+import contextlib
 import zipfile
 from pathlib import Path
 
+from mirror.export.rebuilt import rebuilt
 from mirror.export.task import Task
 from mirror.store.files import Files
-from mirror.urls import naming
+from mirror.store.snapshot import Snapshot
+from mirror.urls.naming import ADDED
 from mirror.verify.files import damaged_files
 from mirror.verify.findings import Group
 
-_PACKED = ("image/png", "image/jpeg", "image/webp", "video/", "font/woff", "application/zip")
+PACKED = ("image/png", "image/jpeg", "image/webp", "video/", "font/woff", "application/zip")
 
 
 def write(task: Task, draft: Path) -> None:
-    copy = task.copy
-    files = Files(copy)
     # A zip's names are Unicode, and a folder's may be any bytes.
-    top = copy.root.resolve().name.encode(errors="replace").decode().replace("?", "_") or "site"
-    types = {each.path: each.media_type for each in copy.captures if each.path}
-    added = (copy.root / naming.ADDED).rglob("*")
-    paths = sorted({*types, *(file.relative_to(copy.root).as_posix() for file in added)})
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in task.counting("Packing", paths, len(paths)):
+    top = task.copy.root.resolve().name.encode(errors="replace").decode().replace("?", "_")
+    with (
+        rebuilt(task, draft) if task.is_earlier else contextlib.nullcontext(task.copy) as copy,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        files, paths = Files(copy), paths_in(copy)
+        for path, url in task.counting("Packing", paths.items(), len(paths)):
             if file := files.find(path):
-                is_packed = types.get(path, "").startswith(_PACKED)
-                name = f"{top}/{path}".encode(errors="replace").decode()
+                capture = copy.captures.get(url)
+                is_packed = capture and capture.media_type.startswith(PACKED)
+                name = f"{top or 'site'}/{path}".encode(errors="replace").decode()
                 archive.write(file, name, zipfile.ZIP_STORED if is_packed else None)
-    for finding in damaged_files(copy):
-        if finding.group is Group.LOST:
-            task.mark_damaged(finding.subject)
+        for finding in damaged_files(copy):
+            if finding.group is Group.LOST:
+                task.mark_damaged(finding.subject)
+
+
+def paths_in(copy: Snapshot) -> dict[str, str]:
+    """The copy's own files, each with its URL if it has one. With -nH, its folder has others."""
+    added = (file for file in (copy.root / ADDED).rglob("*") if file.is_file())
+    paths = {file.relative_to(copy.root).as_posix(): "" for file in added}
+    paths |= {path: url for url, path in copy.paths.items() if path}
+    return dict(sorted(paths.items()))

@@ -3,15 +3,20 @@ import gzip
 import hashlib
 import io
 import json
+import os
+import sys
 import zipfile
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from mirror.errors import DiskError, MirrorError, UsageError
+from mirror.export.formats import FORMATS, run
 from mirror.export.wacz import sort_key
 from mirror.tools.export import export
+from tests.export import zims
 from tests.sites.copies import tree
+from tests.sites.resolver import resolver  # noqa: F401
 from tests.sites.server import Reply, page, png, redirect
 
 HOME = page("/old", "/a?x=1", "/pic.png", "/dead", head="<title> A\n&amp; B </title>")
@@ -82,6 +87,8 @@ def test_a_wacz_indexes_its_warc_and_lists_its_pages(site, folder, tmp_path):
     with zipfile.ZipFile(export(folder, tmp_path / "site.wacz")) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
         assert archive.getinfo("archive/data.warc.gz").compress_type == zipfile.ZIP_STORED
+        # Without one, ReplayWeb.page takes the local header to have no extra field either.
+        assert all(member.extra for member in archive.infolist())
     package = json.loads(members["datapackage.json"])
     assert len(package["resources"]) == 3
     for resource in [*package["resources"], json.loads(members["datapackage-digest.json"])]:
@@ -109,7 +116,7 @@ def test_index_keys(url, key):
     assert sort_key(url) == key
 
 
-@pytest.mark.parametrize("extension", [".zip", ".warc.gz", ".wacz"])
+@pytest.mark.parametrize("extension", [".zip", ".warc.gz", ".wacz", ".zim"])
 def test_a_damaged_copy_never_replaces_a_good_export(folder, tmp_path, extension):
     good = export(folder, tmp_path / f"site{extension}").read_bytes()
     (folder / "pic.png").write_bytes(png()[::-1])
@@ -128,6 +135,83 @@ def test_targets_that_cannot_be_used(folder, tmp_path):
             export(folder, target)
     with pytest.raises(DiskError):
         export(folder, tmp_path / "file/a.zip")
+
+
+def test_a_page_is_found_with_and_without_www(serve, crawl, resolver, tmp_path):  # noqa: F811
+    twin = "http://www.a.test"
+    routes = {"/": page("/a", f"{twin}/a", f"{twin}/old"), "/a": page(), "/old": redirect("/a")}
+    resolver.host("a.test", site := serve(routes))
+    resolver.host("www.a.test", site)
+    found = responses(export(crawl("http://a.test/").folder, tmp_path / "a.warc.gz").read_bytes())
+    for url in ("http://a.test/a", f"{twin}/a", f"{twin}/old"):
+        for _ in range(3):
+            url = found[url][0]["Location"] or url
+        assert found[url][1] == page().encode()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
+def test_a_zip_of_a_folder_whose_name_is_not_unicode(folder, tmp_path):
+    renamed = folder.rename(tmp_path / os.fsdecode(b"caf\xe9"))
+    with zipfile.ZipFile(export(renamed, tmp_path / "a.zip")) as archive:
+        assert "caf_/index.html" in archive.namelist()
+
+
+def test_a_folder_is_replaced_only_if_it_is_as_an_export_left_it(folder, tmp_path):
+    out = export(folder, tmp_path / "to/out", format="site")
+    assert export(folder, out, format="markdown") == out
+    assert not (out / "index.html").exists()
+    written = tree(out)
+    for name in ("notes/mine.md", "index.md"):
+        (out / name).parent.mkdir(exist_ok=True)
+        (out / name).write_text("mine")
+        with pytest.raises(UsageError, match=name):
+            export(folder, out, format="markdown")
+        assert (out / name).read_text() == "mine"
+        (out / name).unlink()
+    assert tree(export(folder, out, format="markdown")) == written
+    for target in (folder, folder / "site", tmp_path, out / "index.md", tmp_path / "a.zip"):
+        with pytest.raises(UsageError):
+            export(folder, target, format="site")
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_stopped_export_leaves_the_earlier_one(folder, tmp_path):
+    def stop(stage, done, total):
+        if stage == "Indexing":
+            raise KeyboardInterrupt
+
+    written = tree(out := export(folder, tmp_path / "to/out", format="markdown"))
+    for target, name in ((out, "site"), (out.with_suffix(".zim"), "zim")):
+        with pytest.raises(KeyboardInterrupt):
+            run(folder, target, format=name, progress=stop)
+    assert tree(out) == written
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_an_earlier_run_in_each_format(serve, crawl, tmp_path):
+    site = serve({"/": page(text='Once upon <img src="a.png">'), "/a.png": png(3)})
+    crawl(site)
+    site.routes |= {"/": page(text='Later on <img src="a.png">'), "/a.png": png(4)}
+    folder = crawl(site).folder
+    for row in FORMATS.values():
+        out = export(folder, tmp_path / f"{row.name}{row.suffix}", format=row.name, at=1)
+        held = b"".join(contents(out))
+        assert (b"Once upon" in held, png(3) in held) == (True, True), row.name
+        assert (b"Later on" in held, png(4) in held) == (False, False), row.name
+    with pytest.raises(UsageError, match="Run 3"):
+        export(folder, tmp_path / "a.zip", at=3)
+
+
+def contents(out):
+    if out.is_dir():
+        return [file.read_bytes() for file in out.rglob("*") if file.is_file()]
+    if out.suffix == ".zim":
+        return [entry.body for entry in zims.read(out).entries.values()]
+    if out.suffix == ".gz":
+        return [gzip.decompress(out.read_bytes())]
+    with zipfile.ZipFile(out) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    return [gzip.decompress(data) if name[-3:] == ".gz" else data for name, data in members.items()]
 
 
 def test_the_command(folder, command, tmp_path):
