@@ -17,6 +17,7 @@ class Card(NamedTuple):
     root: Path
     entry: Entry
     crawl: Crawl | None
+    state: State | None  # The crawl's, taken once, so that all parts of a page agree.
     task: Task | None
     is_busy: bool
     is_in_use: bool  # By another program.
@@ -58,17 +59,18 @@ class Cards:
         raise NotFound("That copy is not on the shelf. It may have been moved or deleted.")
 
     def of(self, root: Path) -> Card:
-        is_busy, shelf = self._jobs.is_busy(root), self._shelf
+        crawl, task, shelf = self._jobs.crawls().get(root), self._jobs.task(root), self._shelf
+        state = crawl.state if crawl else None
+        is_busy = state not in (None, State.PAUSED, State.ENDED) or bool(task and task.is_busy)
         entry = shelf.known(root) if is_busy else shelf.entry(root)
         is_in_use = not is_busy and shelf.is_in_use(root)
-        crawl, task = self._jobs.crawls().get(root), self._jobs.task(root)
-        return Card(root, entry, crawl, task, is_busy, is_in_use)
+        return Card(root, entry, crawl, state, task, is_busy, is_in_use)
 
     def start(self, order: Order) -> None:
         """A crawl that carries on counts on from what is saved."""
         card = self.of(order.root)
         before, entry = Running(card.name), card.entry
-        if card.crawl and card.crawl.state is State.PAUSED:
+        if card.crawl and card.state is State.PAUSED:
             before = card.crawl.figures
         elif not (entry.is_finished or entry.is_update):
             before = Running(card.name, saved=entry.files, pages=entry.pages)

@@ -19,6 +19,7 @@ from mirror.search.search import Hit, search
 from mirror.store.snapshot import Snapshot
 from mirror.ui import form
 from mirror.ui.cards import Card, Cards
+from mirror.ui.shelf import name_of
 from mirror.ui.viewer import Viewer
 from mirror.urls import media
 
@@ -107,7 +108,8 @@ class Pages:
         task = self._cards.of(root).task
         if not (task and isinstance(task.result, Exported) and task.result.path.is_file()):
             raise NotFound("That export is no longer there. Export the copy again.")
-        return send_file(task.result.path, request.environ, media.BINARY, as_attachment=True)
+        file = task.result.path
+        return send_file(file, request.environ, media.BINARY, True, name_of(file), etag=False)
 
     def script(self, request: Request) -> Response:
         return Response(assets.read("ui/ui.js"), mimetype="text/javascript")

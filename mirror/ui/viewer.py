@@ -38,7 +38,7 @@ def _send(files: Files, request: Request) -> Response:
     # A service worker would outlive us, and answer for whatever uses this port next.
     if "Service-Worker" in request.headers or not (file := files.find(path)):
         raise NotFound("The copy has no such file. If it is unfinished, carry on with it first.")
-    response = send_file(file, request.environ, media.BINARY)
+    response = send_file(file, request.environ, media.BINARY, etag=False)
     # With no charset: as on file://, the file itself says which it has.
     response.content_type = media.expected(quote(path)) if file.suffix else "text/plain"
     return response

@@ -137,3 +137,16 @@ def test_a_refused_form_is_kept_without_its_secrets(user):
     answer = user.post("add", address="a:hunter2@a.test", jobs="many", password="hunter2")
     assert answer.status_code == 400 and "--jobs: expected a whole number" in answer.text
     assert 'value="many"' in answer.text and "hunter2" not in answer.text
+
+
+def test_a_stand_in_is_refused_until_it_is_accepted(user, serve, crawl):
+    pages = {f"/{word}": page("/", text=f"{word} " * 50) for word in "abcdefghijkl"}
+    site = serve({"/": page(*pages, text="Welcome " * 50), **pages})
+    copy = crawl(site).folder
+    site.routes, site.fallback = {}, "<h1>Closed</h1>"
+    user.post(f"copies/{copy.name}/update")
+    assert "Update with options" in user.settled().select_one(".copy .note").text
+    assert "Welcome" in (copy / "index.html").read_text()
+    user.post(f"copies/{copy.name}/update", with_options="", accept_changes="on")
+    user.settled()
+    assert "Closed" in (copy / "index.html").read_text()
