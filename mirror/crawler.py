@@ -181,8 +181,8 @@ class Crawler:
             if 0 < quota <= run.client.received:  # Or an idle worker would take one of its links.
                 self.q.dismiss_workers()
             self._take(result)
-        if run.options.render:
-            self._enqueue(run.rendering.step(may_open=not self.q))
+        if run.rendering.is_busy(may_open := not (self.q or self.q.is_busy)):
+            self._enqueue(run.rendering.step(may_open))
             for job in filter(None, map(self.q.claim, run.rendering.awaited())):
                 self._send(job)
         if time.monotonic() >= self._next_tick:
@@ -298,6 +298,10 @@ class Crawler:
             run.stats.failed(failure, Exit.DISK)
         run.stats.progress(self.seen.waiting, run.client.received, run.client.active())
 
+    def _go_on(self) -> bool:
+        self._tick()
+        return not self._is_stopping
+
     # Beginning and ending
 
     def _wind_down(self) -> None:
@@ -321,6 +325,7 @@ class Crawler:
         run.rounds.find_gone(is_complete)
         run.builder.finish(self._tick)
         self._tick()
+        run.rendering.finish(is_complete, self._go_on)
         run.rounds.end(is_complete)
         if run.store.paths and not run.options.dry_run:
             extras.refresh(run.store, run.options)

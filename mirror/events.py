@@ -49,6 +49,7 @@ class Progress:
     failed: int
     received: int
     active: tuple[str, ...]
+    browsing: str = ""  # What a browser is doing.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,6 +96,7 @@ class Summary:
     left_out: tuple[LeftOut, ...]
     notices: tuple[str, ...]
     sizes: tuple[Size, ...]
+    browsing: tuple[str, ...] = ()  # Lines on what a browser tried, or on the lack of one.
 
 
 Event = Fetched | Failure | Verdict | Notice | Progress

@@ -29,6 +29,7 @@ class Use:
     BEACON: Final = 1024  # An image too small to see, there to count visits.
     SITEMAP: Final = 2048
     IMPORTED: Final = 4096  # By an `import` statement, so it runs before the module that names it.
+    OBSERVED: Final = 16384  # Only running a page in a browser showed it.
     NO_REFERRER: Final = 32768  # The page asks that the request not name it.
     FOREIGN: Final = 65536  # A linked file on a host whose pages are not taken.
 

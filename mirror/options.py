@@ -13,6 +13,7 @@ from mirror.version import VERSION
 T = TypeVar("T")
 
 MAX_JOBS = 128
+AUTO = "auto"
 AUTO_JOBS = 32
 SCRIPT_MODES = ("adapt", "keep", "drop")
 PROTOCOLS = ("auto", "pfs", "tlsv1", "tlsv1_1", "tlsv1_2", "tlsv1_3")
@@ -67,7 +68,9 @@ class Options:
                                "files that pages link to on other hosts.", undo="--linked-files")
     robots: bool = _take(True, "--no-robots", "Ignore robots.txt and nofollow.", undo="--robots",
                          common=True)
-    render: bool = _take(False, "--render", "Run each page in a browser to find what it loads.",
+    explore: bool | str = _take(False, "--explore", "Use a sample of pages in a browser to find "
+                                "what they load (default for a new copy).", undo="--no-explore")
+    render: bool = _take(False, "--render", "Run every page in a browser, and not just a sample.",
                          undo="--no-render", common=True)
     sitemaps: bool = _take(False, "--sitemaps", "Also take the pages in the site's sitemaps.",
                            undo="--no-sitemaps")
@@ -204,10 +207,20 @@ class Options:
         return self.sitemaps or self.trust_sitemap
 
     @property
+    def explores(self) -> bool:
+        """With AUTO, it is left out where nothing would come of it."""
+        is_idle = self.dry_run or self.scripts == "drop"
+        return bool(self.explore) and not (self.explore == AUTO and is_idle)
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.render or self.explore is True
+
+    @property
     def must_prepare(self) -> bool:
         """Whether cookies, a login or a browser come before the first request."""
         uses_cookies = self.load_cookies or self.save_cookies
-        return bool(uses_cookies or self.login or self.login_browser or self.render)
+        return bool(uses_cookies or self.login or self.login_browser or self.needs_browser)
 
     def remembered(self) -> dict[str, Any]:
         """What to store with the copy. Defaults are left out, so that they can improve."""
@@ -229,6 +242,8 @@ def as_flags(given: Mapping[str, Any]) -> list[str]:
     """Options that are not at their defaults, as they would be typed."""
     words: list[str] = []
     for name, value in given.items():
+        if (name, value) == ("explore", AUTO):
+            continue
         flag = long_flag(SPECS[name])
         for item in value if isinstance(value, tuple | list) else [value]:
             words += [flag] if isinstance(item, bool) else [flag, str(item)]
@@ -242,6 +257,8 @@ def _checked(name: str, value: Any) -> Any:
     if name == "jobs":
         if value != "auto" and not (isinstance(value, int) and 1 <= value <= MAX_JOBS):
             raise ValueError(f"expected auto, or a number from 1 to {MAX_JOBS}")
+    elif name == "explore" and value == AUTO:
+        pass
     elif isinstance(default, tuple):
         if not isinstance(value, tuple | list) or not all(isinstance(v, str) for v in value):
             raise ValueError("expected a list of strings")

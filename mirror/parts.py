@@ -67,7 +67,7 @@ class Parts:
             builder=Builder(store, options)
             if is_stepped
             else Builder(store, options, seen.is_waiting),
-            rendering=Rendering(options, seen, store, stats, follower),
+            rendering=Rendering(options, scope, seen, store, stats, follower),
             rounds=Rounds(options, store, stats),
         )
 
@@ -94,4 +94,5 @@ class Parts:
             left_out=tuple(rules.explain(*row) for row in store.skips.counts()),
             notices=stats.notices,
             sizes=stats.sizes,
+            browsing=stats.conclusions,
         )

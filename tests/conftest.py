@@ -66,12 +66,20 @@ def crawl(tmp_path):
 
 @pytest.fixture
 def command(tmp_path):
-    """Run the real command in the test's folder."""
+    """Run the real command in the test's folder. It finds no browser unless one is asked for."""
 
-    def run(*words, input=""):
+    def run(*words, input="", browser=False):
         argv = [sys.executable, "-m", "mirror", *map(str, words)]
+        browser = browser or {"--render", "--explore", "--browser", "--sample"} & set(argv)
+        env = os.environ | ({} if browser else {"MIRROR_BROWSER": "none"})
         return subprocess.run(
-            argv, cwd=tmp_path, input=input, capture_output=True, encoding="utf-8", timeout=90
+            argv,
+            cwd=tmp_path,
+            env=env,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=90,
         )
 
     return run

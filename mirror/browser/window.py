@@ -1,5 +1,6 @@
 """Signing in by hand, in a browser window, for single sign-on and second factors."""
 
+import asyncio
 import contextlib
 import threading
 from collections.abc import Mapping, Sequence
@@ -19,7 +20,7 @@ def sign_in(options: Options, url: str) -> Sequence[Mapping[str, Any]]:
     # On a thread of its own, since Playwright cannot close a browser after KeyboardInterrupt.
     with ThreadPoolExecutor(1) as executor:
         try:
-            records = executor.submit(_watch, options, url, leave).result()
+            records = executor.submit(asyncio.run, _watch(options, url, leave)).result()
         finally:
             leave.set()
     if not records:
@@ -27,24 +28,26 @@ def sign_in(options: Options, url: str) -> Sequence[Mapping[str, Any]]:
     return records
 
 
-def _watch(options: Options, url: str, leave: threading.Event) -> Sequence[Mapping[str, Any]]:
-    with chromium.launched([] if options.proxy else ["--no-proxy-server"], headless=False) as app:
-        from playwright.sync_api import Error
+async def _watch(options: Options, url: str, leave: threading.Event) -> Sequence[Mapping[str, Any]]:
+    async with chromium.driver() as playwright:
+        from playwright.async_api import Error
 
-        context = app.new_context(
+        arguments = [] if options.proxy else ["--no-proxy-server"]
+        app = await chromium.launch(playwright, arguments, headless=False)
+        context = await app.new_context(
             no_viewport=True, ignore_https_errors=not options.check_certificate
         )
-        page = context.new_page()
+        page = await context.new_page()
         with contextlib.suppress(Error):  # The window shows what went wrong, and can try again.
-            page.goto(url, wait_until="commit")
+            await page.goto(url, wait_until="commit")
         found: Sequence[Mapping[str, Any]] = []
         # The browser may end with its last window, so keep the latest that it told us.
         with contextlib.suppress(Error):
             while not leave.is_set():
                 pages = context.pages
-                found = context.cookies()
+                found = await context.cookies()
                 if not pages:
                     break
                 with contextlib.suppress(Error):
-                    pages[0].wait_for_timeout(_POLL_MS)
+                    await pages[0].wait_for_timeout(_POLL_MS)
         return found

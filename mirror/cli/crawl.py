@@ -15,7 +15,7 @@ from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain, hangup_signals, say
 from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Notice, Summary
-from mirror.options import Options
+from mirror.options import AUTO, Options
 from mirror.version import VERSION
 
 EXAMPLES = """\
@@ -95,7 +95,7 @@ def main(words: Sequence[str]) -> int:
     os.environ.update(recipe.environment)
     for warning in () if arguments.quiet else recipe.warnings:
         complain(warning)
-    given = given_options(arguments)
+    given = ({} if recipe.is_recipe else {"explore": AUTO}) | given_options(arguments)
     Options.build(given)
     if arguments.input_file:
         return _crawl_lists(recipe.urls, given, arguments)

@@ -80,6 +80,8 @@ class _Panel:
         text.append(f"{event.saved} saved", "bold green").append(f"   {event.queued} queued   ")
         text.append(f"{event.failed} failed", "red" if event.failed else "")
         text.append(f"   {amount(event.received)}   {amount(rate)}/s")
+        if event.browsing:
+            text.append(f"\n{safe(event.browsing)}", "cyan")
         for url in [*event.active, *[""] * _ACTIVE_SHOWN][:_ACTIVE_SHOWN]:
             text.append(f"\n  {safe(url)}", "dim")
         self._live.update(text, refresh=True)

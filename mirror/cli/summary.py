@@ -44,6 +44,8 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
     elsewhere = [failure for failure in others if failure.status not in _GONE]
     _failures("Could not be fetched, mostly from other sites", elsewhere)
     _left_out(summary.left_out)
+    for line in summary.browsing:
+        say(line)
     if summary.stopped:
         say(_stop(summary))
     elif errors and not dry_run:

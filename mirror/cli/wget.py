@@ -83,6 +83,7 @@ class Translation:
     urls: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    is_recipe: bool = False  # It has a flag that only wget's users would type.
     plain: bool = False  # -nv: a line for each file, and no live panel.
 
 
@@ -106,6 +107,7 @@ def translate(words: Sequence[str], ours: Mapping[str, bool]) -> Translation:
         given = [each for each in given if each[0] != "--no-clobber"]
     elif "--no-clobber" in names and names & {"--timestamping", "--mirror"}:
         raise MirrorError("-nc keeps old files, but -N and -m update them. Choose one.")
+    result.is_recipe = not names <= ours.keys()
     result.plain = "--no-verbose" in names
     result.flags += filter(None, (_ours(flag, value, ours) for flag, value in given))
     return result

@@ -104,6 +104,8 @@ class Recorder:
         uses = self._seen.uses(job.url) or job.use
         is_gone = failed.fault is Fault.GONE
         is_guess = not uses & Use.CERTAIN and (is_gone or not uses & Use.SITEMAP)
+        # Scripts ask for much that is not there, or not for a guest, and make do without it.
+        is_guess |= bool(uses & Use.OBSERVED) and 400 <= failed.status < 429
         self._attempt(job, State.MISSED if is_guess else State.FAILED, failed.status, failed)
         if not is_guess:
             self._report(job, failed)

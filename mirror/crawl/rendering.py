@@ -1,177 +1,241 @@
-"""`--render`: saved pages are run in a browser, and what they ask for becomes ordinary jobs.
+"""The browser's part in a crawl: which saved pages it runs, and when.
 
-The browser is answered from the copy and never from the network, so every rule of the crawl holds.
+Pages are run once the queue is empty, so that the scanners have found all that they can. A visit is
+remembered, and stands for as long as the page and all that it read stay the same.
 """
 
-import hashlib
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from itertools import islice
 
-from mirror import limits, urls
-from mirror.browser.renderer import Content, Rendered, Renderer, Wanted
+from mirror.browser import replay, requests, traits
+from mirror.browser.explorer import TABS, Explorer
+from mirror.browser.sampling import Choice, Experience, Sampler
+from mirror.browser.traits import Traits
+from mirror.browser.visits import Visit
 from mirror.crawl.follower import Follower
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
+from mirror.crawl.visiting import Visitor, merged
 from mirror.errors import MirrorError
-from mirror.links.document import Document, mark_nofollow
-from mirror.links.guesses import FETCHED
-from mirror.model import Ancestry, Capture, Job, Links, StartJob, Use
-from mirror.offline.scripts import has_scripts
-from mirror.options import Options
-from mirror.policy import actions, traps
+from mirror.links.document import Document
+from mirror.model import Capture, Job, StartJob, Use
+from mirror.options import AUTO, Options
+from mirror.policy.scope import Scope
 from mirror.store.store import Store
+from mirror.store.visits import Visited
 from mirror.urls import media
+from mirror.words import counted
 
-_TABS = 4
-_SHELL_WORDS = 30
-_USES = {
-    "link": Use.LINK,
-    "document": Use.FRAME,
-    "script": Use.ASSET | Use.DATA,
-    "fetch": Use.ASSET | FETCHED,
-    "xhr": Use.ASSET | FETCHED,
-    "other": Use.ASSET | Use.DATA,
-}
-
-
-def is_empty_shell(document: Document | None) -> bool:
-    """Whether a page shows nothing, and leads nowhere, until its scripts run."""
-    page = document.page if document and document.kind in media.PAGES else None
-    if not page or not has_scripts(page) or page.markup.select("a[href], frame"):
-        return False
-    return len(page.words.split()) < _SHELL_WORDS
-
-
-@dataclass(slots=True)
-class _Open:
-    job: Job
-    links: Links
-    observed: Links = field(default_factory=dict)
+_NAMES_FOR_WORDS = 2000
 
 
 class Rendering:
     def __init__(
-        self, options: Options, seen: Seen, store: Store, stats: Stats, follower: Follower
+        self,
+        options: Options,
+        scope: Scope,
+        seen: Seen,
+        store: Store,
+        stats: Stats,
+        follower: Follower,
     ) -> None:
         self._options = options
+        self._scope = scope
         self._seen = seen
         self._store = store
         self._stats = stats
         self._follower = follower
-        self._renderer: Renderer | None = None
-        self._offered: set[str] = set()
-        self._queue: deque[Job] = deque()
-        self._open: dict[str, _Open] = {}
-        self._unanswered: list[Wanted] = []
+        self._visitor = Visitor(seen, store, stats, follower)
+        self._sampler = Sampler(options.explores, options.render)
+        self._experience = Experience()
+        self._explorer: Explorer | None = None
+        self._offered: dict[str, Job] = {}
+        self._unchanged: list[str] = []  # Passed over, as an earlier round sampled their like.
+        self._remembered: list[str] = []
+        self._stale: deque[Choice] = deque()
+        self._gaining: list[tuple[Job, Capture]] = []
+        self._visited: list[str] = []
+        self._has_news = False  # For the sampler, since it last had nothing to run.
+        self._no_browser = ""
 
     def is_busy(self, may_open: bool) -> bool:
-        return bool(self._open or (may_open and self._queue))
+        return bool(self._visitor.is_busy or self._gaining or (may_open and self._has_news))
 
     def begin(self) -> None:
-        if self._options.render:
+        if self._options.needs_browser:
             self._browser()
 
     def close(self) -> None:
-        renderer, self._renderer = self._renderer, None
-        if renderer:
-            renderer.close()
+        explorer, self._explorer = self._explorer, None
+        if explorer:
+            explorer.close()
 
     def offer(self, job: Job, document: Document | None = None) -> None:
-        """A job has had its outcome. Queue it if it left a page that is to be rendered."""
-        if not self._options.render:
-            if isinstance(job, StartJob) and is_empty_shell(document):
-                self._stats.notice(
-                    "The start page is empty until its scripts run. If the copy lacks pages or "
-                    "data, run again with --render."
-                )
+        """A job has had its outcome."""
+        store, options = self._store, self._options
+        self._visitor.settled(job.url)
+        runs_pages = options.explores or options.render
+        if isinstance(job, StartJob) and not runs_pages and traits.is_empty_shell(document):
+            self._stats.notice(
+                "The start page is empty until its scripts run. If the copy lacks pages or "
+                "data, run again with --explore."
+            )
+        uses = self._seen.uses(job.url)
+        is_shown = uses & Use.LINK or (uses & Use.FRAME and not uses & Use.OBSERVED)
+        is_filled = job.url in store.facts.filled
+        if not ((runs_pages and is_shown) or is_filled) or job.url in self._offered:
             return
-        store = self._store
-        is_shown = self._seen.uses(job.url) & (Use.LINK | Use.FRAME)
-        is_new = job.url in store.paths and job.url not in self._offered
-        if is_shown and is_new and store.attempts.was_saved(job.url, store.facts.round):
-            self._offered.add(job.url)
-            self._queue += [job] * (not store.attempts.is_rendered(job.url))
+        if not (capture := store.captures.get(job.url)) or capture.kind not in media.PAGES:
+            return
+        self._offered[job.url] = job
+        visited = store.visits.get(job.url) if runs_pages else None
+        if visited or is_filled:
+            self._gaining.append((job, capture))
+        if visited and (visited.used_controls or not options.explores or store.facts.explored):
+            self._remembered.append(job.url)
+        elif not options.render and capture.changed_in <= store.facts.explored:
+            self._unchanged.append(job.url)
+        elif runs_pages:
+            self._consider(job.url, document)
+        self._has_news |= bool(self._remembered or self._unchanged)
 
     def awaited(self) -> list[str]:
         """The URLs that open pages are waiting for."""
-        return [self._store.hops(wanted.url)[-1] for wanted in self._unanswered]
+        return self._visitor.awaited()
 
     def step(self, may_open: bool) -> list[Job]:
-        jobs: list[Job] = []
-        while may_open and self._queue and len(self._open) < _TABS:
-            self._start(self._queue.popleft())
-        if not (renderer := self._renderer):
-            return jobs
-        while not renderer.news.empty():
-            news = renderer.news.get()
-            if isinstance(news, MirrorError):
-                raise news
-            jobs += self._wanted(news) if isinstance(news, Wanted) else self._rendered(news)
-        waiting, self._unanswered = self._unanswered, []
-        for wanted in waiting:
-            if any(map(self._seen.is_waiting, self._store.hops(wanted.url))):
-                self._unanswered.append(wanted)
-            else:
-                renderer.answer(wanted.number, self._content(self._store.capture_at(wanted.url)))
+        jobs = self._regain() + self._visitor.step()
+        try:
+            if self._explorer:
+                jobs += self._visitor.hear(self._explorer)
+                ended, more = self._visitor.finish()
+                jobs += more
+                for visited in ended:
+                    self._visited.append(visited.url)
+                    self._learn(visited)
+            if may_open and self._has_news and not jobs:
+                jobs += self._recall() or self._open_tabs()
+        except MirrorError as error:
+            if self._options.needs_browser:
+                raise
+            self._give_up(str(error))
         return jobs
 
-    def _browser(self) -> Renderer:
-        if self._renderer is None:
-            self._renderer = Renderer(self._options.user_agent)
-            self._renderer.start()
-        return self._renderer
+    def finish(self, is_complete: bool, go_on: Callable[[], bool]) -> None:
+        """Say what a browser did, and try the copy in it. The files must be converted by now."""
+        from mirror.verify import trial
 
-    def _start(self, job: Job) -> None:
-        capture = self._store.captures.get(job.url)
-        document = (
-            self._store.document(capture) if capture and capture.kind in media.PAGES else None
-        )
-        if not (capture and document and document.page and has_scripts(document.page)):
+        store = self._store
+        if self._no_browser:
+            self._stats.conclude(f"What scripts load may be missing. {self._no_browser}")
+        elif is_complete and self._options.explores:
+            store.remember(explored=store.facts.round)
+        if self._visited and self._explorer and is_complete and self._options.explores and go_on():
+            others = self._offered.keys() - set(self._visited)
+            self._stats.browse("Trying the copy offline")
+            found = trial.run(store, self._explorer, self._visited, others, go_on)
+            store.remember(trial=found)
+            for line in trial.lines(found, store.root):
+                self._stats.conclude(line)
+        self._stats.browse("")
+
+    def _consider(self, url: str, document: Document | None = None) -> None:
+        if not self._no_browser and (found := traits.of(document or self._document(url))):
+            is_page = bool(self._seen.uses(url) & Use.LINK)  # A frame is run by its page.
+            self._sampler.offer(url, found._replace(is_shell=found.is_shell and is_page))
+            self._has_news = True
+
+    def _regain(self) -> list[Job]:
+        """A page that is fetched again has only the links that the scanners see."""
+        store, jobs = self._store, list[Job]()
+        while self._gaining:
+            job, old = self._gaining.pop()
+            capture, visited = store.captures.get(job.url) or old, store.visits.get(job.url)
+            more = dict(store.facts.filled.get(job.url, {}))
+            if visited and visited.inputs[job.url] == capture.digest:
+                more = merged(more, visited.links)
+            if (links := merged(stored := store.captures.links(job.url), more)) != stored:
+                store.put(capture, links)
+            for url, use in more.items():
+                depth = self._seen.depth(job.url) + bool(use & Use.NAVIGATION)
+                jobs += self._follower.admit(url, use, depth, job, job.ancestry)
+        return jobs
+
+    def _recall(self) -> list[Job]:
+        """Weigh the visits of earlier runs, now that what they read has been asked for again."""
+        store, jobs = self._store, list[Job]()
+        for visited in filter(None, map(store.visits.get, self._remembered)):
+            now = (store.capture_at(url) for url in visited.inputs)
+            if [each.digest if each else "" for each in now] == list(visited.inputs.values()):
+                self._sampler.begin(_traits(visited), visited.used_controls)
+                self._learn(visited)
+                jobs += self._visitor.resume(visited)
+            else:
+                self._stale.append(Choice(visited.url, visited.used_controls))
+        self._remembered.clear()
+        if self._unchanged and not jobs and (gone := set(store.visits.urls()) - set(self._offered)):
+            for url in gone:  # Other pages must now stand for their kinds.
+                store.visits.drop(url)
+            while self._unchanged:
+                self._consider(self._unchanged.pop())
+        return jobs
+
+    def _open_tabs(self) -> list[Job]:
+        # The first page tries the controls that all pages have, so the others wait for it.
+        while len(self._visitor.open) < (TABS if self._visited else 1):
+            choice = self._stale.popleft() if self._stale else self._sampler.next()
+            if choice is None or self._no_browser:
+                self._has_news = False
+                break
+            self._start(choice)
+        return []
+
+    def _start(self, choice: Choice) -> None:
+        store = self._store
+        document = self._document(choice.url)
+        content = replay.content(store, store.captures.get(choice.url))
+        if not (document and document.page and content and (found := traits.of(document))):
+            store.visits.drop(choice.url)
             return
-        if content := self._content(capture):
-            stored = self._store.captures.links(job.url)
-            links = {url: stored.get(url, use) for url, use in document.links.items()}
-            self._open[capture.address] = _Open(job, links)
-            self._browser().render(capture.address, content)
-
-    def _wanted(self, wanted: Wanted) -> list[Job]:
-        page, url = self._open[wanted.page], urls.resolve(wanted.page, wanted.url)
-        if wanted.number:
-            self._unanswered.append(wanted._replace(url=url or wanted.url))
-        is_data = wanted.kind in ("fetch", "xhr", "image", "other")
-        if not url or (is_data and actions.is_harmful(url)):
-            return []
-        use = _USES.get(wanted.kind, Use.ASSET)
-        page.observed[url] = page.observed.get(url, 0) | use
-        if use == Use.LINK:
-            return []
-        return self._follower.admit(url, use, self._seen.depth(page.job.url), page.job, Ancestry())
-
-    def _rendered(self, rendered: Rendered) -> list[Job]:
-        page = self._open.pop(rendered.page)
-        if not (capture := self._store.captures.get(page.job.url)):
-            return []
-        if not rendered.finished:
-            self._stats.notice(
-                f"{rendered.page} did not settle in the browser, and may lack parts."
+        # A button can send a harmful GET that nothing marks as such.
+        may_click = self._options.explore != AUTO or not self._scope.is_signed_in
+        visit = Visit(document.url, content)
+        if choice.uses_controls and may_click:
+            words = requests.search_words(
+                document.page.words, islice(self._offered, _NAMES_FOR_WORDS)
             )
-        found = page.observed
-        for url in filter(None, (urls.resolve(rendered.page, link) for link in rendered.links)):
-            found[url] = found.get(url, 0) | Use.LINK
-        if any(use & Use.NOFOLLOW for use in page.links.values()):
-            found = mark_nofollow(found)
-        links = page.links | {url: use | page.links.get(url, 0) for url, use in found.items()}
-        self._store.put(capture, links)
-        self._store.attempts.mark_rendered(capture.url)
-        # Traps are judged by what the reader sees: every route of an app has the same shell.
-        digest = hashlib.sha256(rendered.words.encode("utf-8", "replace")).hexdigest()
-        fingerprint = traps.fingerprint(capture.url, lambda: rendered.words, found)
-        shown = capture._replace(digest=digest, fingerprint=fingerprint)
-        return self._follower.follow(page.job, shown, links)
+            tried = self._experience.of(traits.files(found))
+            visit = Visit(document.url, content, True, tried, words)
+        elif choice.uses_controls:
+            self._stats.conclude(
+                "As you are signed in, no button was pressed. --explore presses the harmless ones."
+            )
+        self._stats.browse(f"Exploring, {counted(len(self._visited), 'page')} done: {visit.url}")
+        self._browser().visit(visit)
+        self._sampler.begin(found, choice.uses_controls)
+        self._visitor.begin(self._offered[choice.url], found, document, visit)
 
-    def _content(self, capture: Capture | None) -> Content | None:
-        if not capture or capture.size > limits.SCRIPT_DATA_SIZE:
-            return None
-        body = self._store.body(capture)
-        charset = f"; charset={capture.charset}" * bool(capture.charset)
-        return None if body is None else Content(capture.media_type + charset, body)
+    def _learn(self, visited: Visited) -> None:
+        found = _traits(visited)
+        self._sampler.learn(visited.url, found, visited.found_by_reading, visited.found_by_using)
+        self._experience.add(traits.files(found), frozenset(visited.tried))
+        self._has_news = True
+
+    def _document(self, url: str) -> Document | None:
+        capture = self._store.captures.get(url)
+        return self._store.document(capture) if capture else None
+
+    def _browser(self) -> Explorer:
+        if self._explorer is None:
+            self._explorer = Explorer(self._options.user_agent)
+        return self._explorer
+
+    def _give_up(self, reason: str) -> None:
+        self.close()
+        self._no_browser, self._has_news = reason, False
+        self._visitor = Visitor(self._seen, self._store, self._stats, self._follower)
+
+
+def _traits(visited: Visited) -> Traits:
+    return Traits(frozenset(visited.code), frozenset(visited.markup))

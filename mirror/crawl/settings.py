@@ -13,7 +13,7 @@ from mirror.crawl.stats import Stats
 from mirror.errors import UsageError
 from mirror.net import scheme
 from mirror.net.client import Client
-from mirror.options import DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
+from mirror.options import AUTO, DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
 from mirror.store.store import Store
 from mirror.urls import naming
 
@@ -90,6 +90,11 @@ def merge(store: Store, given: Mapping[str, Any]) -> tuple[Options, list[str]]:
     """Returns the options for a run, and as flags those that were only remembered."""
     saved = store.options.remembered() if store.paths else {}
     kept = {n: v for n, v in saved.items() if n in LAYOUT or not given.get("forget")}
+    given = dict(given)
+    if given.get("explore") == AUTO and store.paths and not given.get("forget"):
+        del given["explore"]  # A copy goes on as it began.
+    if given.get("render") is False and given.get("explore") is not True:
+        given["explore"] = False
     options = Options.build({**kept, **given})
     for name in LAYOUT if store.paths else ():
         if getattr(options, name) != saved.get(name, DEFAULTS[name]):

@@ -22,6 +22,8 @@ class Stats:
         self._changes: Counter[Change] = Counter()
         self._failures: list[Failure] = []
         self._notices: dict[str, None] = {}
+        self._conclusions: dict[str, None] = {}
+        self._browsing = ""
         self._codes: set[int] = set()
         self._sizes: defaultdict[str, list[int | None]] = defaultdict(list)
 
@@ -40,6 +42,10 @@ class Stats:
     @property
     def notices(self) -> tuple[str, ...]:
         return tuple(self._notices)
+
+    @property
+    def conclusions(self) -> tuple[str, ...]:
+        return tuple(self._conclusions)
 
     @property
     def sizes(self) -> tuple[Size, ...]:
@@ -82,6 +88,13 @@ class Stats:
             self._notices[message] = None
             self._listener(Notice(message=message))
 
+    def browse(self, activity: str) -> None:
+        self._browsing = activity
+
+    def conclude(self, line: str) -> None:
+        """A line for the summary, on the browser's part."""
+        self._conclusions[line] = None
+
     def failed(self, failure: Failure, code: int) -> None:
         self._failures.append(failure)
         if failure.counts:
@@ -92,7 +105,12 @@ class Stats:
         failed = len(self._failures)
         self._listener(
             Progress(
-                saved=self.count, queued=queued, failed=failed, received=received, active=active
+                saved=self.count,
+                queued=queued,
+                failed=failed,
+                received=received,
+                active=active,
+                browsing=self._browsing,
             )
         )
 

@@ -7,8 +7,6 @@ from mirror import limits
 from mirror.model import Attempt, Fault, State
 from mirror.store.journal import Journal
 
-_RENDERED = "rendered"  # In the `detail` of a saved page.
-
 
 class Attempts:
     def __init__(self, journal: Journal) -> None:
@@ -39,15 +37,6 @@ class Attempts:
         sql = """SELECT url FROM captures LEFT JOIN attempts USING (url)
                  WHERE state IS NOT ? OR round != ?"""
         return [url for (url,) in self._run(sql, State.SAVED, round)]
-
-    def mark_rendered(self, url: str) -> None:
-        """The mark lasts until the URL is asked for again."""
-        sql = "UPDATE attempts SET detail = ? WHERE url = ? AND state = ?"
-        self._run(sql, _RENDERED, url, State.SAVED)
-
-    def is_rendered(self, url: str) -> bool:
-        sql = "SELECT 1 FROM attempts WHERE url = ? AND detail = ?"
-        return bool(self._value(sql, url, _RENDERED))
 
 
 def _attempt(url: str, state: str, referrer: str, status: int, *rest: Any) -> Attempt:

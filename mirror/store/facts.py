@@ -24,6 +24,17 @@ class LastRun:
     pruned: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """How the copy did in a browser, at the end of the last crawl that used one."""
+
+    explored: int = 0  # Pages that were run on the site.
+    pages: int = 0  # Pages that were tried offline.
+    controls: int = 0
+    failing: int = 0
+    faults: Sequence[str] = ()  # The first of those.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Facts:
     origin: str = ""  # Where the site's own URLs are filed.
@@ -38,6 +49,9 @@ class Facts:
     bounds: Sequence[int] | None = None  # --max-pages and --max-file-size, if they cut the round.
     gone: Sequence[str] = ()  # What the site has dropped, and the copy keeps.
     last_run: LastRun = field(default_factory=LastRun)
+    explored: int = 0  # The last round whose pages a browser has sampled.
+    trial: Trial = field(default_factory=Trial)
+    filled: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # Links found by use.
     scanner: int | None = None  # The version of the scanners that found the stored links.
     runtime: str = ""  # The digest of the runtime as it was written.
     writer: str = ""  # Changes whenever another program opens the copy to write.
@@ -54,6 +68,7 @@ def read(journal: Journal) -> Facts:
     found = {name: loads(rows[key]) for name, key in _KEYS.items() if key in rows}
     last = {name: found.get("last_run", {}).get(name) for name in asdict(LastRun())}
     found["last_run"] = LastRun(**{name: value for name, value in last.items() if value})
+    found["trial"] = Trial(**found.get("trial", {}))
     found["state"] = Round(found.get("state") or "")
     return Facts(**found)
 

@@ -41,6 +41,7 @@ CREATE TABLE old_captures (
 CREATE TABLE old_redirects (
     run INTEGER NOT NULL, url TEXT NOT NULL, status INTEGER, target TEXT, UNIQUE (url, run));
 CREATE TABLE rendered (url TEXT PRIMARY KEY, digest TEXT NOT NULL, html BLOB NOT NULL);
+CREATE TABLE visits (url TEXT PRIMARY KEY, record BLOB NOT NULL);
 INSERT INTO runs SELECT 1, at, files, 0, 0, 0,
     EXISTS (SELECT 1 FROM meta WHERE key = 'state' AND value = '"complete"'), 1
 FROM (SELECT max(fetched_at) AS at, count(*) AS files FROM captures WHERE path != '') WHERE files;

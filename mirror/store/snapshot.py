@@ -18,6 +18,7 @@ from mirror.store.history import History
 from mirror.store.journal import Journal
 from mirror.store.old_files import OldFiles
 from mirror.store.tree import Tree
+from mirror.store.visits import Visits
 
 if TYPE_CHECKING:
     from mirror.links.document import Document
@@ -61,6 +62,7 @@ class Snapshot:
         self.attempts = Attempts(opened)
         self.skips = Skips(opened)
         self.listings = Listings(opened)
+        self.visits = Visits(opened)
         self.history = History(opened)
         self.old_files = OldFiles(root)
         self.paths = dict(self.captures.paths())
@@ -166,6 +168,13 @@ class Snapshot:
                 return file.read()
         except OSError:
             return None
+
+    def rendered(self, capture: Capture) -> bytes | None:
+        """A page as a browser showed it, if that differs much from its original.
+
+        It is HTML in UTF-8, with a byte order mark.
+        """
+        return self.visits.rendered(capture)
 
     def document(self, capture: Capture) -> "Document | None":
         """The original, parsed, if it is of a kind and a size that we parse."""

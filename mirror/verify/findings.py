@@ -5,6 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from mirror.model import Links
+
 
 class Group(StrEnum):
     LOST = "lost"  # Only these make a copy less than whole.
@@ -27,6 +29,8 @@ class Problem(StrEnum):
     ASSET = "asset"
     HOST = "host"
     LOAD = "load"
+    REQUEST = "request"
+    SERVER = "server"
     SCRIPT = "script"
     BLANK = "blank"
 
@@ -38,6 +42,10 @@ class Finding(NamedTuple):
     detail: str
     source: str = ""  # A page that refers to it.
 
+    def __str__(self) -> str:
+        source = f" (from {self.source})" if self.source else ""
+        return f"{self.subject}: {self.detail}{source}"
+
 
 @dataclass(slots=True)
 class Verification:
@@ -45,6 +53,8 @@ class Verification:
     files: int = 0
     references: int = 0
     opened: int = 0
+    pages: int = 0  # Those that could have been opened.
+    lacking: dict[str, Links] = field(default_factory=dict)  # What they asked for in vain.
     findings: list[Finding] = field(default_factory=list)
 
     @property

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 _CRAWLERS = Path(__file__).parent.parent / "crawlers"
 _MIRROR = (sys.executable, "-P", "-m", "mirror")
-_OURS = "-q --no-external-assets -P . {url}"
+_OURS = "-q --no-render --no-external-assets -P . {url}"
 _WGETS = "--no-config -q -m -k -K -p -E -np -D 127.0.0.1 {url}"
 # HTTrack throttles itself unless told not to.
 _HTTRACK = "{url} -O . -q -Q -c{jobs} -A0 -%c0 --disable-security-limits -* +{host}/*"

@@ -1,4 +1,3 @@
-import contextlib
 import stat
 from urllib.parse import parse_qsl
 
@@ -143,25 +142,28 @@ def test_saved_cookies_are_private_and_sign_in_the_next_run(serve, crawl, tmp_pa
 
 
 def test_a_browser_window_gives_its_cookies_when_it_is_closed(serve, crawl, monkeypatch):
-    launch = chromium.launched
+    launch = chromium.launch
 
-    @contextlib.contextmanager
-    def with_a_user(arguments, headless):
+    async def with_a_user(playwright, arguments, headless):
         def use(window):
-            window.on("load", lambda: window.url == club.url and window.close())
+            async def close_at_home():
+                if window.url == club.url:
+                    await window.close()
 
-        with launch(arguments, headless=True) as browser:
-            make = browser.new_context
+            window.on("load", close_at_home)
 
-            def new_context(**keywords):
-                context = make(**keywords)
-                context.on("page", use)
-                return context
+        browser = await launch(playwright, arguments, headless=True)
+        make = browser.new_context
 
-            browser.new_context = new_context
-            yield browser
+        async def new_context(**keywords):
+            context = await make(**keywords)
+            context.on("page", use)
+            return context
 
-    monkeypatch.setattr(chromium, "launched", with_a_user)
+        browser.new_context = new_context
+        return browser
+
+    monkeypatch.setattr(chromium, "launch", with_a_user)
     club = Members(serve, size=2)
     cookie = {"Set-Cookie": f"sid={club.new_session()}; HttpOnly"}
     club.site.routes["/sso"] = Reply("<script>location = '/'</script>", headers=cookie)

@@ -28,7 +28,7 @@ def answer(site, name, title, *following):
 
 
 def test_an_empty_shell_earns_a_hint(serve, crawl):
-    assert any("--render" in notice for notice in crawl(app(serve)).notices)
+    assert any("--explore" in notice for notice in crawl(app(serve)).notices)
     assert crawl(serve({"/": "<script>1</script><a href=/>home</a>"})).notices == ()
 
 

@@ -9,6 +9,7 @@ function navigationTarget(reference) {
     return location.href.split("#")[0] + url.hash;
   const entry = entryFor(url, true);
   if (entry) return fileShowing(url, entry);
+  missed(url, "link");
   return userJustActed() ? unsavedTarget(url) : null;
 }
 

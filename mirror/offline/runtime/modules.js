@@ -57,6 +57,7 @@ function importTables(base) {
 /** @param {URL} url */
 function readModule(url) {
   const entry = entryFor(url);
+  if (!entry) missed(url, "script");
   if (!entry) throw new TypeError(`Failed to fetch dynamically imported module: ${url}`);
   let module = modulesByFile.get(entry.path);
   if (!module) {

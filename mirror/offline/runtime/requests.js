@@ -5,7 +5,9 @@
 /** Rejects as a failed connection does. @param {URL | null} url @param {string} method @returns {Promise<Answer>} */
 async function answer(url, method) {
   const entry = url && entryFor(url);
-  if (!url || !/^(GET|HEAD)$/i.test(method) || !(entry || isOwn(url))) {
+  const isRead = /^(GET|HEAD)$/i.test(method);
+  if (!entry || !isRead) missed(url, isRead ? "fetch" : "post");
+  if (!url || !isRead || !(entry || isOwn(url))) {
     throw new TypeError(`Failed to fetch: ${method} ${url} is not part of this offline copy`);
   }
   const address = url.href.split("#")[0];
@@ -71,6 +73,7 @@ function installXhr() {
     opened.delete(self);
     if (url && !isWeb(url)) return original.call(self, method, reference, isAsync);
     const entry = url && entryFor(url);
+    if (!isAsync && !entry) missed(url, "xhr");
     if (!isAsync) return original.call(self, "GET", entry ? fileOf(entry) : NOWHERE, false);
     opened.set(self, { url, method });
     return original.call(self, "GET", NOWHERE);

@@ -10,6 +10,7 @@ const loading = new Map();
 /** @param {Entry} entry @returns {Promise<Content>} */
 function contentOf(entry) {
   const name = entry.sidecar;
+  if (!name) missed(entry.url, "fetch");
   if (!name) return Promise.reject(new TypeError(`Scripts cannot read ${entry.url} in this copy`));
   let content = loading.get(name);
   if (!content) {

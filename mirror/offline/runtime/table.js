@@ -23,6 +23,11 @@ function isWeb(url) {
   return url.protocol === "http:" || url.protocol === "https:";
 }
 
+/** Tell `mirror verify`, if it is watching. @param {unknown} url @param {string} kind */
+function missed(url, kind) {
+  void Reflect.get(window, "__mirrorMissed")?.(String(url), kind);
+}
+
 /** @param {number} at An offset within a line. @returns {Entry | null} */
 function entryAround(at) {
   if (at < 0) return null;

@@ -1,0 +1,146 @@
+"""Runs pages in a browser that has no network. Whatever a page asks for is put to its director.
+
+Playwright belongs to the thread that started it, so it has one of its own.
+"""
+
+import asyncio
+import contextlib
+import itertools
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mirror.browser import chromium
+from mirror.browser.visits import Content, Report, Request, Visit, Wanted
+from mirror.errors import MirrorError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright
+
+    from mirror.browser.tab import Tab
+
+TABS = 3
+# This list replaces Playwright's, so it begins with what matters of that. The rest are parts of the
+# browser's own window, which would be drawn for nobody.
+_FEATURES_OFF = (
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "OptimizationHints", "LensOverlay", "Translate"),
+    *("InitialWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess", "RenderDocument"),
+)
+_ARGUMENTS = (
+    *chromium.OFFLINE,
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    *("--window-size=200,250", "--disable-gpu-compositing", "--disable-gpu-rasterization"),
+    f"--disable-features={','.join(_FEATURES_OFF)}",
+)
+_CLOSING = 5.0
+
+
+class Explorer:
+    """Its methods are for the director, on any one thread. Every visit gives one `Report`."""
+
+    def __init__(self, user_agent: str) -> None:
+        """Raises UsageError if there is no browser."""
+        self._user_agent = user_agent
+        self._news: queue.SimpleQueue[Wanted | Report | MirrorError] = queue.SimpleQueue()
+        self._orders: asyncio.Queue[Visit | None] = asyncio.Queue()
+        self._answers: dict[int, asyncio.Future[Content | None]] = {}
+        self._loaded: set[str] = set()
+        self._idle: list[Tab] = []
+        self._numbers = itertools.count()
+        self._loop = asyncio.new_event_loop()
+        self._ready = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="mirror-browser", daemon=True)
+        self._thread.start()
+        self._ready.wait()
+        list(self.news())
+
+    def visit(self, visit: Visit) -> None:
+        self._soon(partial(self._orders.put_nowait, visit))
+
+    def answer(self, number: int, content: Content | None) -> None:
+        def deliver() -> None:
+            if (future := self._answers.pop(number, None)) and not future.done():
+                future.set_result(content)
+
+        self._soon(deliver)
+
+    def news(self, patience: float = 0.0) -> Iterator[Wanted | Report]:
+        """Raises MirrorError if the browser can go no further."""
+        with contextlib.suppress(queue.Empty):
+            news = self._news.get(timeout=patience)
+            while not isinstance(news, MirrorError):
+                yield news
+                news = self._news.get_nowait()
+            raise news
+
+    def close(self) -> None:
+        self._soon(partial(self._orders.put_nowait, None))
+        self._thread.join(2.0)
+
+    def _soon(self, callback: Callable[[], None]) -> None:
+        with contextlib.suppress(RuntimeError):  # It has failed, as `news` tells.
+            self._loop.call_soon_threadsafe(callback)
+
+    def _work(self) -> None:
+        # What a closed page leaves unfinished is of no interest.
+        self._loop.set_exception_handler(lambda loop, context: None)
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._serve())
+        except MirrorError as error:
+            self._news.put(error)
+        except Exception as error:
+            reason = str(error).partition("\n")[0] or type(error).__name__
+            self._news.put(MirrorError(f"The browser failed: {reason}"))
+        finally:
+            self._ready.set()
+
+    async def _serve(self) -> None:
+        async with chromium.driver() as playwright:
+            browser = await chromium.launch(playwright, _ARGUMENTS)
+            self._ready.set()
+            tasks: set[asyncio.Task[None]] = set()
+            while visit := await self._orders.get():
+                browser = await self._revived(playwright, browser)
+                tasks.add(task := asyncio.create_task(self._visit(browser, visit)))
+                task.add_done_callback(tasks.discard)
+            for task in tasks:
+                task.cancel()
+            await browser.close()
+
+    async def _revived(self, playwright: "Playwright", browser: "Browser") -> "Browser":
+        if browser.is_connected():
+            return browser
+        self._idle.clear()
+        return await chromium.launch(playwright, _ARGUMENTS)
+
+    async def _visit(self, browser: "Browser", visit: Visit) -> None:
+        from mirror.browser.open_page import OpenPage
+        from mirror.browser.tab import Tab
+        from mirror.browser.tour import Tour
+
+        report = Report(visit.url, "crashed the browser")
+        with contextlib.suppress(Exception):
+            tab = self._idle.pop() if self._idle else await Tab.make(browser, self._user_agent)
+            page = OpenPage(tab, visit, partial(self._ask, visit.url), self._loaded)
+            report = await Tour(page, visit).run()
+            await self._put_back(tab, is_sound=not report.trouble)
+        self._news.put(report)
+
+    async def _put_back(self, tab: "Tab", is_sound: bool) -> None:
+        with contextlib.suppress(Exception):
+            if is_sound:
+                await asyncio.wait_for(tab.clear(), _CLOSING)
+                self._idle.append(tab)
+                return
+        await asyncio.wait_for(tab.close(), _CLOSING)
+
+    async def _ask(self, page: str, request: Request) -> Content | None:
+        number = next(self._numbers)
+        self._answers[number] = self._loop.create_future()
+        self._news.put(Wanted(number, page, request))
+        return await self._answers[number]

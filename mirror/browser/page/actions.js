@@ -1,0 +1,135 @@
+// What `tour.py` can ask of the page.
+
+const MOST_SCREENS = 30;
+const MOST_CHOICES = 50;
+
+/** @type {Control | undefined} */
+let current;
+
+function collectLinks() {
+  for (const anchor of everywhere("a[href]")) {
+    if (!(anchor instanceof HTMLAnchorElement)) continue;
+    const url = native.href.call(anchor);
+    if (links.has(url)) continue;
+    const namesAThing = /\?|\/\d+(\/|$)/.test(url);
+    if (!namesAThing || !mayChangeSomething(anchor)) links.add(url);
+  }
+}
+
+/** Whether a reader would see anything. */
+function showsSomething() {
+  const body = document.body ?? document.documentElement;
+  if (!body || !body.checkVisibility({ opacityProperty: true })) return false;
+  const drawn = "img, svg, canvas, video, audio, iframe, frame, embed, object, input, button";
+  const hasArea = (/** @type {Element} */ element) => element.getBoundingClientRect().height > 0;
+  const isDrawn = (/** @type {Element} */ element) => {
+    const { backgroundImage, backgroundColor } = getComputedStyle(element);
+    const isPainted = element !== body && backgroundColor !== "rgba(0, 0, 0, 0)";
+    const hasParts = element.matches(drawn) || element.shadowRoot?.childElementCount;
+    return hasParts || isPainted || backgroundImage !== "none";
+  };
+  return (
+    Boolean((body.innerText ?? body.textContent).trim()) ||
+    [body, ...body.querySelectorAll("*")].some((element) => isDrawn(element) && hasArea(element))
+  );
+}
+
+/** Go down the window and the panes that scroll by themselves. Returns whether any moved. */
+async function scrollDown() {
+  if (!heard.has("scroll") && !window.onscroll) return false;
+  const scrolls = (/** @type {Element} */ element) =>
+    element.scrollHeight > element.clientHeight + 50 &&
+    /auto|scroll/.test(getComputedStyle(element).overflowY);
+  const panes = [document.scrollingElement ?? document.body, ...everywhere("*").filter(scrolls)];
+  for (let screens = 0; ; screens++) {
+    const moved = panes.filter((pane) => {
+      const before = pane.scrollTop;
+      const top = Math.max(pane.clientHeight, 400, pane.scrollHeight / MOST_SCREENS);
+      pane.scrollBy({ top, behavior: "instant" });
+      return pane.scrollTop !== before;
+    });
+    if (!moved.length || screens > MOST_SCREENS) return screens > 0;
+    await nextFrame();
+    if (screens % 4 === 0) collectLinks();
+  }
+}
+
+/** @param {Element} element */
+function click(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const at = { clientX: left + width / 2, clientY: top + height / 2, view: window, detail: 1 };
+  const init = { ...at, composed: true, cancelable: true, pointerType: "mouse", isPrimary: true };
+  for (const phase of ["over", "enter", "move", "down", "up"]) {
+    const own = { ...init, bubbles: phase !== "enter", buttons: Number(phase === "down") };
+    element.dispatchEvent(new PointerEvent(`pointer${phase}`, { ...own, pointerId: 1 }));
+    element.dispatchEvent(new MouseEvent(`mouse${phase}`, own));
+    if (phase === "down" && element instanceof HTMLElement) element.focus({ preventScroll: true });
+  }
+  element.dispatchEvent(new MouseEvent("click", { ...init, bubbles: true }));
+}
+
+/** @param {HTMLSelectElement} menu */
+async function chooseEach(menu) {
+  const first = menu.selectedIndex;
+  const others = [...menu.options].slice(0, MOST_CHOICES).filter((option) => !option.selected);
+  for (const option of [...others, menu.options[first]]) {
+    if (!option || option.disabled || mayChangeSomething(option)) continue;
+    menu.selectedIndex = option.index;
+    for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, { bubbles: true }));
+    await nextFrame();
+  }
+}
+
+const actions = {
+  /** Returns whether the page has loaded, and whether it has something due. */
+  async pause() {
+    await nextFrame();
+    return [document.readyState === "complete", isBusy()];
+  },
+  forget: () => sessionStorage.clear(),
+  showsSomething,
+  scrollDown,
+  read() {
+    const html = document.documentElement?.outerHTML ?? "";
+    return [document.body?.innerText ?? "", `<!doctype html>${html}`];
+  },
+  links() {
+    collectLinks();
+    return [...links];
+  },
+  /** @param {string} hash */
+  goTo(hash) {
+    location.hash = hash;
+  },
+  /** @param {string[]} likenesses */
+  skip(likenesses) {
+    for (const likeness of likenesses) triedElsewhere.add(likeness);
+  },
+  /** The kinds of control that load nothing any more, each with whether it ever did. */
+  tried: () => [...spent].map((each) => [each, loaders.has(each)]),
+  listensToKeys: () => heard.has("keydown") || heard.has("keyup") || Boolean(document.onkeydown),
+  /** Choose a control, and say how it will be used and what it is called. @param {boolean} lastLoaded */
+  choose(lastLoaded) {
+    if (current && lastLoaded) reward(current);
+    current = nextControl();
+    if (!current) return null;
+    const { element } = current;
+    const how = element.matches(TEXT_BOX) ? "type" : element.matches("select") ? "choose" : "click";
+    if (how === "type") loaders.add(current.likeness);
+    return [how, nameOf(element)];
+  },
+  async use() {
+    const element = current?.element;
+    if (element instanceof HTMLSelectElement) await chooseEach(element);
+    else if (element) click(element);
+    await nextFrame();
+  },
+  /** Get the box ready for its text to be replaced. */
+  select() {
+    if (!(current?.element instanceof HTMLInputElement)) return;
+    current.element.focus();
+    current.element.select();
+  },
+};
+
+Object.defineProperty(window, "__mirrorExplorer", { value: actions });

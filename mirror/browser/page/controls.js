@@ -1,0 +1,175 @@
+// Which of a page's controls to use next. Controls that look alike are tried only a few times,
+// unless they keep loading things.
+
+const CONTROLS =
+  "button, summary, select, label, area, input[type=button], input[type=submit], " +
+  "input[type=checkbox], input[type=radio], [aria-expanded], [aria-haspopup], [aria-controls], " +
+  "[role=button], [role=tab], [role=menuitem], [role=option], [role=treeitem], [role=switch], a";
+const TEXT_BOX = "input:is(:not([type]), [type=text], [type=search]):not([readonly], :disabled)";
+const SEARCH = /search|query|filter|find|such|recherch|busca|поиск|搜索|検索|검색|^[qs]$/im;
+const TRIES_ALIKE = 4;
+const PLAIN_LINKS = 2;
+const REPEATS = 12;
+
+// What a control that changes something is called. Its request may give no sign of that.
+const CHANGES = new RegExp(
+  "(?<![\\p{L}])(delete|remove|destroy|erase|trash|discard|purge|(up|down)?vote|(dis|un)?like" +
+    "|(un)?follow|(un)?star|favou?rite|bookmark|rate|buy|purchase|order now|place order|pay|donate" +
+    "|check ?out|add to|cart|basket|(un)?subscribe|(log|sign) ?(out|off|up)|register|join|leave" +
+    "|send|post$|publish|save|confirm|approve|reject|flag|ban|block$|mark as|archive$|report$" +
+    "|reset|restart|reboot|shut ?down|execute|book now|reserve|cancel|revoke|disable|enable" +
+    "|löschen|entfernen|abmelden|kaufen|bestellen|warenkorb|abstimmen|senden|speichern" +
+    "|supprimer|acheter|voter|déconnexion|déconnecter|panier|envoyer|eliminar|borrar|comprar" +
+    "|votar|cerrar sesión|salir|enviar|excluir|sair|elimina|acquista|esci|verwijder(en)?|kopen" +
+    "|uitloggen|usuń|kup|wyloguj|удалить|купить|выйти|голосовать)(?![\\p{L}])" +
+    "|删除|购买|退出|投票|点赞|削除|購入|ログアウト|삭제|구매|로그아웃|[🗑👍👎❤♥🛒]",
+  "imu",
+);
+
+/** @typedef {{element: Element, likeness: string, found: number, isLink: boolean}} Control */
+
+/** @type {Map<Element, Control>} */
+const untried = new Map();
+/** @type {WeakSet<Element>} */
+const listed = new WeakSet();
+/** @type {WeakSet<Element>} */
+const passedOver = new WeakSet();
+/** Tries in a row that loaded nothing, by likeness. @type {Map<string, number>} */
+const idleTries = new Map();
+/** @type {Set<string>} */
+const triedElsewhere = new Set();
+/** Likenesses whose latest try loaded nothing. @type {Set<string>} */
+const spent = new Set();
+/** @type {Set<string>} */
+const loaders = new Set();
+/** @type {WeakMap<Element, number>} */
+const repeats = new WeakMap();
+let scans = 0;
+let linksFollowed = 0;
+
+/** @param {Element} element */
+function nameOf(element) {
+  const named = ["aria-label", "title", "placeholder", "alt"].map((n) => element.getAttribute(n));
+  const text = element.matches("select") ? "" : element.textContent?.slice(0, 400);
+  const value = element.matches("input") ? element.getAttribute("value") : "";
+  const names = [text, ...named, value, element.id].map((each) => each?.replace(/\s+/g, " ").trim());
+  return names.find(Boolean)?.slice(0, 40) ?? element.localName;
+}
+
+/** @param {Element} element */
+function mayChangeSomething(element) {
+  const text = element.matches("select") ? "" : (element.textContent?.trim() ?? "");
+  const icon = element.querySelector("img, i, svg");
+  const names = [element, ...(icon ? [icon] : [])].flatMap((each) =>
+    ["aria-label", "title", "alt", "value", "id", "class", "name", "data-action"].map((name) =>
+      each.getAttribute(name)?.replace(/\S*block\b|([a-z])(?=[A-Z])|[-_]/g, "$1 "),
+    ),
+  );
+  // In a sentence such a word is a topic, and not a command.
+  const words = [text.length < 40 ? text : text.split(/\s/)[0], ...names].join("\n");
+  return CHANGES.test(words) || element.matches("[data-confirm], [data-method], [hx-confirm]");
+}
+
+/** @param {Element} element */
+function sendsForm(element) {
+  const { form, type } = /** @type {HTMLButtonElement} */ (element);
+  const isPost = form?.getAttribute("method")?.toLowerCase() === "post";
+  if (type !== "submit") return isPost && element.matches("input, select");
+  return isPost || Boolean(form?.querySelector(`${TEXT_BOX}, textarea, [type=password]`));
+}
+
+/** @param {Element} element */
+function handlerOf(element) {
+  const { onclick, onmousedown, onmouseover, onmouseenter } = /** @type {HTMLElement} */ (element);
+  return handlers.get(element) ?? String(onclick ?? onmousedown ?? onmouseover ?? onmouseenter ?? "");
+}
+
+/** Frameworks listen at the root, so the cursor may be the only sign. @param {Element} element */
+function looksClickable(element) {
+  const points = (/** @type {Element | null} */ each) =>
+    each !== null && getComputedStyle(each).cursor === "pointer";
+  if (element.matches(CONTROLS)) return true;
+  return points(element) && !points(element.parentElement);
+}
+
+/** @param {Element} element */
+function isSearchBox(element) {
+  if (!element.matches(TEXT_BOX)) return false;
+  const near = [element, element.parentElement, element.closest("form, [role=search], dialog")];
+  const values = near.flatMap((each) => [...(each?.attributes ?? [])].map(({ value }) => value));
+  return SEARCH.test(values.join("\n")) || element.matches("[role=combobox]");
+}
+
+/** @param {Element} element @param {string} handler */
+function likenessOf(element, handler) {
+  const shape = (/** @type {Element | null} */ each) =>
+    each && each !== document.body ? `${each.localName}.${each.classList[0] ?? ""}` : "";
+  const code = handler.replace(/(["']).*?\1/g, "").slice(0, 80);
+  // Buttons that look alike may do quite different things. Items of a list do not.
+  const isButton = element.matches("button, input, select") && !element.closest("li, tr, pre");
+  const id = isButton ? nameOf(element).slice(0, 16) : "";
+  return `${shape(element.parentElement)} ${shape(element)} ${id} ${code}`.replace(/\d+/g, "");
+}
+
+/** @param {Element} element @param {string} handler */
+function list(element, handler) {
+  listed.add(element);
+  const href = element.matches("a") ? (element.getAttribute("href") ?? "").trim() : "";
+  if (/^(?!https?:|javascript:)[a-z][\w+.-]*:/i.test(href)) return;
+  const isSpecial = /^(#?$|javascript:)|\.(png|jpe?g|webp|gif|avif)$/i.test(href);
+  const isWidget = element.matches("[role], [aria-controls], [aria-expanded]");
+  const isLink = !isSpecial && !isWidget && !(handler && href.startsWith("#"));
+  const likeness = likenessOf(element, handler);
+  if (!triedElsewhere.has(likeness))
+    untried.set(element, { element, likeness, found: scans, isLink: isLink && !handler });
+}
+
+function scan() {
+  scans++;
+  for (const element of everywhere("body *, :host *")) {
+    if (listed.has(element)) continue;
+    const handler = handlerOf(element);
+    if (handler || (!passedOver.has(element) && (looksClickable(element) || isSearchBox(element))))
+      list(element, handler);
+    else passedOver.add(element);
+  }
+}
+
+/** Lower comes first: boxes to type in, then what has just appeared, and links last. @param {Control} control */
+function rank({ element, likeness, found, isLink }) {
+  const tries = idleTries.get(likeness) ?? 0;
+  if (isLink) {
+    const leavesPage = !element.getAttribute("href")?.startsWith("#");
+    return tries || linksFollowed >= PLAIN_LINKS || !leavesPage ? Infinity : 1e6 - found;
+  }
+  if (tries >= TRIES_ALIKE) return Infinity;
+  return element.matches(TEXT_BOX) ? -1e6 : tries * 1000 - found;
+}
+
+/** @returns {Control | undefined} */
+function nextControl() {
+  scan();
+  const ranked = [...untried.values()].map((control) => ({ control, rank: rank(control) }));
+  for (const { control } of ranked.filter((c) => c.rank < Infinity).sort((a, b) => a.rank - b.rank)) {
+    const { element } = control;
+    if (element.isConnected && !element.checkVisibility({ visibilityProperty: true })) continue;
+    untried.delete(element);
+    if (!element.isConnected || element.matches(":disabled") || sendsForm(element)) continue;
+    if (element.matches(TEXT_BOX) ? !isSearchBox(element) : mayChangeSomething(element)) continue;
+    idleTries.set(control.likeness, (idleTries.get(control.likeness) ?? 0) + 1);
+    spent.add(control.likeness);
+    linksFollowed += Number(control.isLink);
+    return control;
+  }
+}
+
+/** It loaded something, so its like are worth trying, and so is it again. @param {Control} control */
+function reward(control) {
+  const count = (repeats.get(control.element) ?? 0) + 1;
+  repeats.set(control.element, count);
+  idleTries.set(control.likeness, -TRIES_ALIKE);
+  loaders.add(control.likeness);
+  spent.delete(control.likeness);
+  const mayRepeat = count < REPEATS && !control.isLink && !control.element.matches("input, select");
+  if (mayRepeat) untried.set(control.element, { ...control, found: 0 });
+}

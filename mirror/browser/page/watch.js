@@ -1,0 +1,115 @@
+// Runs before a page's own scripts, and notes what they listen to and what they still mean to do.
+// The files of this folder are joined into one scope.
+
+const SOON = 700; // A timer up to this long may be a debounce. A longer one is not waited for.
+const WORKER_PATIENCE = 1500;
+const POINTER = /^(click|dblclick|mouse(down|up|over|enter)|pointer(down|up|over|enter)|touchstart)$/;
+
+const native = {
+  setTimeout: window.setTimeout.bind(window),
+  frame: window.requestAnimationFrame.bind(window),
+  href: /** @type {() => string} */ (
+    Object.getOwnPropertyDescriptor(HTMLAnchorElement.prototype, "href")?.get
+  ),
+  now: performance.now.bind(performance),
+};
+
+/** The code that each element runs for the pointer. @type {WeakMap<object, string>} */
+const handlers = new WeakMap();
+/** @type {Set<string>} */
+const heard = new Set();
+/** @type {Set<Document | ShadowRoot>} */
+const roots = new Set([document]);
+/** Timers and workers that are awaited, each with when to give up. @type {Map<unknown, number>} */
+const awaited = new Map();
+/** @type {Set<string>} */
+const links = new Set();
+let generation = 0; // How many timers deep the running code is, so that polling is not waited for.
+
+/** @param {any} owner @param {string} name @param {(call: (args?: any[]) => any, self: any, args: any[]) => any} around */
+function wrap(owner, name, around) {
+  owner[name] = new Proxy(owner[name], {
+    apply: (target, self, args) =>
+      around((changed) => Reflect.apply(target, self, changed ?? args), self, args),
+  });
+}
+
+function watchListeners() {
+  wrap(EventTarget.prototype, "addEventListener", (call, self, [type, listener]) => {
+    heard.add(type);
+    if (self instanceof Element && POINTER.test(type)) handlers.set(self, String(listener));
+    return call();
+  });
+  wrap(Element.prototype, "attachShadow", (call) => {
+    const root = call();
+    roots.add(root);
+    return root;
+  });
+  wrap(IntersectionObserver.prototype, "observe", (call) => {
+    heard.add("scroll");
+    return call();
+  });
+}
+
+function watchTimers() {
+  wrap(window, "setTimeout", (call, _, [action, delay, ...rest]) => {
+    if (typeof action !== "function") return call();
+    const own = generation + 1;
+    const run = (/** @type {unknown[]} */ ...args) => {
+      awaited.delete(id);
+      generation = own;
+      try {
+        action.apply(window, args);
+      } finally {
+        generation = 0;
+      }
+    };
+    const id = call([run, delay, ...rest]);
+    if (own <= 2 && !(delay > SOON)) awaited.set(id, native.now() + SOON * 2);
+    return id;
+  });
+  wrap(window, "clearTimeout", (call, _, [id]) => {
+    awaited.delete(id);
+    return call();
+  });
+}
+
+function watchWorkers() {
+  const expect = (/** @type {Worker} */ worker) => {
+    awaited.set(worker, native.now() + WORKER_PATIENCE);
+    worker.addEventListener("message", () => awaited.delete(worker), { once: true });
+    return worker;
+  };
+  wrap(Worker.prototype, "postMessage", (call, self) => expect(self) && call());
+  window.Worker = new Proxy(Worker, {
+    construct: (target, args, derived) => expect(Reflect.construct(target, args, derived)),
+  });
+}
+
+/** Whether the page has something due that may end in a request. */
+function isBusy() {
+  for (const [what, until] of awaited) if (until < native.now()) awaited.delete(what);
+  return awaited.size > 0;
+}
+
+/** Let the page draw once, which is when observers and most frameworks act. */
+function nextFrame() {
+  return new Promise((resolve) => {
+    native.frame(() => native.setTimeout(resolve));
+    native.setTimeout(resolve, 200);
+  });
+}
+
+/** @param {string} selector @returns {Element[]} */
+function everywhere(selector) {
+  return [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+watchListeners();
+watchTimers();
+watchWorkers();
+window.print = window.close = () => {};
+window.open = (url) => {
+  if (url) location.assign(url); // Which is noted, and goes nowhere.
+  return null;
+};

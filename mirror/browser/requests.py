@@ -1,0 +1,78 @@
+"""Which of a page's requests belong in a copy. The crawl and `verify` must agree on this."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+from urllib.parse import unquote, unquote_plus
+
+from mirror import limits, urls
+from mirror.browser.visits import Act, Request
+from mirror.links.guesses import FETCHED
+from mirror.model import Use
+from mirror.policy import actions, trackers
+
+_USES = {
+    "link": Use.LINK,
+    "document": Use.FRAME,
+    "script": Use.ASSET | Use.DATA,
+    "fetch": Use.ASSET | FETCHED,
+    "xhr": Use.ASSET | FETCHED,
+    "other": Use.ASSET | Use.DATA,
+}
+_STATIC = re.compile(
+    r"\.(m?js|css|map|wasm|woff2?|[ot]tf|svg|png|jpe?g|webp|avif|ico|md|mp[34]|webm|html?|txt)"
+)
+_CHANGES = re.compile(
+    r"(?<![a-z])(delete|remove|destroy|(up|down|un)?vote|(dis|un)?like|(un)?follow|(un)?star"
+    r"|(un)?subscribe|buy|purchase|pay|checkout|cart|basket|(log|sign)(out|off)|add|create|update"
+    r"|save|set|submit|send|toggle|reset|confirm|cancel|approve|mark|rate|increment)(?![a-z])"
+)
+_WORD = re.compile(r"[^\W\d_A-Z]{3,16}|[A-Z][a-z]{2,15}")
+
+
+def wanted(request: Request) -> tuple[str, int] | None:
+    """The URL to save and its use, or None for what is better not asked for."""
+    url = urls.resolve(request.url, request.url) if request.url.startswith("http") else None
+    if not url or request.kind == "post" or trackers.is_tracker(url) or asks_server(request):
+        return None
+    if _echoes_typing(request):
+        url = url.partition("?")[0]
+    return None if _may_change_site(url, request) else (url, _USES.get(request.kind, Use.ASSET))
+
+
+def asks_server(request: Request) -> bool:
+    """Whether it sends something, or puts a question that no saved answer would settle."""
+    if request.kind == "post":
+        return not trackers.is_tracker(request.url)
+    is_file = urls.extension(request.url) in (".html", ".js", ".json")
+    return _echoes_typing(request) and not (is_file and request.kind in ("document", "script"))
+
+
+def _echoes_typing(request: Request) -> bool:
+    """A part of an index may be named for a word's first letters, but not for the whole word."""
+    if request.step.act is not Act.TYPE:
+        return False
+    word = request.step.subject.lower()
+    path, _, query = unquote_plus(request.url.partition("#")[0]).lower().partition("?")
+    values = {value.strip("*") for value in re.split(r"[&=:]", query)}
+    return bool(values & {word, word[:-1]} - {""}) or path.rstrip("/").endswith(f"/{word}")
+
+
+def _may_change_site(url: str, request: Request) -> bool:
+    is_file = _STATIC.fullmatch(urls.extension(url)) and request.kind != "link"
+    if request.kind in ("stylesheet", "font") or (is_file and "?" not in url):
+        return request.kind not in ("script", "image") and actions.signs_out(url)
+    if request.step.act.is_passive or (is_file and request.kind == "script"):
+        return request.kind != "script" and actions.is_harmful(url)
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(urls.target(url))).lower()
+    return actions.is_action(url) or bool(_CHANGES.search(words))
+
+
+def search_words(text: str, addresses: Iterable[str]) -> tuple[str, ...]:
+    """Words of the site's own, in an order that reaches every first letter early."""
+    names = (unquote(urls.path(url)).rpartition(".")[0] or urls.path(url) for url in addresses)
+    by_letter: dict[str, dict[str, None]] = {}
+    for word in map(str.lower, _WORD.findall(" ".join([text[:2000], *sorted(names)]))):
+        by_letter.setdefault(word[0], {})[word] = None
+    words = filter(None, chain.from_iterable(zip_longest(*by_letter.values())))
+    return (*words, "the", "and")[: limits.TYPED_WORDS]

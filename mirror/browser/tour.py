@@ -1,0 +1,192 @@
+"""What is done on a page, in order. Anything is repeated only while it makes the page load more."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+
+from playwright.async_api import Error
+
+from mirror import limits
+from mirror.browser.open_page import OpenPage
+from mirror.browser.tab import PHONE
+from mirror.browser.visits import Act, Report, Step, Visit
+
+_ROUTE = re.compile(r"#[/!][^?#]*")
+_IDLE_ROUTES = 8
+_IDLE_WORDS = 12
+_IDLE_KEYS = 3
+_SCROLLS = 20
+_KEY_PRESSES = 200
+_SHOWING = 3.0  # Seconds that a blank page has to show something.
+_ACTS = {"click": Act.CLICK, "choose": Act.CHOOSE, "type": Act.TYPE}
+
+
+class Tour:
+    def __init__(self, page: OpenPage, visit: Visit) -> None:
+        self._page = page
+        self._visit = visit
+        self._is_blank = True
+        self._words = self._html = ""
+        self._links: list[str] = []
+        self._tried: set[str] = set()
+        self._useless: set[str] = set()
+        self._controls = 0
+
+    async def run(self) -> Report:
+        """What was learnt before any trouble still counts."""
+        page, trouble = self._page, ""
+        try:
+            await self._read()
+            await self._follow_routes()
+            if self._visit.uses_controls:
+                await self._use()
+        except TimeoutError:
+            trouble = f"froze on {page.step}"
+        except (Error, TypeError, ValueError):  # A page can also answer with nonsense.
+            trouble = f"crashed on {page.step}"
+        seen = self._is_blank, self._words, self._html, self._links
+        heard = list(page.unanswered.values()), list(page.errors.items())
+        tried = frozenset(self._tried), frozenset(self._useless)
+        return Report(self._visit.url, trouble, *seen, *heard, *tried, self._controls)
+
+    @property
+    def _has_time(self) -> bool:
+        return self._page.seconds < limits.PAGE_SECONDS
+
+    async def _read(self) -> None:
+        page = self._page
+        await page.open()
+        await page.settle()
+        deadline = page.seconds + _SHOWING
+        while not (is_shown := await page.call("showsSomething")) and page.seconds < deadline:
+            if any(kind == "link" for _, kind in page.unanswered):
+                break
+            await asyncio.sleep(0.1)
+            await page.settle()
+        self._is_blank = not is_shown
+        page.step = Step(Act.SCROLL)
+        await self._scroll()
+        self._words, self._html = map(_text, await page.call("read"))
+        await self._collect_links()
+
+    async def _scroll(self) -> None:
+        page = self._page
+        for _ in range(_SCROLLS):
+            loads = page.loads
+            if not await page.call("scrollDown"):
+                break
+            await page.settle()
+            if page.loads == loads or not self._has_time:
+                break
+
+    async def _collect_links(self) -> None:
+        found = list(map(_text, await self._page.call("links")))
+        if not self._page.step.act.is_passive:  # Such a query holds the state that we left it in.
+            found = [link for link in found if not _is_variant(link, self._visit.url)]
+        self._links = list(dict.fromkeys([*self._links, *found]))
+
+    async def _follow_routes(self) -> None:
+        """Routes such as #/guide are all in this one page, so no other visit would load them."""
+        page, visited, idle = self._page, set[str](), 0
+        while idle < _IDLE_ROUTES and len(visited) < limits.PAGE_ROUTES:
+            here = page.tab.url.partition("#")[0]
+            own = (_ROUTE.match(link, len(here)) for link in self._links if link.startswith(here))
+            if not (route := next((m[0] for m in own if m and m[0] not in visited), "")):
+                break
+            visited.add(route)
+            page.step, loads = Step(Act.ROUTE, route), page.loads
+            await page.call("goTo", route)
+            await page.settle(with_timers=False)
+            await self._scroll()
+            await self._collect_links()
+            idle = idle + 1 if page.loads == loads else 0
+
+    async def _use(self) -> None:
+        page = self._page
+        await page.call("skip", list(self._visit.tried))
+        await self._once(Act.KEYS, self._press_keys)
+        await self._use_controls()
+        await self._once(Act.DARKEN, self._darken)
+        await self._once(Act.NARROW, self._narrow)
+        for likeness, has_loaded in await page.call("tried"):
+            self._tried.add(_text(likeness))
+            self._useless.update([_text(likeness)] * (not has_loaded))
+        await self._collect_links()
+
+    async def _once(self, act: Act, work: Callable[[], Awaitable[None]]) -> None:
+        """Unless it loaded nothing on a page like this one."""
+        page = self._page
+        if act.name not in self._visit.tried:
+            page.step, loads = Step(act), page.loads
+            await work()
+            if page.loads == loads:
+                self._tried.add(act.name)
+                self._useless.add(act.name)
+
+    async def _press_keys(self) -> None:
+        page, idle = self._page, 0
+        for _ in range(_KEY_PRESSES if await page.call("listensToKeys") else 0):
+            loads = page.loads
+            for key in ("ArrowDown", "ArrowRight"):
+                await page.patiently(page.tab.keyboard.press(key))
+            await page.settle(with_timers=False)
+            if (idle := idle + 1 if page.loads == loads else 0) >= _IDLE_KEYS or not self._has_time:
+                break
+
+    async def _darken(self) -> None:
+        await self._page.patiently(self._page.tab.darken())
+        await self._page.settle(with_timers=False)
+
+    async def _narrow(self) -> None:
+        page = self._page
+        await page.patiently(page.tab.resize(PHONE))
+        await page.settle()
+        await self._use_controls()
+
+    async def _use_controls(self) -> None:
+        """What a control shows may come late, so there is one more look after waiting."""
+        page, has_loaded, is_settled = self._page, False, True
+        while self._controls < limits.PAGE_CONTROLS and self._has_time:
+            if not (choice := await page.call("choose", has_loaded)):
+                if is_settled:
+                    return
+                await page.settle()
+                has_loaded, is_settled = False, True
+                continue
+            act, loads = _ACTS.get(choice[0], Act.CLICK), page.loads
+            page.step = Step(act, _text(choice[1])[:60])
+            await page.call("use")
+            if act is Act.TYPE:
+                await self._type()
+            elif page.is_loading or page.loads != loads:
+                await page.settle()
+                await self._collect_links()
+            self._controls += 1
+            has_loaded, is_settled = page.loads != loads and act is not Act.TYPE, False
+        await page.settle()
+
+    async def _type(self) -> None:
+        """One word never loads the whole of an index that comes in parts."""
+        page, idle = self._page, 0
+        await page.settle()
+        patience = 3
+        for count, word in enumerate(self._visit.words):
+            page.step, finds = Step(Act.TYPE, word), page.finds
+            await page.call("select")
+            await page.patiently(page.tab.keyboard.insert_text(word[:-1]))
+            await page.patiently(page.tab.keyboard.type(word[-1]))
+            await page.settle()
+            idle = idle + 1 if page.finds == finds else 0
+            patience = _IDLE_WORDS if count and not idle else patience
+            if idle >= patience or not self._has_time:
+                break
+
+
+def _is_variant(link: str, page: str) -> bool:
+    path, mark, _ = link.partition("?")
+    return bool(mark) and (path == page.partition("?")[0] or path.endswith(".html"))
+
+
+def _text(value: object) -> str:
+    """JavaScript's strings may hold half a character."""
+    return str(value).encode(errors="replace").decode()

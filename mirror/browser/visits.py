@@ -1,0 +1,78 @@
+"""The values that pass between a browser and whoever directs it."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Content(NamedTuple):
+    content_type: str
+    body: bytes
+    is_find: bool = False  # Nothing but this request led to it.
+
+
+class Act(StrEnum):
+    """What is done to a page, in words that follow "on"."""
+
+    OPEN = "opening it"
+    SCROLL = "scrolling"
+    ROUTE = "going to"
+    KEYS = "pressing the arrow keys"
+    CLICK = "clicking"
+    CHOOSE = "choosing in"
+    TYPE = "typing"
+    NARROW = "narrowing the window"
+    DARKEN = "turning to a dark theme"
+
+    @property
+    def is_passive(self) -> bool:
+        """Whether it happens to anyone who only reads."""
+        return self in (Act.OPEN, Act.SCROLL, Act.ROUTE)
+
+
+class Step(NamedTuple):
+    act: Act
+    subject: str = ""  # A control's name, a route, or the text that was typed.
+
+    def __str__(self) -> str:
+        return f'{self.act} "{self.subject}"' if self.subject else self.act.value
+
+
+class Visit(NamedTuple):
+    """A page to run. With no `content`, the browser reads it from a file."""
+
+    url: str
+    content: Content | None = None
+    uses_controls: bool = False
+    tried: frozenset[str] = frozenset()  # What was tried on pages like it, and need not be again.
+    words: tuple[str, ...] = ()  # To type in search boxes.
+
+
+class Request(NamedTuple):
+    """`kind` is Playwright's resource type, "link" for going there, or "post" for sending."""
+
+    url: str
+    kind: str
+    step: Step
+
+
+class Wanted(NamedTuple):
+    """A page waits for `Explorer.answer`."""
+
+    number: int
+    page: str
+    request: Request
+
+
+class Report(NamedTuple):
+    page: str
+    trouble: str  # Why the visit was cut short.
+    is_blank: bool = True
+    words: str = ""  # As `html`, from before any control was used.
+    html: str = ""
+    links: Sequence[str] = ()
+    unanswered: Sequence[Request] = ()  # What was not put to the director, and came to nothing.
+    errors: Sequence[tuple[str, Step]] = ()
+    tried: frozenset[str] = frozenset()
+    useless: frozenset[str] = frozenset()  # Of those, what never loaded anything.
+    controls: int = 0

@@ -1,0 +1,199 @@
+"""Saved pages in a browser: what they ask for becomes ordinary jobs.
+
+The browser is answered from the copy and never from the network, so every rule of the crawl holds.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+
+from mirror import urls
+from mirror.browser import replay, requests
+from mirror.browser.explorer import Explorer
+from mirror.browser.traits import Traits
+from mirror.browser.visits import Report, Visit, Wanted
+from mirror.crawl.families import Families
+from mirror.crawl.follower import Follower
+from mirror.crawl.seen import Seen
+from mirror.crawl.stats import Stats
+from mirror.links.document import Document, mark_nofollow
+from mirror.model import Ancestry, Capture, Job, Links, Use
+from mirror.policy import trackers, traps
+from mirror.store.store import Store
+from mirror.store.visits import Visited
+from mirror.urls import media
+from mirror.urls.media import Kind
+
+_MUCH = 0.25  # Of the words that a browser showed, a share that the original lacks.
+
+
+@dataclass(slots=True)
+class _Open:
+    job: Job
+    traits: Traits
+    uses_controls: bool
+    document: Document
+    links: Links = field(default_factory=dict)
+    inputs: dict[str, str] = field(default_factory=dict)
+    found_by_reading: bool = False
+    found_by_using: bool = False
+
+
+class Visitor:
+    def __init__(self, seen: Seen, store: Store, stats: Stats, follower: Follower) -> None:
+        self._seen = seen
+        self._store = store
+        self._stats = stats
+        self._follower = follower
+        self._families = Families(seen, store, stats, follower)
+        self._open: dict[str, _Open] = {}
+        self._unanswered: list[tuple[Wanted, str]] = []
+        self._reports: list[Report] = []
+        self._found: set[str] = set()
+
+    @property
+    def open(self) -> list[str]:
+        return list(self._open)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._open) or self._families.is_due
+
+    def settled(self, url: str) -> None:
+        self._families.settled(url)
+
+    def awaited(self) -> list[str]:
+        return [self._store.hops(url)[-1] for _, url in self._unanswered]
+
+    def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
+        self._open[visit.url] = _Open(job, traits, visit.uses_controls, document)
+
+    def hear(self, explorer: Explorer) -> list[Job]:
+        """Take the browser's requests, and answer those that have had their outcome."""
+        jobs: list[Job] = []
+        for news in explorer.news():
+            if isinstance(news, Report):
+                self._reports.append(news)
+            elif (page := self._open.get(news.page)) and (asked := requests.wanted(news.request)):
+                jobs += self._admit(page, *asked)
+                self._unanswered.append((news, asked[0]))
+            else:
+                explorer.answer(news.number, None)
+        waiting, self._unanswered = self._unanswered, []
+        for wanted, url in waiting:
+            if any(map(self._seen.is_waiting, self._store.hops(url))):
+                self._unanswered.append((wanted, url))
+            else:
+                jobs += self._answer(explorer, wanted, url)
+        return jobs
+
+    def step(self) -> list[Job]:
+        return self._families.step()
+
+    def finish(self) -> tuple[list[Visited], list[Job]]:
+        """Record the visits that have ended."""
+        ended, jobs = list[Visited](), list[Job]()
+        while self._reports:
+            report = self._reports.pop(0)
+            page = self._open.pop(report.page)
+            if capture := self._store.captures.get(page.job.url):
+                ended.append(visited := self._record(page, capture, report))
+                jobs += self._follow(page, capture, report.words, visited.links)
+        return ended, jobs
+
+    def resume(self, visited: Visited) -> list[Job]:
+        """Take up the families that a visit of an earlier run began."""
+        jobs: list[Job] = []
+        for url, use in visited.links.items():
+            capture = self._store.capture_at(url) if use & Use.OBSERVED else None
+            if capture and self._is_find(capture):
+                jobs += self._families.begin(capture, visited.inputs)
+        return jobs
+
+    def _admit(self, page: _Open, url: str, use: int) -> list[Job]:
+        seen, key = self._seen, self._store.key(url)
+        if page.document.links.get(url, 0) & (Use.SCRIPT | Use.MODULE):
+            use = page.document.links[url]
+        elif not seen.is_wanted(key) or seen.is_unproved(key) or seen.uses(key) & Use.OBSERVED:
+            use |= Use.OBSERVED
+        page.links[url] = page.links.get(url, 0) | use
+        return self._follower.admit(url, use, seen.depth(page.job.url), page.job, Ancestry())
+
+    def _answer(self, explorer: Explorer, wanted: Wanted, url: str) -> list[Job]:
+        capture, page = self._store.capture_at(url), self._open.get(wanted.page)
+        content = replay.content(self._store, capture)
+        is_find = bool(page and capture and self._is_find(capture))
+        explorer.answer(wanted.number, content and content._replace(is_find=is_find))
+        if page and wanted.request.kind not in ("image", "font", "media", "stylesheet"):
+            page.inputs[url] = capture.digest if capture else ""
+        if not (page and capture and is_find):
+            return []
+        if wanted.request.step.act.is_passive:
+            page.found_by_reading = True
+        else:
+            page.found_by_using = True
+        return self._families.begin(capture, [page.job.url, *reversed(page.inputs)])
+
+    def _is_find(self, capture: Capture) -> bool:
+        """True once for each file that neither the scanners nor a family led to."""
+        is_new = capture.url not in self._found and capture.url not in self._families
+        self._found.add(capture.url)
+        return is_new and bool(self._seen.uses(capture.url) & Use.OBSERVED)
+
+    def _record(self, page: _Open, capture: Capture, report: Report) -> Visited:
+        if report.trouble:
+            self._stats.notice(f"{report.page} {report.trouble}, so it may lack parts.")
+        original = page.document.page.words if page.document.page else ""
+        differs = replay.share_lacking(report.words, original) > _MUCH
+        self._store.visits.put_rendered(capture, report.html if differs else None)
+        made = _made_by_scripts(page.document, report)
+        for url, use in made.items():
+            if not self._seen.is_wanted(self._store.key(url)) and not use & Use.LINK:
+                use |= Use.OBSERVED
+            page.links[url] = page.links.get(url, 0) | use
+        is_nofollow = any(use & Use.NOFOLLOW for use in page.document.links.values())
+        visited = Visited(
+            *(capture.url, sorted(page.traits.code), sorted(page.traits.markup)),
+            *(page.uses_controls, sorted(report.tried), sorted(report.useless)),
+            links=mark_nofollow(page.links) if is_nofollow else page.links,
+            inputs={capture.url: capture.digest, **page.inputs},
+            found_by_reading=page.found_by_reading or self._leads_further(made),
+            found_by_using=page.found_by_using,
+        )
+        self._store.visits.put(visited)
+        return visited
+
+    def _leads_further(self, links: Links) -> bool:
+        keys = map(self._store.key, links)
+        own = self._store.origin + "/"
+        return any(k.startswith(own) and "?" not in k and not self._seen.is_wanted(k) for k in keys)
+
+    def _follow(self, page: _Open, capture: Capture, words: str, found: Links) -> list[Job]:
+        stored = self._store.captures.links(capture.url)
+        links = merged({u: stored.get(u, use) for u, use in page.document.links.items()}, found)
+        self._store.put(capture, links)
+        # Traps are judged by what the reader sees: every route of an app has the same shell.
+        digest = hashlib.sha256(words.encode()).hexdigest()
+        fingerprint = traps.fingerprint(capture.url, lambda: words, found)
+        shown = capture._replace(digest=digest, fingerprint=fingerprint)
+        return self._follower.follow(page.job, shown, links)
+
+
+def merged(links: Links, more: Links) -> Links:
+    return links | {url: use | links.get(url, 0) for url, use in more.items()}
+
+
+def _made_by_scripts(document: Document, report: Report) -> Links:
+    """Links, and files that this window had no need to load, such as an image's other sizes."""
+    shown = Document(report.html.encode("utf-8-sig"), report.page, Kind.HTML).links
+    files = (url for url, use in shown.items() if use == Use.ASSET)
+    found = {u: Use.ASSET for u in files if media.expected(u).startswith("image/")}
+    ways = filter(None, (requests.wanted(r) for r in report.unanswered if r.kind == "link"))
+    anchors = filter(
+        None, (urls.resolve(report.page, link) for link in report.links if link[-1:] != "=")
+    )
+    for url in [*(url for url, _ in ways), *anchors]:
+        found[url] = found.get(url, 0) | Use.LINK
+    own = document.links
+    return {
+        u: use for u, use in found.items() if use & ~own.get(u, 0) and not trackers.is_tracker(u)
+    }

@@ -1,0 +1,65 @@
+"""The short check with which a crawl that used a browser ends."""
+
+import shlex
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from mirror.browser.explorer import Explorer
+from mirror.browser.sampling import Experience
+from mirror.errors import MirrorError
+from mirror.store.facts import Trial
+from mirror.store.snapshot import Snapshot
+from mirror.verify import browsing
+from mirror.verify.findings import Group, Problem
+from mirror.words import counted
+
+_KEPT = 50
+_LISTED = 5
+
+
+def run(
+    copy: Snapshot,
+    explorer: Explorer,
+    visited: Sequence[str],
+    others: Collection[str],
+    go_on: Callable[[], bool],
+) -> Trial:
+    """It takes the first page, the one that needed most, and one that was not run on the site."""
+
+    def needs(url: str) -> int:
+        return len(found.links) if (found := copy.visits.get(url)) else 0
+
+    def tick(done: int, total: int) -> None:
+        if not go_on():
+            raise MirrorError("Interrupted.")
+
+    unvisited = sorted(others)[len(others) // 2 :][:1]
+    chosen = dict.fromkeys([visited[0], max(visited[1:] or visited, key=needs), *unvisited])
+    captures = filter(None, map(copy.captures.get, chosen))
+    pages = list({each.path: each for each in captures if each.path}.values())
+    explored = len(set(copy.visits.urls()))
+    experience = Experience()  # A control that loaded nothing from the site needs nothing offline.
+    for each in filter(None, map(copy.visits.get, visited)):
+        experience.add(frozenset(each.code), frozenset(each.useless))
+    try:
+        judge = browsing.use(copy, explorer, pages, tick, experience)
+    except MirrorError:
+        return Trial(explored)
+    faults = [f for f in judge.findings if f.group is Group.LOST or f.kind is Problem.SERVER]
+    return Trial(explored, len(pages), judge.controls, len(faults), list(map(str, faults[:_KEPT])))
+
+
+def lines(trial: Trial, folder: Path) -> list[str]:
+    done = f"Ran {counted(trial.explored, 'page')} in a browser"
+    if not trial.pages:
+        return [f"{done}. The copy was not tried offline."]
+    done += f", then tried {counted(trial.pages, 'page')} and {counted(trial.controls, 'control')}"
+    if not trial.failing:
+        return [f"{done} offline. Nothing failed."]
+    found = [f"{done} offline. Not working:", *(f"  {each}" for each in trial.faults[:_LISTED])]
+    found += [f"  and {trial.failing - _LISTED} more"] * (trial.failing > _LISTED)
+    return [*found, f"To fetch what is lacking: mirror verify --browser --repair {_quoted(folder)}"]
+
+
+def _quoted(folder: Path) -> str:
+    return shlex.quote(str(folder))
