@@ -14,7 +14,7 @@ from mirror.urls import naming
 
 _ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
 _HARMLESS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"}
-_FIGURES = ("saved", "queued", "failed", "received", "active")
+_FIGURES = ("saved", "queued", "failed", "received", "active", "browsing")
 _FILES = ("load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key")
 
 
@@ -47,6 +47,7 @@ class Running:
     failed: int = 0
     received: int = 0
     active: tuple[str, ...] = ()
+    browsing: str = ""
     pages: int = 0
     latest_failures: tuple[Failure, ...] = ()
     latest_notice: str = ""
