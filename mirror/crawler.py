@@ -42,6 +42,7 @@ from mirror.model import (
 )
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
+from mirror.processes import Processes
 from mirror.retriever import Retriever
 from mirror.store.store import Store
 
@@ -186,6 +187,7 @@ class Crawler:
             for job in filter(None, map(self.q.claim, run.rendering.awaited())):
                 self._send(job)
         if time.monotonic() >= self._next_tick:
+            run.builder.collect()
             run.store.commit()
             self._tick()
 
@@ -254,6 +256,9 @@ class Crawler:
             # Only now, so that the page can point at the files that its links will get.
             if is_saved and result.original and result.document and capture.needs_converting:
                 run.builder.write(capture, result.document, links)
+            elif is_saved and result.original and not result.document and capture.path:
+                data = run.store.originals.get(capture.digest) or b""
+                run.builder.write_unconverted(capture, data, "the parser failed")
 
     def _revisit(self, job: Job) -> None:
         run = self._run
@@ -360,7 +365,8 @@ class Crawler:
             self._scope if is_stepped and self.seen else Scope(options, self._settings.starts)
         )
         self.q.configure(options)
-        worker = Worker(self._retriever_class, client, store.partial_folder)
+        processes = stack.enter_context(contextlib.closing(Processes(0 if is_stepped else None)))
+        worker = Worker(self._retriever_class, client, store.partial_folder, processes)
         self._pool = Pool(self.q, worker, 0 if is_stepped else options.connections)
         stack.callback(self._pool.close)
         hosts = Hosts(options, scope, self.q, stats, store.homes())
@@ -371,7 +377,9 @@ class Crawler:
         # The parsers take about as long to load as robots.txt takes to come.
         from mirror.parts import Parts
 
-        run = Parts.assemble(options, store, scope, client, hosts, stats, self.seen, is_stepped)
+        run = Parts.assemble(
+            options, store, scope, client, hosts, stats, self.seen, processes, is_stepped
+        )
         self._run = run
         if run.rounds.begin(carries_on) and store.paths and not is_stepped:
             stats.notice(f"Carrying on from the {len(store.paths)} files already saved.")

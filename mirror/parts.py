@@ -20,6 +20,7 @@ from mirror.offline.builder import Builder
 from mirror.options import Options
 from mirror.policy import rules
 from mirror.policy.scope import Scope
+from mirror.processes import Processes
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED
 
@@ -52,6 +53,7 @@ class Parts:
         hosts: Hosts,
         stats: Stats,
         seen: Seen,
+        processes: Processes,
         is_stepped: bool,
     ) -> "Parts":
         follower = Follower(options, scope, seen, store, stats)
@@ -66,7 +68,7 @@ class Parts:
             # Nobody may come back for what `getPage` leaves waiting, so no link counts on it.
             builder=Builder(store, options)
             if is_stepped
-            else Builder(store, options, seen.is_waiting),
+            else Builder(store, options, processes, seen.is_waiting),
             rendering=Rendering(options, scope, seen, store, stats, follower),
             rounds=Rounds(options, store, stats),
         )

@@ -1,6 +1,7 @@
 """`mirror convert DIR`."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from mirror import extras
 from mirror.cli.parser import Parser, add_options, given_options
@@ -9,6 +10,7 @@ from mirror.crawl import settings
 from mirror.errors import Exit
 from mirror.offline.builder import Builder
 from mirror.options import Options
+from mirror.processes import Processes
 from mirror.store.old_files import set_aside_notice
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
@@ -27,9 +29,9 @@ def main(words: Sequence[str]) -> int:
     arguments = parser.parse(words)
     given = given_options(arguments)
     Options.build(given)
-    with Store.open(find_copy(arguments.folder)) as store:
+    with Store.open(find_copy(arguments.folder)) as store, closing(Processes()) as processes:
         options, _ = settings.merge(store, given)
-        builder = Builder(store, options)
+        builder = Builder(store, options, processes)
         builder.rescan()
         written = builder.finish(thorough=True)
         extras.refresh(store, options)

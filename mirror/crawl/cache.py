@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mirror.model import Capture, Job, StartJob, Use
+from mirror.model import UNCONVERTED, Capture, Job, StartJob, Use
 from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
@@ -39,7 +39,8 @@ class Cache:
     def _usable(self, job: Job) -> Capture | None:
         store = self._store
         old = store.captures.get(job.url) if job.url in store.paths else None
-        if old is None or not store.has_body(old):
+        # What could not be converted may not have been read either.
+        if old is None or not store.has_body(old) or old.conversion == UNCONVERTED:
             return None
         lacks_file = not old.path and self._scope.keeps(old.url, old.preferred, old.uses | job.use)
         return None if lacks_file else old

@@ -20,7 +20,7 @@ T = TypeVar("T")
 # These bound memory, and what a kill can lose. A parsed page is many times the size of its body.
 _FETCHED_BACKLOG = 12
 _PARSED_BACKLOG = 3
-_PARSERS = 2
+_PARSERS = 8  # Most of them wait for a worker process.
 
 
 class Pool:

@@ -114,7 +114,7 @@ class Recorder:
     def _note(self, result: Result, capture: Capture, old: Capture | None) -> bool:
         """Enter what a new body replaces in the history. Returns whether a reader would notice."""
         store, extent = self._store, Extent.CONTENT
-        if old and result.document and result.document.page and (before := store.document(old)):
+        if old and result.document and (before := store.document(old)):
             extent = changes.extent(before, result.document)
         is_kept = (old and old.path) or self._scope.keeps(
             capture.url, capture.preferred, capture.uses

@@ -3,7 +3,8 @@
 Every job gives one result, even if a Retriever has a bug.
 """
 
-import zlib
+import threading
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +26,12 @@ from mirror.model import (
 )
 from mirror.net import download
 from mirror.net.client import Client
-from mirror.policy import traps
 from mirror.policy.rules import Rule
+from mirror.processes import CallError, Processes
 from mirror.retriever import Download, Retriever, followable
 from mirror.store.spool import Spool
-from mirror.urls import media
+
+_PARSERS_HERE = 2
 
 
 class Fetch(NamedTuple):
@@ -42,10 +44,14 @@ class Fetch(NamedTuple):
 
 
 class Worker:
-    def __init__(self, retriever_class: type[Retriever], client: Client, partial: Path) -> None:
+    def __init__(
+        self, retriever_class: type[Retriever], client: Client, partial: Path, processes: Processes
+    ) -> None:
         self._class = retriever_class
         self._client = client
         self._partial = partial
+        self._processes = processes
+        self._parsing_here = threading.Semaphore(_PARSERS_HERE)
 
     def fetch(self, job: Job) -> Fetch:
         download = Download(job, self._request)
@@ -61,17 +67,40 @@ class Worker:
         if not (retriever and isinstance(body, Body)) or isinstance(job, RobotsJob):
             return Result(job, body)
         try:
-            document, links, dates = download.read()
-            result = Result(job, body, document, _chosen(retriever, links), dates)
-            result.name = _chosen_name(retriever)
-            if document and is_parsed(body.media_type, body.size):
-                result.original = zlib.compress(document.text.data, 1)
-                if document.kind in media.PAGES and (page := document.page):
-                    result.fingerprint = traps.fingerprint(job.url, lambda: page.words, links)
+            # The usual Retriever's answers are known, so another process can work them out.
+            is_usual = type(retriever) is Retriever
+            if is_usual and self._processes.is_ready and is_parsed(body.media_type, body.size):
+                return self._parse_elsewhere(job, body)
+            with self._parsing_here:
+                result = self._parse_here(job, body, download)
+                if not is_usual:
+                    result.links = _chosen(retriever, result.links)
+                    result.name = _chosen_name(retriever)
         except BaseException as error:
             body.discard()
             return Result(job, _failure(error))
         return result
+
+    def _parse_here(self, job: Job, body: Body, download: Download) -> Result:
+        from mirror.crawl import parsing  # The first request does not wait for the parsers.
+
+        started, read = time.thread_time(), download.read()
+        result = Result(job, body, read.document, *parsing.summarise(body, job, read))
+        self._processes.spent(time.thread_time() - started)
+        return result
+
+    def _parse_elsewhere(self, job: Job, body: Body) -> Result:
+        """A body that crashes the parser is still saved: it has an original, and no document."""
+        from mirror.crawl import parsing
+        from mirror.links.reading import document_of
+
+        try:
+            parsed = self._processes.submit(
+                job.address, parsing.parse_elsewhere, body, job
+            ).result()
+        except CallError:
+            return Result(job, body, original=parsing.compressed(body.read()))
+        return Result(job, body, document_of(body, job), *parsed)
 
     def _request(self, job: Job) -> tuple[Job, Outcome]:
         spool = Spool(self._partial, job.url)

@@ -29,26 +29,38 @@ class Document:
         referrer: str = "",
         refresh: str = "",
     ) -> None:
+        self.data = data
         self.refresh = refresh  # The Refresh header.
         self.referrer = referrer
         self.url = url
         self.kind = kind
         self.charset = charset
         self.xml = kind in (Kind.XHTML, Kind.SVG)
-        if kind in _MARKUP:
-            charset = markup.sniff(data, charset, self.xml)
-        elif kind is Kind.CSS:
-            charset = charset or css.declared_charset(data)
-        self.text = Text(data, charset)
-        self.script = Script(self.text.value) if kind is Kind.SCRIPT else None
-        self.page: Page | None = None
-        if kind in _MARKUP:
-            self.page = Page(markup.Markup(self.text.value, self.xml), url, self.text.codec)
 
     def __reduce__(self) -> tuple[type["Document"], tuple[bytes, str, Kind, str, str, str]]:
         """Its trees cannot be pickled, so another process parses it again."""
         given = self.url, self.kind, self.charset, self.referrer, self.refresh
-        return Document, (self.text.data, *given)
+        return Document, (self.data, *given)
+
+    # Nothing is parsed until it is asked for, as that may happen in another process.
+
+    @cached_property
+    def text(self) -> Text:
+        if self.kind in _MARKUP:
+            return Text(self.data, markup.sniff(self.data, self.charset, self.xml))
+        if self.kind is Kind.CSS:
+            return Text(self.data, self.charset or css.declared_charset(self.data))
+        return Text(self.data, self.charset)
+
+    @cached_property
+    def script(self) -> Script | None:
+        return Script(self.text.value) if self.kind is Kind.SCRIPT else None
+
+    @cached_property
+    def page(self) -> Page | None:
+        if self.kind not in _MARKUP:
+            return None
+        return Page(markup.Markup(self.text.value, self.xml), self.url, self.text.codec)
 
     @cached_property
     def links(self) -> Links:

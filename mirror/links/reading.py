@@ -16,12 +16,18 @@ class Reading(NamedTuple):
     dates: dict[str, str]  # From a sitemap.
 
 
+def document_of(body: Body, job: Job) -> Document | None:
+    kind = media.kind_of(body.media_type)
+    if kind not in SCANNED or body.size > limits.PARSED_SIZE:
+        return None
+    charset = media.charset(body.headers.get("content-type", ""))
+    refresh = body.headers.get("refresh", "")
+    return Document(body.read(), job.address, kind, charset, job.referrer, refresh)
+
+
 def read(body: Body, job: Job) -> Reading:
     url, kind = job.address, media.kind_of(body.media_type)
-    if kind in SCANNED and body.size <= limits.PARSED_SIZE:
-        charset = media.charset(body.headers.get("content-type", ""))
-        refresh = body.headers.get("refresh", "")
-        document = Document(body.read(), url, kind, charset, job.referrer, refresh)
+    if document := document_of(body, job):
         links = mark_nofollow(document.links) if says_nofollow(body.headers) else document.links
         if document.page:
             links = referrers.mark(links, document.page, body.headers.get("referrer-policy", ""))

@@ -47,7 +47,7 @@ def runtime(copy: Snapshot) -> bytes:
 
 def offer(store: Store, capture: Capture, document: Document) -> None:
     """Write a sidecar now, while its script's tree is at hand."""
-    if document.script and (name := _sidecar_name(capture)):
+    if capture.kind is Kind.SCRIPT and (name := _sidecar_name(capture)):
         store.tree.add(f"{_DATA}/{name}.js", _sidecar(store, name, capture, document))
 
 

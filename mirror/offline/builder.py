@@ -7,31 +7,47 @@ Only those that then prove stale are converted again: in idle moments, or by `fi
 import hashlib
 import json
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from mirror import limits
 from mirror.links.document import SCANNER_VERSION, Document
-from mirror.model import EXACT, HAS_RUNTIME, UNCONVERTED, Capture, Links, Place, Use
-from mirror.offline import additions, front_page, search_boxes
-from mirror.offline.convert import CONVERTER_VERSION, Places, Settings, convert, needs_runtime
+from mirror.model import EXACT, UNCONVERTED, Capture, Links, Place, Use
+from mirror.offline import additions, front_page
+from mirror.offline.convert import CONVERTER_VERSION, Places, Settings
+from mirror.offline.converter import Converted, Converter
 from mirror.offline.stale import Checks
 from mirror.options import Options
 from mirror.policy.filters import Filters
+from mirror.processes import CallError, Processes
 from mirror.store.store import Store
 from mirror.store.tree import Unwritten, digest_of
 from mirror.urls import media
 from mirror.urls.media import Kind
 
 _COMMIT_EVERY = 200
+_GLANCE = 0.002
+
+
+class _Order(NamedTuple):
+    capture: Capture
+    document: Document
+    conversion: str
+    is_final: bool  # Whether the places that it was given are facts, and not expectations.
 
 
 class Builder:
     def __init__(
-        self, store: Store, options: Options, is_awaited: Callable[[str], bool] = lambda url: False
+        self,
+        store: Store,
+        options: Options,
+        processes: Processes | None = None,
+        is_awaited: Callable[[str], bool] = lambda url: False,
     ) -> None:
         """A URL that `is_awaited` is expected to get the name that it suggests."""
         self._store = store
         self._options = options
         self._is_awaited = is_awaited
+        self._converter = Converter[_Order](processes or Processes(0))
         self._expected: dict[str, Place] = {}
         self._checks = Checks(store.place, is_awaited)
         self._unconverted: dict[str, Unwritten] = {}
@@ -44,12 +60,30 @@ class Builder:
 
     @property
     def has_idle_work(self) -> bool:
-        return self._checks.is_due
+        return self._checks.is_due or self._converter.is_busy
 
     def write(self, capture: Capture, document: Document, links: Links) -> None:
         """Convert a file that has just arrived."""
         places = {url: self._expected_place(url) for url, use in links.items() if use != Use.DATA}
-        self._write(capture, document, links, places)
+        self._write(capture, document, links, places, is_final=False)
+
+    def write_unconverted(self, capture: Capture, data: bytes, cause: str) -> None:
+        reason = f"{capture.path} could not be converted ({cause}), so it is saved as it came"
+        self._unconverted[capture.url] = Unwritten(capture.url, capture.path, reason)
+        self._put(capture, data, UNCONVERTED)
+
+    def collect(self, waits: bool = False) -> None:
+        """Write the files whose conversions have ended."""
+        for order, outcome in self._converter.finished(waits):
+            capture = self._store.captures.get(order.capture.url)
+            if not capture or capture.digest != order.capture.digest:
+                continue
+            capture = capture._replace(file_size=order.capture.file_size)
+            if isinstance(outcome, Converted):
+                self._accept(order._replace(capture=capture), outcome)
+            else:
+                cause = str(outcome) if isinstance(outcome, CallError) else type(outcome).__name__
+                self.write_unconverted(capture, order.document.data, cause)
 
     def settled(self, url: str) -> None:
         """A URL has had its outcome."""
@@ -58,15 +92,20 @@ class Builder:
 
     def use_idle_moment(self) -> None:
         """Do a little of what `finish` would."""
+        if self._converter.is_busy:
+            self._converter.wait(_GLANCE)
+            self.collect()
+            return
         capture = self._store.captures.get(self._checks.next_due())
         if capture and capture.path and capture.is_parsed:
             links = self._store.captures.links(capture.url)
             if self._checks.is_ready(capture.url, links):
-                self._checks.passed(self._refresh(capture, links))
+                self._refresh(capture, links)
 
     def finish(self, tick: Callable[[], None] = lambda: None, thorough: bool = False) -> int:
         """Bring every file up to date, and count them. `thorough` reads each to see if it is."""
         store = self._store
+        self.collect(waits=True)
         store.settle()
         self._checks.close(store.captures)
         written = 0
@@ -74,11 +113,12 @@ class Builder:
             if capture.path and capture.is_parsed and not self._checks.has_passed(capture):
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
                     capture = capture._replace(file_size=-1, conversion="")
-                if self._refresh(capture, store.captures.links(capture.url)) is not capture:
+                if self._refresh(capture, store.captures.links(capture.url)):
                     written += 1
                     if written % _COMMIT_EVERY == 0:
                         store.commit()
                         tick()
+        self.collect(waits=True)
         store.commit()
         additions.write(store, thorough)
         if not self._files_only:
@@ -101,34 +141,44 @@ class Builder:
                     store.put(capture._replace(conversion=""), links)
         store.remember(scanner=SCANNER_VERSION)
 
-    def _refresh(self, capture: Capture, links: Links) -> Capture:
-        """Convert a file again if it is stale. Otherwise the very same capture is returned."""
+    def _refresh(self, capture: Capture, links: Links) -> bool:
+        """Convert a file again if it is stale. Returns whether it was."""
         places = self._checks.places
         is_current = capture.conversion.startswith(self._digest(capture, links, places))
-        if is_current and self._store.is_in_place(capture):
-            return capture
-        document = self._store.document(capture)
-        return self._write(capture, document, links, places) if document else capture
+        has_failed = capture.conversion == UNCONVERTED and capture.url in self._unconverted
+        is_done = (is_current or has_failed) and self._store.is_in_place(capture)
+        if is_done or (document := self._store.document(capture)) is None:
+            self._checks.passed(capture)
+            return False
+        self._write(capture, document, links, places, is_final=True)
+        return True
 
     def _write(
-        self, capture: Capture, document: Document, links: Links, places: Mapping[str, Place]
-    ) -> Capture:
-        store = self._store
-        data, conversion = document.text.data, self._digest(capture, links, places)
-        if not self._stays_exact(capture):
-            try:
-                settings = Settings(store.layout.domain, self._options)
-                data = convert(document, self._places(capture, links, places), settings)
-                conversion += search_boxes.mark(document.page)
-                conversion += HAS_RUNTIME * needs_runtime(document, self._options)
-            except Exception as error:  # A parser's fault must cost this page and no more.
-                conversion = UNCONVERTED
-                reason = f"{capture.path} could not be converted ({type(error).__name__})"
-                reason += ", so it is saved as it came"
-                self._unconverted[capture.url] = Unwritten(capture.url, capture.path, reason)
-        new = capture._replace(conversion=conversion)
+        self,
+        capture: Capture,
+        document: Document,
+        links: Links,
+        places: Mapping[str, Place],
+        is_final: bool,
+    ) -> None:
+        order = _Order(capture, document, self._digest(capture, links, places), is_final)
+        if self._stays_exact(capture):
+            self._accept(order, Converted(document.data, ""))
+            return
+        settings = Settings(self._store.layout.domain, self._options)
+        targets = self._places(capture, links, places)
+        self._converter.submit(capture.url, order, document, targets, settings)
+        self.collect()
+
+    def _accept(self, order: _Order, converted: Converted) -> None:
+        new = self._put(order.capture, converted.data, order.conversion + converted.marks)
         if self._options.scripts == "adapt" and not self._files_only:
-            additions.offer(store, new, document)
+            additions.offer(self._store, new, order.document)
+        if order.is_final:
+            self._checks.passed(new)
+
+    def _put(self, capture: Capture, data: bytes, conversion: str) -> Capture:
+        store, new = self._store, capture._replace(conversion=conversion)
         is_there = capture.file_size == len(data) and store.is_in_place(capture)
         if not (is_there and hashlib.sha256(data).hexdigest() == capture.file_digest):
             new = store.write(new, data)

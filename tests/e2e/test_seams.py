@@ -8,7 +8,7 @@ import pytest
 from mirror import Crawler, limits
 from mirror.links.document import Document
 from mirror.model import Place
-from mirror.offline import builder
+from mirror.offline import converter
 from mirror.offline.convert import Places, Settings, convert
 from mirror.options import Options
 from mirror.store.store import Store
@@ -71,7 +71,7 @@ def test_a_page_that_cannot_be_converted_is_saved_as_it_came(serve, crawl, monke
     def fragile(document, *rest):
         return 1 / 0 if b"odd" in document.text.data else convert(document, *rest)
 
-    monkeypatch.setattr(builder, "convert", fragile)
+    monkeypatch.setattr(converter, "convert", fragile)
     site = serve({"/": page("/a.html"), "/a.html": page("/", text="odd")})
     summary = crawl(site)
     assert ["a.html could not be converted" in each.reason for each in summary.failures] == [True]

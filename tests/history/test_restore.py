@@ -158,3 +158,13 @@ def test_a_kill_at_each_step_of_a_restore_and_its_trimming(serve, crawl, tmp_pat
         shutil.rmtree(killed)
     killer.close()
     assert step > 8 and not runs(killed)[0].is_kept
+
+
+@pytest.mark.parametrize(
+    ("new", "changed"), [('["x9k2p","77abq","q1w2e"]', 0), ('["green","6nm5m","1dtpe"]', 1)]
+)
+def test_new_cache_keys_in_a_script_are_no_change(serve, crawl, new, changed):
+    site = serve({"/": "<script src=/a.js></script>", "/a.js": '["cex6u","6nm5m","1dtpe"]'})
+    crawl(site)
+    site.routes["/a.js"] = new
+    assert crawl(site).changed == changed

@@ -1,0 +1,38 @@
+"""The work on a body that needs no network and no store. It may run in a worker process."""
+
+import zlib
+from typing import NamedTuple
+
+from mirror.links import reading
+from mirror.links.reading import Reading
+from mirror.model import Body, Job, Links, is_parsed
+from mirror.offline import converter
+from mirror.policy import traps
+from mirror.urls import media
+
+
+class Parsed(NamedTuple):
+    links: Links
+    dates: dict[str, str]
+    original: bytes  # Compressed, for the journal.
+    fingerprint: int
+
+
+def summarise(body: Body, job: Job, read: Reading) -> Parsed:
+    document, links, dates = read
+    if not (document and is_parsed(body.media_type, body.size)):
+        return Parsed(links, dates, b"", 0)
+    page = document.page if document.kind in media.PAGES else None
+    fingerprint = traps.fingerprint(job.url, lambda: page.words, links) if page else 0
+    return Parsed(links, dates, compressed(document.data), fingerprint)
+
+
+def compressed(original: bytes) -> bytes:
+    return zlib.compress(original, 1)
+
+
+def parse_elsewhere(body: Body, job: Job) -> Parsed:
+    read = reading.read(body, job)
+    if read.document:
+        converter.keep(read.document)
+    return summarise(body, job, read)
