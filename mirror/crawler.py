@@ -245,7 +245,7 @@ class Crawler:
             case Unread(size=size):
                 self._follow(result, recorder.measure(job, size))
         run.builder.settled(job.url)
-        run.rendering.offer(job, result.document)
+        run.rendering.offer(job, result)
 
     def _follow(self, result: Result, recorded: Recorded) -> None:
         run, job = self._run, result.job

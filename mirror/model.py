@@ -10,6 +10,7 @@ from mirror.errors import Exit
 from mirror.urls import media
 
 if TYPE_CHECKING:
+    from mirror.browser.traits import Traits
     from mirror.links.document import Document
 
 
@@ -309,6 +310,7 @@ class Result:
     dates: dict[str, str] = field(default_factory=dict)  # From a sitemap.
     original: bytes = b""  # Compressed, for the journal.
     fingerprint: int = 0
+    traits: "Traits | None" = None  # For a page with scripts, if a browser may run it.
     name: str = ""  # The path that a Retriever subclass asks for.
 
     def discard(self) -> None:

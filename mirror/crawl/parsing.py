@@ -3,6 +3,8 @@
 import zlib
 from typing import NamedTuple
 
+from mirror.browser import traits
+from mirror.browser.traits import Traits
 from mirror.links import reading
 from mirror.links.reading import Reading
 from mirror.model import Body, Job, Links, is_parsed
@@ -16,23 +18,25 @@ class Parsed(NamedTuple):
     dates: dict[str, str]
     original: bytes  # Compressed, for the journal.
     fingerprint: int
+    traits: Traits | None
 
 
-def summarise(body: Body, job: Job, read: Reading) -> Parsed:
+def summarise(body: Body, job: Job, read: Reading, with_traits: bool) -> Parsed:
     document, links, dates = read
     if not (document and is_parsed(body.media_type, body.size)):
-        return Parsed(links, dates, b"", 0)
+        return Parsed(links, dates, b"", 0, None)
     page = document.page if document.kind in media.PAGES else None
     fingerprint = traps.fingerprint(job.url, lambda: page.words, links) if page else 0
-    return Parsed(links, dates, compressed(document.data), fingerprint)
+    found = traits.of(document) if with_traits else None
+    return Parsed(links, dates, compressed(document.data), fingerprint, found)
 
 
 def compressed(original: bytes) -> bytes:
     return zlib.compress(original, 1)
 
 
-def parse_elsewhere(body: Body, job: Job) -> Parsed:
+def parse_elsewhere(body: Body, job: Job, with_traits: bool) -> Parsed:
     read = reading.read(body, job)
     if read.document:
         converter.keep(read.document)
-    return summarise(body, job, read)
+    return summarise(body, job, read, with_traits)

@@ -19,7 +19,7 @@ from mirror.crawl.stats import Stats
 from mirror.crawl.visiting import Visitor, merged
 from mirror.errors import MirrorError
 from mirror.links.document import Document
-from mirror.model import Capture, Job, StartJob, Use
+from mirror.model import Capture, Job, Result, StartJob, Use
 from mirror.options import AUTO, Options
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
@@ -71,11 +71,12 @@ class Rendering:
         if explorer:
             explorer.close()
 
-    def offer(self, job: Job, document: Document | None = None) -> None:
+    def offer(self, job: Job, result: Result | None = None) -> None:
         """A job has had its outcome."""
         store, options = self._store, self._options
         self._visitor.settled(job.url)
         runs_pages = options.explores or options.render
+        document = result.document if result else None
         if isinstance(job, StartJob) and not runs_pages and traits.is_empty_shell(document):
             self._stats.notice(
                 "The start page is empty until its scripts run. If the copy lacks pages or "
@@ -97,7 +98,7 @@ class Rendering:
         elif not options.render and capture.changed_in <= store.facts.explored:
             self._unchanged.append(job.url)
         elif runs_pages:
-            self._consider(job.url, document)
+            self._consider(job.url, result if document else None)
         self._has_news |= bool(self._remembered or self._unchanged)
 
     def awaited(self) -> list[str]:
@@ -140,8 +141,10 @@ class Rendering:
                 self._stats.conclude(line)
         self._stats.browse("")
 
-    def _consider(self, url: str, document: Document | None = None) -> None:
-        if not self._no_browser and (found := traits.of(document or self._document(url))):
+    def _consider(self, url: str, parsed: Result | None = None) -> None:
+        if self._no_browser:
+            return
+        if found := parsed.traits if parsed else traits.of(self._document(url)):
             is_page = bool(self._seen.uses(url) & Use.LINK)  # A frame is run by its page.
             self._sampler.offer(url, found._replace(is_shell=found.is_shell and is_page))
             self._has_news = True

@@ -50,6 +50,7 @@ class Worker:
         self._class = retriever_class
         self._client = client
         self._partial = partial
+        self._with_traits = bool(client.options.explores or client.options.render)
         self._processes = processes
         self._parsing_here = threading.Semaphore(_PARSERS_HERE)
 
@@ -85,7 +86,9 @@ class Worker:
         from mirror.crawl import parsing  # The first request does not wait for the parsers.
 
         started, read = time.thread_time(), download.read()
-        result = Result(job, body, read.document, *parsing.summarise(body, job, read))
+        result = Result(
+            job, body, read.document, *parsing.summarise(body, job, read, self._with_traits)
+        )
         self._processes.spent(time.thread_time() - started)
         return result
 
@@ -96,7 +99,7 @@ class Worker:
 
         try:
             parsed = self._processes.submit(
-                job.address, parsing.parse_elsewhere, body, job
+                job.address, parsing.parse_elsewhere, body, job, self._with_traits
             ).result()
         except CallError:
             return Result(job, body, original=parsing.compressed(body.read()))

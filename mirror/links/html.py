@@ -45,6 +45,7 @@ _UNFOLLOWED_RELS = frozenset(
     {"pingback", "edituri", "wlwmanifest", "profile", "shortlink", "webmention"}
     | {"https://api.w.org/", "preconnect", "dns-prefetch"}
 )
+_API_TYPE = re.compile(r"application/(activity\+|ld\+)?json|.*\+oembed", re.I)
 _DATA_NAME = re.compile(r"data-[A-Za-z0-9_-]{1,40}(?=\s*=)")
 # Each begins with plain text, which is far quicker to search for than a class of characters.
 _HANDLER_NAME = re.compile(r"""on(?<=[\s"']on)[A-Za-z]{3,20}+(?=\s*=)""")
@@ -292,7 +293,9 @@ def _link_use(element: Element) -> int:
         return Use.ASSET
     if "prefetch" in kinds:
         return Use.DATA
-    return Use.DROPPED if kinds & _UNFOLLOWED_RELS else Use.LINK
+    # The same page for programs. A feed in JSON has a type of its own.
+    is_api = "alternate" in kinds and _API_TYPE.fullmatch(element.attr("type") or "")
+    return Use.DROPPED if is_api or kinds & _UNFOLLOWED_RELS else Use.LINK
 
 
 def _src_use(element: Element, tag: str) -> int:

@@ -80,5 +80,7 @@ def _convert_elsewhere(original: Document, places: Places, settings: Settings) -
 
 
 def _convert(original: Document, places: Places, settings: Settings) -> Converted:
-    marks = search_boxes.mark(original.page) + HAS_RUNTIME * needs_runtime(original, settings.options)
+    marks = search_boxes.mark(original.page) + HAS_RUNTIME * needs_runtime(
+        original, settings.options
+    )
     return Converted(convert(original, places, settings), marks)

@@ -9,14 +9,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from mirror import limits, urls
-from mirror.model import Job, Use
-from mirror.urls import media
+from mirror.model import Job, Revisit, Use
 
 # These are cut only as an endless series is, since a list may have many pages that are alike.
 _PAGING = re.compile(r"p|pg|pn|pages?|paged|page_?(no|num\w*)|start|offset|skip|\w*id", re.I)
 _NUMBERED = re.compile(r"[^/]*\d[^/]*")
 _VOLATILE = re.compile(r"\b(?:\d+(?:\.\d+)? ?[mµn]s|\d+\.\d{3,}|\d+:\d\d:\d\d|[0-9a-f]{16,})\b")
 _EARNED = 3
+_DOUBTED = 2  # The allowance where a parameter has already run out on other paths.
 _PROVEN = 60  # With this much in hand, a parameter's pages need not be read.
 _SHELL_LENGTH = 200  # With less text, it may be a script that shows the content.
 _MOST_LINES = 500_000
@@ -40,18 +40,19 @@ class Variants:
         self._on_trial: dict[str, _Parameter] = {}
         self._queries: set[int] = set()
         self._lines: set[int] = set()
+        self._exhausted: set[str] = set()
         self._bases: set[str] = set()
 
     def objection(self, job: Job) -> str:
         """The pattern of the variants that a job must wait among, or nothing if it may go."""
         url = job.url
-        if "?" not in url or job.hops or not _is_linked_page(job) or hash(url) in self._queries:
+        if "?" not in url or job.hops or not _is_link(job) or hash(url) in self._queries:
             return ""
         varied = [each for each in self._varied(url) if not _PAGING.fullmatch(each[1])]
         if varied:
             parameter = max(varied, key=self._used.__getitem__)
             if url not in self._saved:
-                if self._used[parameter] >= limits.VARIANTS:
+                if not self._has_room(parameter):
                     self._waiting[parameter].append(job)
                     return f"?{parameter[1]}=*"
                 self._used[parameter] += 1
@@ -70,7 +71,7 @@ class Variants:
             self._bases.add(base)
             self._has_new_text(self._read(base))
         lines = self._read(url)
-        leads_on = any(not job.url.startswith(f"{base}?") for job in leads_to)
+        leads_on = any(_is_content(job, base) for job in leads_to)
         if self._has_new_text(lines) or leads_on:
             return self._release(parameter, _EARNED)
         return self._release(parameter, sum(map(len, lines)) < _SHELL_LENGTH)
@@ -83,10 +84,16 @@ class Variants:
     def _release(self, parameter: _Parameter, earned: int) -> list[Job]:
         self._used[parameter] -= earned
         waiting, released = self._waiting[parameter], []
-        while waiting and self._used[parameter] < limits.VARIANTS:
+        while waiting and self._has_room(parameter):
             if not self.objection(job := waiting.popleft()):
                 released.append(job)
+        if waiting and parameter not in self._on_trial.values():
+            self._exhausted.add(parameter[1])
         return released
+
+    def _has_room(self, parameter: _Parameter) -> bool:
+        is_doubted = parameter[1] in self._exhausted
+        return self._used[parameter] < (_DOUBTED if is_doubted else limits.VARIANTS)
 
     def _varied(self, url: str) -> list[_Parameter]:
         """The parameters in which alone a URL differs from a known one."""
@@ -116,9 +123,13 @@ class Variants:
         return len(self._lines) > before
 
 
-def _is_linked_page(job: Job) -> bool:
-    is_page = media.expected(job.url) == media.HTML
-    return is_page and bool(job.use & Use.NAVIGATION) and not job.use & Use.NEEDED
+def _is_link(job: Job) -> bool:
+    return bool(job.use & Use.NAVIGATION) and not job.use & Use.NEEDED
+
+
+def _is_content(job: Job, base: str) -> bool:
+    is_new = bool(job.use & Use.CERTAIN) and not isinstance(job, Revisit)
+    return is_new and not job.url.startswith(f"{base}?")
 
 
 def _split(url: str) -> tuple[str, frozenset[tuple[str, str]]]:

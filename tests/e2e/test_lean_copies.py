@@ -63,6 +63,13 @@ def test_tracking_parameters_and_their_order_make_no_second_file(serve, crawl):
     assert len(files) == 5 and b"http" not in files["index.html"]
 
 
+def test_a_pages_twin_for_programs_is_left_out_but_its_feed_is_not(serve, crawl):
+    types = {"api": "application/json", "embed": "text/xml+oembed", "rss": "application/rss+xml"}
+    head = "".join(f'<link rel=alternate type="{t}" href=/{name}>' for name, t in types.items())
+    crawl(site := serve({"/": page(head=head)}))
+    assert site.asked == ["/", "/rss"]
+
+
 def test_a_soft_404_that_echoes_and_has_a_token_ends(serve, crawl):
     tokens = (f"ab{n * 7919:x}9" for n in itertools.count())
     site = serve({"/": page("/lost/", "/a/"), "/a/": page("a/"), "/a/a/": page("a/", text="Two")})

@@ -46,8 +46,8 @@ def at_once(monkeypatch):
     monkeypatch.setattr("mirror.crawler.Processes", lambda most: started(2))
 
 
-def crash_on_seven(body, job):
-    return os._exit(1) if job.url.endswith("/7") else parsing.parse_elsewhere(body, job)
+def crash_on_seven(body, job, *rest):
+    return os._exit(1) if job.url.endswith("/7") else parsing.parse_elsewhere(body, job, *rest)
 
 
 def test_a_small_site_starts_no_process(serve, crawl, monkeypatch):
