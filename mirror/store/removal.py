@@ -11,7 +11,7 @@ from mirror.store.store import Store
 from mirror.urls.naming import ADDED, STATE
 
 _ADDITIONS = {
-    "": r"(report|search)\.html|(runtime|files)\.js",
+    "": r"(report|search|unsaved)\.html|(runtime|files|guide)\.js",
     "data/": r"[0-9a-f]{16}\.js",
     "search/": r"[a-z]+-\d+\.js",
 }

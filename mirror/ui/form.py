@@ -11,7 +11,7 @@ from mirror import urls, values
 from mirror.batch import sites
 from mirror.batch.sites import Site
 from mirror.errors import UsageError
-from mirror.options import DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, Spec, long_flag
+from mirror.options import AUTO, DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, Spec, long_flag
 from mirror.store.snapshot import Snapshot, is_copy
 
 _SCOPES: dict[str, dict[str, bool]] = {
@@ -21,8 +21,8 @@ _SCOPES: dict[str, dict[str, bool]] = {
 }
 # The shelf decides where copies go, and there is no terminal to be verbose in.
 _DECIDED = {"directory", "host_directory", "verbose"}
-NEW = SPECS.keys() - _DECIDED - _SCOPES["site"].keys()
-UPDATE = SPECS.keys() - _DECIDED - set(LAYOUT)
+_NEW = SPECS.keys() - _DECIDED - _SCOPES["site"].keys()
+_UPDATE = SPECS.keys() - _DECIDED - set(LAYOUT)
 _CHOICES = {"scripts": SCRIPT_MODES}
 _EXAMPLES = {
     "N": "a number",
@@ -35,6 +35,10 @@ _EXAMPLES = {
     "'NAME:VALUE'": "Name: value",
 }
 _SECRETS = ("password", "headers")
+# A new copy is explored unless the user objects, so its switch is for objecting.
+_NO_EXPLORE = SPECS["explore"]._replace(
+    flags=(SPECS["explore"].undo,), help="Use no browser to find what pages load."
+)
 
 
 class Field(NamedTuple):
@@ -65,10 +69,20 @@ class Order(NamedTuple):
         return urls.parse_typed(self.site.starts[0]).url
 
 
-def groups(names: set[str], texts: Mapping[str, str]) -> dict[str, list[Field]]:
+def groups_for_new(texts: Mapping[str, str]) -> dict[str, list[Field]]:
+    return _groups(SPECS | {"explore": _NO_EXPLORE}, _NEW, texts)
+
+
+def groups_for_update(texts: Mapping[str, str]) -> dict[str, list[Field]]:
+    return _groups(SPECS, _UPDATE, texts)
+
+
+def _groups(
+    specs: Mapping[str, Spec], names: set[str], texts: Mapping[str, str]
+) -> dict[str, list[Field]]:
     """A secret is never sent back to the browser."""
     found: dict[str, list[Field]] = {}
-    for name, spec in SPECS.items():
+    for name, spec in specs.items():
         if name in names:
             text = "" if name in _SECRETS else texts.get(name, "")
             field = Field(name, spec, long_flag(spec), _control(name), text)
@@ -89,8 +103,10 @@ def new(shelf: Path, texts: Mapping[str, str]) -> Order:
     start = _as_folder(start) if scope["no_parent"] else start
     root = Path(sites.plan([start], {"directory": shelf})[0].options["directory"])
     remembered = _remembered(root)
-    given = _changed(scope, remembered) | _changed(_read(NEW, texts), {})
-    (site,) = sites.plan([start], given | {"directory": shelf})
+    given = _changed(scope, remembered) | _changed(_read(_NEW, texts), {})
+    if "explore" in given:
+        given["explore"] = False
+    (site,) = sites.plan([start], {"explore": AUTO, **given, "directory": shelf})
     place = root if given.get("flat") or remembered.get("flat") else shelf
     words = [*_flags(given), *(["-P", _short(place)] if place != Path.cwd() else [])]
     shown = urls.parse_typed(start).url if "@" in start else start  # Without its password.
@@ -103,7 +119,7 @@ def update(root: Path, texts: Mapping[str, str] | None = None) -> Order:
         starts, remembered = copy.starts, copy.options.remembered()
     if not starts:
         raise UsageError("This copy was stopped before it began. Paste its address again.")
-    given = _changed(_read(UPDATE, texts), remembered) if texts else {}
+    given = _changed(_read(_UPDATE, texts), remembered) if texts else {}
     if given.get("forget"):  # What was left as it is would otherwise seem to have been typed.
         given = _changed(given, {})
     options = sites.plan(starts[:1], given)[0].options
@@ -144,7 +160,7 @@ def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _changed(wanted: Mapping[str, Any], remembered: Mapping[str, Any]) -> dict[str, Any]:
-    before = {**DEFAULTS, **remembered}
+    before = {**DEFAULTS, **remembered, "explore": bool(remembered.get("explore"))}
     return {name: value for name, value in wanted.items() if value != before[name]}
 
 

@@ -15,7 +15,7 @@ from mirror import assets, limits
 from mirror.errors import MirrorError
 from mirror.export.formats import FORMATS, Exported
 from mirror.history import diff
-from mirror.search.search import Hit, search
+from mirror.search.search import Results, find
 from mirror.store.snapshot import Snapshot
 from mirror.ui import form
 from mirror.ui.cards import Card, Cards
@@ -46,7 +46,7 @@ class Pages:
             address=re.sub("[^/]*:[^/]*@", "", texts.get("address", "")),  # Without a password.
             scope=texts.get("scope", "site"),
             kept="kept" in request.args,
-            groups=form.groups(form.NEW, texts),
+            groups=form.groups_for_new(texts),
         )
 
     def copy(self, request: Request, root: Path, error: str = "") -> Response:
@@ -54,7 +54,7 @@ class Pages:
         texts: Mapping[str, str] = form.as_texts(card.entry.options)
         if is_refused := "with_options" in request.form:
             texts = request.form
-        groups = form.groups(form.UPDATE, texts)
+        groups = form.groups_for_update(texts)
         return render(
             request,
             "copy",
@@ -89,20 +89,24 @@ class Pages:
         cards = [self._cards.of(self._cards.find(name))] if name else self._cards.all()
         most = request.args.get("n", _HITS if name else _HITS_OF_EACH, type=int)
         most = min(max(most, 1), limits.UI_LISTED)
-        found = [(card, *self._hits(card, query, most + 1)) for card in cards if card.entry.verdict]
+        found = [(card, *self._hits(card, query, most)) for card in cards if card.entry.verdict]
         return render(
             request,
             "search",
             query=query,
             only=cards[0] if name else None,
-            found=[each for each in found if any(each[1:])],
+            found=[
+                (card, results, error) for card, results, error in found if results.total or error
+            ],
             most=most,
             more=min(most + _HITS, limits.UI_LISTED),
         )
 
     def open(self, request: Request, root: Path) -> Response:
+        """What follows `path` in the query is the page's own, such as the words to mark."""
         path = request.args.get("path") or self._cards.of(root).entry.home or "_mirror/report.html"
-        return redirect(self._viewer.address(root, path), 303)
+        query = request.query_string.decode(errors="replace").partition("&")[2]
+        return redirect(self._viewer.address(root, path) + f"?{query}" * bool(query), 303)
 
     def download(self, request: Request, root: Path) -> Response:
         task = self._cards.of(root).task
@@ -114,12 +118,12 @@ class Pages:
     def script(self, request: Request) -> Response:
         return Response(assets.read("ui/ui.js"), mimetype="text/javascript")
 
-    def _hits(self, card: Card, query: str, most: int) -> tuple[list[Hit], str]:
+    def _hits(self, card: Card, query: str, most: int) -> tuple[Results, str]:
         try:
             with self._searching, Snapshot.read(card.root) as copy:
-                return search(copy, query, most), ""
+                return find(copy, query, most), ""
         except MirrorError as error:
-            return [], str(error)
+            return Results(0, []), str(error)
 
 
 def render(request: Request, name: str, error: str = "", /, **values: object) -> Response:

@@ -104,7 +104,7 @@ def _describe(copy: Snapshot) -> Entry:
         at=facts.last_run.at or (copy.root / journal.FILE).stat().st_mtime,
         pages=sum(bar.files for bar in subject.types if bar.label == sizes.PAGES),
         files=sum(bar.files for bar in subject.types),
-        size=sum(file.lstat().st_size for file in copy.root.rglob("*") if file.is_file()),
+        size=sum(sizes.usage(copy, sum(bar.sizes.total() for bar in subject.types))),
         is_readable=True,
         is_update=facts.round > 1,
         is_finished=facts.state is Round.COMPLETE,

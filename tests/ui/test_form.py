@@ -19,7 +19,7 @@ def test_the_command_shown_gives_the_same_options(shelf):
     texts |= {"remove": "#a, .b\r\n\r\n.c", "wait": "2m", "quota": "1k", "scripts": "drop"}
     order = form.new(shelf, texts)
     *flags, start = shlex.split(order.command)[1:]
-    typed = Options.build(given_options(build_parser().parse(flags)))
+    typed = Options.build(given_options(build_parser().parse(flags)) | {"explore": "auto"})
     assert start == "a.test"
     assert typed == Options.build({**order.site.options, "directory": ".", "host_directory": True})
     assert (typed.page, typed.robots, typed.wait, typed.quota) == (True, False, 120, 1024)
@@ -49,6 +49,15 @@ def test_a_form_can_undo_what_a_copy_remembers(serve, crawl, shelf):
     assert order.site.options["reject"] == () and "level" not in order.site.options
 
 
+def test_a_browser_is_used_as_the_command_uses_it(serve, crawl, shelf):
+    assert form.new(shelf, {"address": "a.test"}).site.options["explore"] == "auto"
+    order = form.new(shelf, {"address": "a.test", "explore": "on"})
+    assert (order.command, order.site.options["explore"]) == ("mirror --no-explore a.test", False)
+    root = crawl(serve({"/": page()}), explore="auto").folder
+    assert "explore" not in form.update(root, {"explore": "on"}).site.options
+    assert form.update(root, {"level": ""}).site.options["explore"] is False
+
+
 def test_every_option_has_a_field_or_is_decided():
-    fields = {field.name for group in form.groups(form.NEW, {}).values() for field in group}
+    fields = {field.name for group in form.groups_for_new({}).values() for field in group}
     assert SPECS.keys() - fields == {"directory", "host_directory", "verbose", "no_parent", "page"}

@@ -63,7 +63,9 @@ def test_the_whole_round(serve, program, shelf, tab):
     tab.get_by_label("Search all copies").fill("limpet")
     tab.keyboard.press("Enter")
     expect(tab.locator("mark")).to_have_text("limpet")
-    expect(opened(tab, "Tides").locator("p")).to_contain_text("high water")
+    found = opened(tab, "Tides")
+    expect(found.locator("p")).to_contain_text("high water")
+    assert "=limpet" in found.evaluate("performance.getEntriesByType('navigation')[0].name")
 
     site.routes["/tides"] = site.routes["/tides"].replace("high", "low")
     tab.goto(address)
