@@ -334,6 +334,7 @@ class Crawler:
         run.rounds.end(is_complete)
         if run.store.paths and not run.options.dry_run:
             extras.refresh(run.store, run.options)
+            self._tick()
 
     @contextlib.contextmanager
     def _open(self, is_stepped: bool) -> Iterator[Parts]:

@@ -3,17 +3,25 @@
 import contextlib
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from mirror.errors import DISK_FULL, DiskError
 from mirror.store import migrations
+from mirror.store.patience import Patience
 from mirror.urls.naming import STATE
 
 FILE = f"{STATE}/journal.sqlite"
+_LOGS = ("-wal", "-journal")
+# A write-ahead log needs a file of shared memory, which some disks cannot map or lock.
+_NO_SHARED_MEMORY = ("SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMMAP", "SQLITE_IOERR_SHMLOCK")
+_NO_RECOVERY = (*_NO_SHARED_MEMORY, "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
 @contextlib.contextmanager
@@ -47,7 +55,13 @@ class Journal:
     @contextlib.contextmanager
     def reading(self, setup: Iterable[str] = ()) -> Iterator[None]:
         """`setup` may make temporary tables."""
-        with self._connected():
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(self._connected(self._root / FILE))
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith(_NO_RECOVERY):
+                    raise
+                stack.enter_context(self._connected_without_writing())
             migrations.simulate(self._db)
             for sql in setup:
                 self._db.execute(sql)
@@ -59,7 +73,10 @@ class Journal:
         """Drops what was not committed. At rest the journal is one file, readable from a DVD."""
         if not (self._root / FILE).exists():
             self._create()
-        with self._connected():
+        self._db = _connect(self._root / FILE)
+        try:
+            self._leave_unusable_log()
+            self._check_version()
             try:
                 yield
             finally:
@@ -67,6 +84,8 @@ class Journal:
                     self._db.rollback()
                     self._db.execute("PRAGMA busy_timeout = 0")
                     self._db.execute("PRAGMA journal_mode = DELETE")
+        finally:
+            self._db.close()
 
     def check(self) -> None:
         if self.value("PRAGMA quick_check(1)") != "ok":
@@ -75,6 +94,7 @@ class Journal:
     def prepare(self) -> None:
         """Get ready for many commits. This changes the file, so it follows every check."""
         self._db.execute("PRAGMA journal_mode = WAL")
+        self._leave_unusable_log()
         self._db.execute("PRAGMA synchronous = FULL")
 
     def migrate(self) -> None:
@@ -101,15 +121,45 @@ class Journal:
         with contextlib.closing(sqlite3.connect(draft)) as db:
             db.execute("PRAGMA journal_mode = OFF")
             migrations.migrate(db)
-        os.replace(draft, file)
+        Patience()(os.replace, draft, file)
+
+    def _leave_unusable_log(self) -> None:
+        """Go back to a rollback journal, which is slower, if the disk cannot hold a WAL."""
+        try:
+            self.value("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname not in _NO_SHARED_MEMORY:
+                raise
+            self._db.close()
+            file = self._root / FILE
+            with contextlib.closing(_connect(file)) as alone:
+                alone.execute("PRAGMA locking_mode = EXCLUSIVE")  # So that it shares no memory.
+                alone.execute("PRAGMA journal_mode = DELETE")
+            Path(f"{file}-shm").unlink(missing_ok=True)
+            self._db = _connect(file)
 
     @contextlib.contextmanager
-    def _connected(self) -> Iterator[None]:
-        # Even a reader opens for writing when it may, so that SQLite can finish a cut commit.
-        uri = f"{(self._root / FILE).absolute().as_uri()}?mode=rw"
-        self._db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
+    def _connected(self, file: Path, mode: str = "mode=rw") -> Iterator[None]:
+        self._db = _connect(file, mode)
         with contextlib.closing(self._db):
             self._check_version()
+            yield
+
+    @contextlib.contextmanager
+    def _connected_without_writing(self) -> Iterator[None]:
+        """What a killed run left in a log must be played back, so that is done to a duplicate."""
+        file = self._root / FILE
+        with contextlib.ExitStack() as stack:
+            if logs := [log for end in _LOGS if (log := Path(f"{file}{end}")).exists()]:
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mirror-")))
+                try:
+                    for each in (file, *logs):
+                        shutil.copyfile(each, folder / each.name)
+                except OSError as error:
+                    raise DiskError(f"Cannot use the journal in {self._root}: {error}.") from None
+                stack.enter_context(self._connected(folder / file.name))
+            else:
+                stack.enter_context(self._connected(file, "immutable=1"))
             yield
 
     def _check_version(self) -> None:
@@ -121,6 +171,13 @@ class Journal:
             )
         if version < 1:
             raise damaged(self._root, "it is empty")
+
+
+def _connect(file: Path, mode: str = "mode=rw") -> sqlite3.Connection:
+    """Even a reader opens for writing when it may, so that SQLite can finish a cut commit."""
+    # Not `as_uri`, which gives a network share's server as a host, and SQLite accepts none.
+    uri = f"file:{quote(os.fsencode(file.absolute()), safe='')}?{mode}"
+    return sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
 
 
 def loads(text: str | bytes) -> Any:

@@ -19,7 +19,7 @@ from mirror.model import Capture, Extent, Links
 from mirror.store import facts, journal
 from mirror.store.journal import Journal
 from mirror.store.names import Names
-from mirror.store.snapshot import Redirect, Snapshot
+from mirror.store.snapshot import Redirect, Snapshot, is_copy
 from mirror.store.tree import Unwritten, digest_of
 from mirror.urls.naming import STATE, Layout
 
@@ -48,19 +48,20 @@ class Store(Snapshot):
             made = [folder for folder in (root, *root.parents) if not os.path.lexists(folder)]
             if (root / STATE).is_symlink():
                 raise DiskError(f"{root / STATE} is a symbolic link. Move it away and run again.")
+            is_new = not (root / STATE).exists()
             (root / STATE).mkdir(parents=True, exist_ok=True)
             opening = previous._reopened() if previous else cls._opened(root)  # noqa: SLF001
-            with (
-                contextlib.ExitStack() as unlocked,  # Windows cannot remove an open file.
-                _locked(root),
-                journal.translated(root),
-                opening as store,
-            ):
-                unlocked.callback(store._remove_if_empty, made)  # noqa: SLF001
-                store.remember(running=True)
-                yield store
-                store.remember(running=False)
-                store.commit()
+            # Windows cannot remove an open file, so that waits for the lock and the journal.
+            with contextlib.ExitStack() as unlocked, _locked(root), journal.translated(root):
+                if is_new and not is_copy(root):
+                    unlocked.callback(_remove_state, root, made)  # In case opening fails.
+                with opening as store:
+                    unlocked.pop_all()
+                    unlocked.callback(store._remove_if_empty, made)  # noqa: SLF001
+                    store.remember(running=True)
+                    yield store
+                    store.remember(running=False)
+                    store.commit()
         except OSError as error:
             raise disk_error(error, root) from None
 
@@ -98,10 +99,11 @@ class Store(Snapshot):
                 self.tree.remove(self._removing.pop())
             self.remember(removing=[])
             self._journal.commit()
-        self._note_unwritten(self.tree.place())
+        self._place()
 
     def take_unwritten(self) -> list[Unwritten]:
         """The files that could not be given their names since this was last asked."""
+        self._note_unwritten()
         unwritten, self._unwritten = self._unwritten, []
         return unwritten
 
@@ -221,7 +223,8 @@ class Store(Snapshot):
 
     def clear_partials(self) -> None:
         for name in os.listdir(self.partial_folder):
-            (self.partial_folder / name).unlink(missing_ok=True)
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                (self.partial_folder / name).unlink()
 
     @classmethod
     @contextlib.contextmanager
@@ -252,7 +255,9 @@ class Store(Snapshot):
             self.old_files.keep_version(old.path, found)
         elif found not in ("", old.file_digest, successor):
             is_twins = self._names.is_shared(old.path) and self.captures.has_file(old.path, found)
-            if not (is_twins or self.tree.is_front_page(old.path)):
+            # It is the version before, if its successor could not be written.
+            is_earlier = not old.file_digest and self.old_files.find(found)
+            if not (is_twins or is_earlier or self.tree.is_front_page(old.path)):
                 self._set_aside[old.path] = self.old_files.set_aside(old.path, found)
 
     def _restaged(self, capture: Capture) -> Capture:
@@ -269,19 +274,21 @@ class Store(Snapshot):
         if old.path and self._names.release(old.path):
             self._removing.append(old.path)
 
-    def _note_unwritten(self, unwritten: list[Unwritten]) -> None:
+    def _place(self) -> None:
+        self.tree.place()
+        if self._note_unwritten():
+            self._journal.commit()
+
+    def _note_unwritten(self) -> bool:
+        unwritten = self.tree.take_unwritten()
         for each in unwritten:  # So that the next run tries again.
             self.captures.change(each.url, file_digest="", conversion="")
-        if unwritten:
-            self._unwritten += unwritten
-            self._journal.commit()
+        self._unwritten += unwritten
+        return bool(unwritten)
 
     def _remove_if_empty(self, made: list[Path]) -> None:
         if not self.paths and not os.listdir(self.partial_folder):
-            shutil.rmtree(self.root / STATE, ignore_errors=True)
-            with contextlib.suppress(OSError):
-                for folder in made:
-                    folder.rmdir()
+            _remove_state(self.root, made)
 
     def _recover(self) -> None:
         """After a crash or a power cut: place what was staged, and distrust what was not synced."""
@@ -301,9 +308,17 @@ class Store(Snapshot):
             elif digest_of(self.root / capture.path) != capture.file_digest:
                 self.captures.change(capture.url, file_digest="", conversion="")
         for staged in leftovers:
-            os.unlink(staged)
-        self._note_unwritten(self.tree.place())
+            with contextlib.suppress(PermissionError):
+                os.unlink(staged)
+        self._place()
         self.remember(writer=os.urandom(8).hex())
+
+
+def _remove_state(root: Path, made: list[Path]) -> None:
+    shutil.rmtree(root / STATE, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        for folder in made:
+            folder.rmdir()
 
 
 def is_locked(root: Path) -> bool:

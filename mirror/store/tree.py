@@ -6,9 +6,11 @@ import hashlib
 import os
 import shutil
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mirror.store.patience import Patience
 from mirror.store.spool import key
 from mirror.urls.naming import ADDED, STATE
 
@@ -41,6 +43,8 @@ class Tree:
         self._staging = os.path.join(root, STATE, "staged", "")
         self._real_folders = {""}
         self._waiting: dict[str, str] = {}  # The path for each URL whose file is staged.
+        self._unwritten: list[Unwritten] = []
+        self._patiently = Patience()
 
     def prepare(self) -> None:
         self._make_folders(f"{STATE}/staged")
@@ -70,8 +74,9 @@ class Tree:
         """Whether a path holds our own `index.html`, which gives way to the site's."""
         if path != FRONT_PAGE or not self.size(path):
             return False
-        with open(self._prefix + path, "rb") as file:
+        with contextlib.suppress(PermissionError), open(self._prefix + path, "rb") as file:
             return file.read(len(FRONT_PAGE_MARK)) == FRONT_PAGE_MARK
+        return False
 
     def put_front_page(self, content: bytes) -> None:
         self._write_own(FRONT_PAGE, content)
@@ -92,20 +97,23 @@ class Tree:
         self, url: str, path: str, content: bytes | Path, mtime: float | None, sync: bool = False
     ) -> None:
         """`sync` is for a file that replaces the only good copy."""
-        staged = self.staged(url)
-        if isinstance(content, Path):
-            os.replace(content, staged)
-            Path(f"{content}.tmp").unlink(missing_ok=True)
-        else:
-            with open(staged, "wb") as file:
-                file.write(content)
-        if sync:
-            with open(staged, "ab") as file:
-                os.fsync(file.fileno())
-        if mtime is not None:
-            with contextlib.suppress(OSError, OverflowError):
-                os.utime(staged, (mtime, mtime))
-        self._waiting[url] = path
+        self._waiting.pop(url, None)
+        with self._at_the_cost_of(url, path):
+            staged = self.staged(url)
+            if isinstance(content, Path):
+                self._patiently(os.replace, content, staged)
+                with contextlib.suppress(OSError):
+                    os.unlink(f"{content}.tmp")
+            else:
+                with self._patiently(lambda: open(staged, "wb")) as file:
+                    file.write(content)
+            if sync:
+                with self._patiently(lambda: open(staged, "ab")) as file:
+                    os.fsync(file.fileno())
+            if mtime is not None:
+                with contextlib.suppress(OSError, OverflowError):
+                    os.utime(staged, (mtime, mtime))
+            self._waiting[url] = path
 
     def adopt(self, url: str, path: str) -> None:
         """Take up a file that a killed run had staged."""
@@ -115,8 +123,9 @@ class Tree:
         """Take a file out of the tree, to put it back under a new name with the next `place`."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             self._check_folders(old)
-            os.replace(self._prefix + old, self.staged(url))
-            self._waiting[url] = new
+            with self._at_the_cost_of(url, new):
+                self._patiently(os.replace, self._prefix + old, self.staged(url))
+                self._waiting[url] = new
             self._remove_empty_folders(old)
 
     def copy(self, url: str, old: str, new: str) -> None:
@@ -124,26 +133,26 @@ class Tree:
             shutil.copy2(self._prefix + old, self.staged(url))
             self._waiting[url] = new
 
-    def place(self) -> list[Unwritten]:
+    def place(self) -> None:
         """Give staged files their names. Call it only once the journal has committed them."""
-        unwritten = []
         for url, path in list(self._waiting.items()):
             try:
                 self._put(self.staged(url), path)
             except OSError as error:
                 if error.errno in _WHOLE_DISK:
                     raise
-                where = error.filename2 or error.filename
-                unwritten.append(Unwritten(url, path, f"cannot write {where}: {error.strerror}"))
-                Path(self.staged(url)).unlink(missing_ok=True)
+                self._give_up(url, path, error)
             del self._waiting[url]
+
+    def take_unwritten(self) -> list[Unwritten]:
+        unwritten, self._unwritten = self._unwritten, []
         return unwritten
 
     def remove(self, path: str) -> None:
         """What cannot be removed stays, as a file of the user's would."""
         with contextlib.suppress(OSError):
             self._check_folders(path)
-            os.unlink(self._prefix + path)
+            self._patiently(os.unlink, self._prefix + path)
             self._remove_empty_folders(path)
 
     def add(self, name: str, content: bytes) -> Path:
@@ -152,10 +161,29 @@ class Tree:
 
     def _write_own(self, path: str, content: bytes) -> Path:
         file = self.root / path
-        if self.size(path) != len(content) or file.read_bytes() != content:
-            Path(staged := self.staged(path)).write_bytes(content)
-            self._put(staged, path)
+        with self._at_the_cost_of(path, path):
+            if self.size(path) != len(content) or self._patiently(file.read_bytes) != content:
+                self._patiently(Path(self.staged(path)).write_bytes, content)
+                self._put(self.staged(path), path)
         return file
+
+    @contextlib.contextmanager
+    def _at_the_cost_of(self, url: str, path: str) -> Iterator[None]:
+        """A file that stays held by another program is given up, and `take_unwritten` names it."""
+        try:
+            yield
+        except PermissionError as error:
+            self._give_up(url, path, error)
+
+    def _give_up(self, url: str, path: str, error: OSError) -> None:
+        reason = f"cannot write {self.root / path}: {error.strerror}"
+        if isinstance(error, PermissionError):
+            reason = reason.rstrip(".") + " (is it open in another program?)"
+        elif isinstance(error, NotADirectoryError):
+            reason = f"cannot write {error.filename2 or error.filename}: {error.strerror}"
+        self._unwritten.append(Unwritten(url, path, reason))
+        with contextlib.suppress(OSError):
+            os.unlink(self.staged(url))
 
     def added(self, folder: str) -> list[str]:
         """The names of our own files in a folder of `_mirror/`."""
@@ -166,7 +194,7 @@ class Tree:
 
     def _put(self, staged: str, path: str) -> None:
         self._make_folders(path.rpartition("/")[0])
-        os.replace(staged, self._prefix + path)
+        self._patiently(os.replace, staged, self._prefix + path)
 
     def _make_folders(self, folder: str) -> None:
         if folder in self._real_folders:
