@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from mirror import Crawler
 from tests.sites.server import Site
+from tests.sites.system import IS_WINE, NO_BROWSER
 
 PROJECT = Path(__file__).parent.parent
 
@@ -87,6 +88,8 @@ def command(tmp_path):
 
 @pytest.fixture(scope="session")
 def chromium():
+    if IS_WINE:
+        pytest.skip(NO_BROWSER)
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

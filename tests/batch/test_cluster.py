@@ -15,6 +15,7 @@ from mirror.version import VERSION
 from tests.sites.copies import tree
 from tests.sites.server import page
 from tests.sites.stalling import EARLY, FILES, stalling_site, wait_for_the_gate, wait_until
+from tests.sites.system import needs_posix
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -88,6 +89,7 @@ def test_a_worker_killed_mid_site_loses_nothing(dask, serve, crawl, listing, sta
     assert "hunter2" not in repr(tasks) + dask.log.read_text() + output
 
 
+@needs_posix
 def test_ctrl_c_and_a_lost_scheduler(dask, serve, listing, start_batch, tmp_path):
     sites = stalling_site(serve), stalling_site(serve)
     words = listing(*sites), "--cluster", dask.address, "-T", "0"

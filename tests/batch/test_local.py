@@ -1,7 +1,6 @@
 import base64
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 from tests.sites.copies import tree
 from tests.sites.server import Reply, page
 from tests.sites.stalling import EARLY, FILES, stalling_site, wait_for_the_gate, wait_until
+from tests.sites.system import needs_posix
 
 
 def results(output):
@@ -113,6 +113,7 @@ def test_a_process_that_dies_costs_only_its_site(serve, command, listing, start_
     assert [victim.asked.count(path) for path in EARLY] == [1] * len(EARLY)
 
 
+@needs_posix
 def test_ctrl_c_winds_down_and_starts_nothing_more(serve, listing, start_batch, tmp_path):
     running, waiting = stalling_site(serve), serve({"/": page()})
     batch = start_batch(listing(running, waiting), "--parallel", "1")
@@ -134,9 +135,10 @@ def test_no_crawl_outlives_a_killed_command(serve, listing, start_batch, tmp_pat
     assert batch.communicate(timeout=60) == ("", "")
 
 
+@needs_posix
 def test_a_terminal_shows_each_running_site(serve, listing, tmp_path):
     site = stalling_site(serve)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     argv = [sys.executable, "-m", "mirror", "batch", listing(site)]
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "1", "COLUMNS": "100"}
     screen = bytearray()

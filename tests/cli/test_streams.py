@@ -12,12 +12,12 @@ from mirror.errors import Exit
 from tests.sites.copies import tree
 from tests.sites.server import page
 from tests.sites.stalling import FILES, stalling_site, wait_for_the_gate
+from tests.sites.system import needs_posix
 
 MIRROR = [sys.executable, "-m", "mirror"]
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and signals")
 
 
-@posix_only
+@needs_posix
 @pytest.mark.parametrize(
     ("redirection", "code", "error"),
     [
@@ -36,7 +36,7 @@ def test_lost_output_does_not_cost_the_copy(serve, tmp_path, redirection, code, 
     assert tree(tmp_path / site.folder_name)["a.txt"] == b"exact"
 
 
-@posix_only
+@needs_posix
 @pytest.mark.parametrize("ignored", [False, True])
 def test_a_hangup_winds_down_unless_under_nohup(serve, tmp_path, ignored):
     site = stalling_site(serve)

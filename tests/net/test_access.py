@@ -95,7 +95,7 @@ def authority(tmp_path):
     issuer = trustme.CA()
     issuer.cert_pem.write_to_path(tmp_path / "ca.pem")
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    issuer.issue_cert("127.0.0.1").configure_cert(context)
+    issuer.issue_cert("127.0.0.1", common_name="127.0.0.1").configure_cert(context)
     return issuer, context
 
 

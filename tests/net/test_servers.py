@@ -17,6 +17,7 @@ from tests.sites.faults import raw
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import Reply, page, png, redirect
 
+HOST = "127.0.0.1"  # Wine looks for an address only in a certificate's common name.
 CLOSE = {"Connection": "close"}
 
 
@@ -25,7 +26,8 @@ def secure(tmp_path):
     """A server's context, and the options that trust it."""
     authority = trustme.CA(key_type=trustme.KeyType.RSA)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(context)
+    issued = authority.issue_cert(HOST, common_name=HOST, key_type=trustme.KeyType.RSA)
+    issued.configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     return context, {"ca_certificate": tmp_path / "ca.pem"}
 

@@ -1,0 +1,13 @@
+"""What the system that runs the tests lacks."""
+
+import ctypes
+import os
+import sys
+
+import pytest
+
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+NO_BROWSER = "Playwright's Node.js does not start under Wine"
+
+needs_browser = pytest.mark.skipif(IS_WINE, reason=NO_BROWSER)
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, links or terminals")
