@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mirror.export.formats import run
+from mirror.export.markdown.order import in_order
 from mirror.export.markdown.page import Site, convert
 from mirror.links.document import Document
 from mirror.urls.media import Kind
@@ -111,3 +112,13 @@ def test_it_names_pages_that_only_scripts_fill(serve, crawl, tmp_path):
     site = serve({"/": page(head='<script>document.write("Filled" + " in")</script>')})
     notes = run(crawl(site).folder, tmp_path / "text", format="markdown").notes
     assert "--render" in notes[0]
+
+
+def test_the_reading_order():
+    links = {"home": ["index", "b", "a"], "index": ["c", "word"], "b": ["b1"]}
+    pages = ["home", "index", "word", "a", "b", "b1", "c", "lost"]
+    by_links = in_order(["home"], lambda page: links.get(page, []), {}, pages)
+    assert by_links == ["home", "index", "c", "word", "b", "b1", "a", "lost"]
+    chain = {"a": "b", "b": "b1", "b1": "c", "home": ""}
+    by_next = in_order(["home"], lambda page: links.get(page, []), chain, pages)
+    assert by_next == ["home", "a", "b", "b1", "c", "index", "word", "lost"]

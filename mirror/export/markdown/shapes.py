@@ -84,7 +84,7 @@ def _table(table: Element) -> None:
         table.insert_before(caption.extract())
     found = table.select(":scope > * > tr")
     rows = [row.select(":scope > :is(td, th)") for row in found]
-    is_plain = table.select_one(f"pre, table, {HEADINGS}") is None
+    is_plain = len(rows) > 1 and table.select_one(f"pre, table, {HEADINGS}") is None
     if is_plain and (grid := _grid(rows)) and len(grid[0]) > 1:
         for row, line in zip(found, grid, strict=True):
             filled = [cell.extract() if cell is not None else Element("td") for cell in line]
