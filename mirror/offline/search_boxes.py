@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 
 
 def boxes(page: Page) -> list[Box]:
-    return sorted({box for form in page.all("form") if (box := _box(page, form))})
+    return sorted({box for form in page.all("form") if (box := box_of(page, form))})
 
 
 def mark(page: Page | None) -> str:
@@ -49,14 +49,14 @@ def judge(copy: Snapshot) -> Verdict:
         document = capture and copy.document(capture)
         for box in boxes(document.page) if document and document.page else ():
             target = copy.capture_at(box.target) if box.target else capture
-            if not (target and _works_offline(copy, box, target)):
+            if not (target and works_offline(copy, box, target)):
                 fields.add(box.field)
             elif box.target:
                 spared.add(naming.relative("", target.path))
     return Verdict(sorted(fields), sorted(spared))
 
 
-def _box(page: Page, form: Element) -> Box | None:
+def box_of(page: Page, form: Element) -> Box | None:
     inputs = [((each.attr("type") or "").lower(), each) for each in form.select("input[name]")]
     texts = [(kind, each.attr("name") or "") for kind, each in inputs if kind in _TEXT_TYPES]
     if not texts or form.select("textarea, input:is([type=password i], [type=email i])"):
@@ -74,7 +74,7 @@ def _box(page: Page, form: Element) -> Box | None:
     return Box(names[0] if names else texts[0][1], target, posts)
 
 
-def _works_offline(copy: Snapshot, box: Box, target: Capture) -> bool:
+def works_offline(copy: Snapshot, box: Box, target: Capture) -> bool:
     """Whether the page that a box leads to has a script that reads the words from its address."""
     if box.posts or not target.path or urls.extension(target.url).lstrip(".") in _SERVER_PAGES:
         return False
