@@ -13,6 +13,7 @@ from mirror.cli import streams
 from mirror.cli.terminal import complain, hangup_signals
 from mirror.errors import Exit, MirrorError
 
+_OPEN_FILES = 1024
 # Each is a module in this package with `main(words) -> int`.
 COMMANDS = (
     "update",
@@ -42,10 +43,22 @@ def main(words: Sequence[str]) -> int:
         return Exit.INTERRUPTED
 
 
+def _allow_more_files() -> None:
+    """macOS begins with 256, which the connections and downloads of a high -j would pass."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def run() -> NoReturn:
     output = streams.install()
     for number in hangup_signals():
         signal.signal(number, signal.default_int_handler)
+    _allow_more_files()
     # A crawl makes few cycles, and looking for them while importing takes a tenth of the start.
     gc.set_threshold(50_000, 20, 100)
     code: int = Exit.OTHER

@@ -64,3 +64,11 @@ def test_a_table_lines_up_wide_letters_and_takes_no_markup(capsys):
     assert first.startswith("日本") and first.endswith("  1  [red]x")
     assert "\x1b" not in second
     assert first.index("[") + 2 == second.index("y")
+
+
+@needs_posix
+def test_the_command_raises_a_low_limit_on_open_files():
+    code = "import resource as r; from mirror.cli import main; "
+    code += "r.setrlimit(r.RLIMIT_NOFILE, (256, 900)); "
+    code += "main._allow_more_files(); print(r.getrlimit(r.RLIMIT_NOFILE))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "(900, 900)\n"
