@@ -123,10 +123,11 @@ def _has_columns(rows: list[_Row], delimiter: str, is_url: IsUrl) -> bool:
 
 
 def _is_one_url(row: _Row, delimiter: str) -> bool:
-    """As in `/0,15,00.html`, `/@51.5,0.1` and `?ids=1,2`."""
+    """As in `/0,15,00.html`, `/@51.5,0.1`, `?ids=1,2`, `/Paris,_Texas` and `/a;id=1`."""
     line = delimiter.join(row.cells)
     names_file = bool(urls.extension(line)) and media.expected(line) != media.BINARY
-    return names_file or (" " not in line and bool(re.search(r"/@|\?", row.cells[0])))
+    goes_on = re.search(r"/@|\?", row.cells[0]) or re.match(r"_|\w+=", row.cells[1])
+    return names_file or (" " not in line and bool(goes_on))
 
 
 def _url_columns(rows: list[_Row], is_url: IsUrl) -> list[int]:

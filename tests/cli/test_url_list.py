@@ -70,7 +70,9 @@ def test_tables_and_bookmarks(text):
     assert url_list.parse(text, "list") == ([A, B], [])
 
 
-@pytest.mark.parametrize("path", ["0,15,{}.html", "@51.5,0.{}", "?ids=1,{}", "a.js;v={}.js"])
+@pytest.mark.parametrize(
+    "path", ["0,15,{}.html", "@51.5,0.{}", "?ids=1,{}", "a;id={}", "Paris,_{}"]
+)
 def test_a_separator_in_every_url_makes_no_table(path):
     listed = [f"https://a.org/{path.format(number)}" for number in range(3)]
     assert url_list.parse("\n".join(listed), "list") == (listed, [])
