@@ -13,8 +13,10 @@ from mirror.model import Job, Revisit, Use
 
 # These are cut only as an endless series is, since a list may have many pages that are alike.
 _PAGING = re.compile(r"p|pg|pn|pages?|paged|page_?(no|num\w*)|start|offset|skip|\w*id", re.I)
+# A folder named by a hash, as for the files of one commit, is a parameter in the path.
+_REVISION = re.compile(r"(?<=/)[0-9a-f]{32,64}(?=/.)")
 _NUMBERED = re.compile(r"[^/]*\d[^/]*")
-_VOLATILE = re.compile(r"\b(?:\d+(?:\.\d+)? ?[mµn]s|\d+\.\d{3,}|\d+:\d\d:\d\d|[0-9a-f]{16,})\b")
+_VOLATILE = re.compile(r"\b(?:\d+(?:\.\d+)? ?[mµn]s|\d+\.\d{3,}|\d+:\d\d:\d\d|[0-9a-f]{10,})\b")
 _EARNED = 3
 _DOUBTED = 2  # The allowance where a parameter has already run out on other paths.
 _PROVEN = 60  # With this much in hand, a parameter's pages need not be read.
@@ -34,7 +36,7 @@ class Variants:
         """`read` gives a saved page's text. What is `saved` already has used its allowance."""
         self._is_known = is_known
         self._read = read
-        self._saved = {url for url in saved if "?" in url}
+        self._saved = {url for url in saved if _may_vary(url)}
         self._used = Counter(each for url in self._saved for each in _parameters(url))
         self._waiting = defaultdict[_Parameter, deque[Job]](deque)
         self._on_trial: dict[str, _Parameter] = {}
@@ -46,7 +48,7 @@ class Variants:
     def objection(self, job: Job) -> str:
         """The pattern of the variants that a job must wait among, or nothing if it may go."""
         url = job.url
-        if "?" not in url or job.hops or not _is_link(job) or hash(url) in self._queries:
+        if not _may_vary(url) or job.hops or not _is_link(job) or hash(url) in self._queries:
             return ""
         varied = [each for each in self._varied(url) if not _PAGING.fullmatch(each[1])]
         if varied:
@@ -54,7 +56,7 @@ class Variants:
             if url not in self._saved:
                 if not self._has_room(parameter):
                     self._waiting[parameter].append(job)
-                    return f"?{parameter[1]}=*"
+                    return "/HASH/" if parameter[1] == "/" else f"?{parameter[1]}=*"
                 self._used[parameter] += 1
             self._on_trial[url] = parameter
         self._remember(url)
@@ -66,12 +68,12 @@ class Variants:
             return []
         if self._used[parameter] < -_PROVEN:
             return self._release(parameter, 0)
-        base = url.partition("?")[0]
+        base = _split(url)[0]
         if base not in self._bases:
             self._bases.add(base)
             self._has_new_text(self._read(base))
         lines = self._read(url)
-        leads_on = any(_is_content(job, base) for job in leads_to)
+        leads_on = any(_is_content(job, base) for job in leads_to if job.url not in self._on_trial)
         if self._has_new_text(lines) or leads_on:
             return self._release(parameter, _EARNED)
         return self._release(parameter, sum(map(len, lines)) < _SHELL_LENGTH)
@@ -123,20 +125,26 @@ class Variants:
         return len(self._lines) > before
 
 
+def _may_vary(url: str) -> bool:
+    return "?" in url or bool(_REVISION.search(url))
+
+
 def _is_link(job: Job) -> bool:
     return bool(job.use & Use.NAVIGATION) and not job.use & Use.NEEDED
 
 
 def _is_content(job: Job, base: str) -> bool:
     is_new = bool(job.use & Use.CERTAIN) and not isinstance(job, Revisit)
-    return is_new and not job.url.startswith(f"{base}?")
+    return is_new and _split(job.url)[0] != base
 
 
 def _split(url: str) -> tuple[str, frozenset[tuple[str, str]]]:
     """A parameter that is set to nothing is as good as absent. A bare word is a nameless value."""
     base, _, query = url.partition("?")
     parts = (part.partition("=") if "=" in part else ("", "", part) for part in query.split("&"))
-    return base, frozenset((name, value) for name, _, value in parts if value)
+    pairs = [(name, value) for name, _, value in parts if value]
+    pairs += [("/", revision) for revision in _REVISION.findall(base)]
+    return _REVISION.sub("*", base), frozenset(pairs)
 
 
 def _parameters(url: str) -> list[_Parameter]:

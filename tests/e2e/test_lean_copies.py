@@ -1,5 +1,6 @@
 """Applications end, each page is saved once, and linked files come along."""
 
+import hashlib
 import itertools
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -52,6 +53,17 @@ def test_a_parameter_that_selects_content_is_never_cut(serve, crawl, body):
     site = serve(routes | {"/": page(*routes)})
     crawl(site)
     assert routes.keys() <= set(site.asked)
+
+
+def test_a_file_that_is_the_same_in_every_revision_is_taken_a_few_times(serve, crawl):
+    hashes = [hashlib.sha1(bytes([number])).hexdigest() for number in range(30)]
+    commits = {f"/commit/{h}": page(f"/src/{h}/README", text=PROSE) for h in hashes}
+    papers = {f"/paper/{h}/index.html": page(text=f"{PROSE} {n}") for n, h in enumerate(hashes)}
+    site = serve(commits | papers | {"/": page(*commits, *papers)})
+    site.fallback = page(text=PROSE)
+    crawl(site)
+    assert {*commits, *papers} <= set(site.asked)
+    assert sum(path.startswith("/src/") for path in site.asked) < 12
 
 
 def test_tracking_parameters_and_their_order_make_no_second_file(serve, crawl):
