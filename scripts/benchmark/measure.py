@@ -14,10 +14,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from benchmark.server import Traffic
 
 # A child of ours starts with our own peak memory as its peak. GNU time is too small to matter.
 TIME = shutil.which("time" if sys.platform == "linux" else "gtime")
+_SAMPLE_EVERY = 0.25
 _FINE = (0, 8)  # wget's 8 means that the site has a dead link.
 
 
@@ -47,7 +50,10 @@ def measure(command: list[str], folder: Path, traffic: Callable[[], Traffic], li
     with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile() as errors:
         timed = [TIME, "-f", "%U %S %M", "-o", usage.name, *command]
         started = time.perf_counter()
-        with _started(timed, folder, errors.fileno(), limit) as process:
+        with (
+            _started(timed, folder, errors.fileno(), limit) as process,
+            _sampled(process.pid) as totals,
+        ):
             code = process.wait()
             seconds = time.perf_counter() - started
         if seconds >= limit:
@@ -60,7 +66,8 @@ def measure(command: list[str], folder: Path, traffic: Callable[[], Traffic], li
         user, system, kilobytes = map(float, usage.read().split()[-3:])
     served = traffic()
     counts = served.requests, served.bodies, served.at_once
-    return Run(seconds, user + system, kilobytes * 1024, len(sizes), sum(sizes), *counts)
+    peak = max([kilobytes * 1024, *totals])
+    return Run(seconds, user + system, peak, len(sizes), sum(sizes), *counts)
 
 
 @contextlib.contextmanager
@@ -91,6 +98,24 @@ def _started(
             timer.cancel()
             if process.returncode is None:
                 kill()
+
+
+@contextlib.contextmanager
+def _sampled(pid: int) -> Iterator[list[int]]:
+    """The resident memory of all of a process's descendants together, from time to time."""
+    totals, ended = list[int](), threading.Event()
+
+    def sample() -> None:
+        while not ended.wait(_SAMPLE_EVERY):
+            with contextlib.suppress(psutil.Error):
+                family = psutil.Process(pid).children(recursive=True)
+                totals.append(sum(each.memory_info().rss for each in family))
+
+    threading.Thread(target=sample, daemon=True).start()
+    try:
+        yield totals
+    finally:
+        ended.set()
 
 
 def _saved(folder: Path) -> list[int]:

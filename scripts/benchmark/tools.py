@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 _CRAWLERS = Path(__file__).parent.parent / "crawlers"
 _MIRROR = (sys.executable, "-P", "-m", "mirror")
-_OURS = "-q --no-render --no-external-assets -P . {url}"
+_OURS = "-q --no-external-assets -P . {url}"
+_PLAIN = f"--no-render --no-search-page {_OURS}"
 _WGETS = "--no-config -q -m -k -K -p -E -np -D 127.0.0.1 {url}"
 # HTTrack throttles itself unless told not to.
 _HTTRACK = "{url} -O . -q -Q -c{jobs} -A0 -%c0 --disable-security-limits -* +{host}/*"
@@ -50,8 +51,9 @@ def _small(name: str, title: str) -> Tool:
 
 
 TOOLS = {
-    "mirror": Tool("mirror", _MIRROR, _OURS + " -j {jobs}"),
-    "auto": Tool("mirror", _MIRROR, _OURS + " -j auto", note=", -j auto"),
+    "mirror": Tool("mirror", _MIRROR, _PLAIN + " -j {jobs}"),
+    "default": Tool("mirror", _MIRROR, _OURS + " -j {jobs}", note=", with its browser phase"),
+    "auto": Tool("mirror", _MIRROR, _PLAIN + " -j auto", note=", -j auto"),
     "wget2": Tool("wget2", ("wget2",), _WGETS + " --max-threads={jobs}"),
     # -%N0 stops it waiting for each link's type: much faster from afar, much slower nearby.
     "httrack": Tool("HTTrack", ("httrack",), _HTTRACK, when_far="-%N0"),
