@@ -8,7 +8,7 @@ from mirror.model import Attempt, Fault, State
 from mirror.report.names import visible
 from mirror.store.snapshot import Snapshot
 
-REFERRERS = 20
+REFERRERS = 10
 _FAULTS: dict[Fault | None, str] = {
     Fault.GONE: "Not on the server",
     Fault.REFUSED: "The server would not give it",

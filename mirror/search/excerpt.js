@@ -103,9 +103,9 @@ async function result(page, phrases) {
   const shown = stretches.find(({ text }, n) => n >= best && n % 2 && text) ?? stretches[best | 1];
   const [anchor, heading] = sections[best >> 1];
   const isPdf = anchor.startsWith("page=");
-  const isTop = !isPdf && !stretches[best].merit; // Only the title matched.
+  const isTop = !isPdf && (heading === title || !stretches[best].merit);
   const query = isPdf || !index.found ? "" : markingQuery(stretches, stretches[best]);
-  const section = isPdf ? anchor.replace("page=", "Page ") : isTop || heading === title ? "" : heading;
+  const section = isPdf ? anchor.replace("page=", "Page ") : isTop ? "" : heading;
   return element(
     "li",
     {},

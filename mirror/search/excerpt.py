@@ -50,8 +50,10 @@ def of(entry: Entry, phrases: Sequence[Phrase]) -> Excerpt:
         return Excerpt(snippet, anchor.replace("page=", "Page "), f"#{anchor}", "")
     if not stretches[best].merit:  # Only the title matched.
         return Excerpt(snippet, "", "", "")
-    section, found = "" if heading == entry.title else heading, _found(stretches, stretches[best])
-    return Excerpt(snippet, section, f"#{anchor}" if anchor else "", found)
+    found = _found(stretches, stretches[best])
+    if heading == entry.title:
+        return Excerpt(snippet, "", "", found)
+    return Excerpt(snippet, heading, f"#{anchor}" if anchor else "", found)
 
 
 def _stretch(text: str, phrases: Sequence[Phrase]) -> _Stretch:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from mirror.links.markup import Markup
 from mirror.search import pdf, terms, text
 from mirror.store import search_index
 from mirror.store.search_index import Index
@@ -71,7 +72,9 @@ def _pages(copy: Snapshot) -> dict[str, tuple[str, str]]:
     pages: dict[str, tuple[str, str]] = {}
     digests = set()
     types = [*media.PAGE_TYPES, *[pdf.MEDIA_TYPE] * pdf.is_installed()]
-    for url, path, digest in copy.captures.pages(types):
+    sums = copy.visits.rendered_sums()
+    for url, path, original in copy.captures.pages(types):
+        digest = original + sums.get(url, "")  # An app's routes differ only once they have run.
         has_moved = url in copy.redirects and copy.place(url).path != path
         if digest not in digests and not has_moved:
             digests.add(digest)
@@ -91,4 +94,10 @@ def _read(copy: Snapshot, url: str, removed: Sequence[str]) -> text.Source | Non
     document = copy.document(capture)
     if document is None or document.page is None:
         return None
-    return text.read(document.page.markup, capture.path, removed)
+    source = text.read(document.page.markup, capture.path, removed)
+    if (rendered := copy.rendered(capture)) is None:
+        return source
+    shown = text.read(Markup(rendered.decode("utf-8-sig")), capture.path, removed)
+    # Scripts also take text away, as when they turn sections into tabs.
+    met = {line.text for line in shown.lines}
+    return shown._replace(lines=shown.lines + [x for x in source.lines if x.text not in met])

@@ -49,6 +49,10 @@ class Visits:
         data = self._value(sql, capture.url, capture.digest)
         return zlib.decompress(data) if data else None
 
+    def rendered_sums(self) -> dict[str, str]:
+        """By URL, what changes when its rendered page does: the checksum that zlib ends with."""
+        return dict(self._run("SELECT url, hex(substr(html, -4)) FROM rendered"))
+
     def put_rendered(self, capture: Capture, html: str | None) -> None:
         self._run("DELETE FROM rendered WHERE url = ?", capture.url)
         if html is not None:

@@ -139,3 +139,14 @@ def test_only_pages_with_a_use_for_it_get_the_script(serve, crawl, tmp_path):
     for mode in ("keep", "drop"):
         summary = crawl(site, scripts=mode, search_page=True, directory=tmp_path / mode)
         assert not any(b"_mirror" in data for data in tree(summary.folder).values())
+
+
+def test_text_that_scripts_add_is_found_and_marked(serve, crawl, tab):
+    code = "fetch('d.json').then(r => r.json()).then(text => app.textContent = text)"
+    site = serve({"/": f"<div id=app></div><script>{code}</script>"})
+    for animal in ("walrus", "narwhal"):
+        site.routes["/d.json"] = f'"{"Much else. " * 30} A {animal} came by."'
+        folder = crawl(site, render=True, search_page=True).folder
+    tab.goto((folder / "_mirror/search.html").as_uri() + "?q=narwhal")
+    tab.click("#results a")
+    tab.wait_for_function(f"{MARKED}.join() == 'narwhal'")
