@@ -58,4 +58,6 @@ def _add(task: Task, store: Store, capture: Capture) -> None:
             with open(draft := store.partial_folder / capture.digest, "wb") as file:
                 shutil.copyfileobj(body, file)
             new = store.write(new, draft)
+    if rendered := task.copy.rendered(capture):
+        store.visits.put_rendered(new, rendered.decode("utf-8-sig"))
     store.put(new, task.copy.captures.links(capture.url))

@@ -9,6 +9,7 @@ from mirror.export.formats import run
 from mirror.export.markdown.order import in_order
 from mirror.export.markdown.page import Site, convert
 from mirror.links.document import Document
+from mirror.store.store import Store
 from mirror.urls.media import Kind
 from tests.sites.server import page, png, redirect
 
@@ -108,10 +109,14 @@ def test_a_manual(serve, crawl, tmp_path):
     assert "[y](y/index.md)" in full
 
 
-def test_it_names_pages_that_only_scripts_fill(serve, crawl, tmp_path):
+def test_pages_that_only_scripts_fill(serve, crawl, tmp_path):
     site = serve({"/": page(head='<script>document.write("Filled" + " in")</script>')})
-    notes = run(crawl(site).folder, tmp_path / "text", format="markdown").notes
+    notes = run(folder := crawl(site).folder, tmp_path / "text", format="markdown").notes
     assert "--render" in notes[0]
+    with Store.open(folder) as store:
+        store.visits.put_rendered(store.captures.get(site.url), "<body><p>Filled in, café</p>")
+    out, notes = run(folder, tmp_path / "text", format="markdown")
+    assert ((out / "index.md").read_text("utf-8")[-16:], notes) == ("Filled in, café\n", [])
 
 
 def test_the_reading_order():

@@ -127,6 +127,16 @@ def test_pages_stand_in_for_the_rules_on_a_plain_host(published, tab):
     assert all(url.startswith(f"{origin}{prefix}/") for url in tab.online if "favicon" not in url)
 
 
+def test_the_search_box_leads_to_our_search_page(published, tab):
+    root, prefix, _ = published
+    with hosts.plain(root) as origin:
+        tab.goto(f"{origin}{prefix}/")
+        tab.get_by_role("textbox").fill("install")
+        tab.get_by_role("button").click()
+        tab.locator("#results a").first.click()
+        tab.get_by_text("is install.").wait_for()
+
+
 def test_nothing_names_the_old_host(copy, published):
     _, prefix, (folder, _) = published
     texts = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
@@ -142,6 +152,14 @@ def test_nothing_names_the_old_host(copy, published):
         assert f"<loc>{new}/2024/01/post/</loc>" in (folder / "sitemap.xml").read_text()
 
 
+def test_an_app_answers_for_its_own_routes(serve, crawl, tmp_path):
+    site = serve({"/": '<div id="app"></div><script src="app.js"></script>', "/app.js": "go()"})
+    folder = run(crawl(site).folder, tmp_path / "site", format="site").path
+    assert (
+        folder / "404.html"
+    ).read_text() == '<div id="app"></div><script src="/app.js"></script>'
+
+
 def test_redirects_file(published):
     _, prefix, (folder, _) = published
     lines = (folder / "_redirects").read_text().splitlines()
@@ -152,7 +170,7 @@ def test_redirects_file(published):
 
 def test_it_says_what_cannot_work(published):
     notes = "\n".join(published[2].notes)
-    assert re.search(r"Forms that post cannot work.*\n  /comment\.php", notes)
+    assert re.search(r"Forms cannot work.*\n  /comment\.php", notes)
     assert re.search(r"that the copy lacks:\n(  .*\n)*  /dead", notes)
 
 

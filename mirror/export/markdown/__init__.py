@@ -80,7 +80,9 @@ def _survey(task: Task, files: Files) -> tuple[dict[str, str], set[str]]:
 
 
 def _html(task: Task, capture: Capture) -> tuple[bytes | None, str]:
-    return task.read(capture), capture.charset
+    """With its encoding. A page that scripts filled is read as a browser showed it."""
+    rendered = task.copy.rendered(capture)
+    return (rendered, "utf-8") if rendered else (task.read(capture), capture.charset)
 
 
 def _page(task: Task, capture: Capture) -> Page | None:
@@ -88,7 +90,7 @@ def _page(task: Task, capture: Capture) -> Page | None:
     return None if data is None else Document(data, capture.address, capture.kind, charset).page
 
 
-def _repeated(task: Task, pages: dict[str, str]) -> set[search_text.Line]:
+def _repeated(task: Task, pages: dict[str, str]) -> set[tuple[str, str]]:
     copy = task.copy
     sample = map(copy.captures.get, list(pages.values())[:: len(pages) // _SAMPLE + 1])
     found = filter(None, (_page(task, capture) for capture in sample if capture))

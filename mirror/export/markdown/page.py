@@ -36,7 +36,7 @@ class Site(NamedTuple):
     """What converting a page needs to know of the others."""
 
     removed: Sequence[str]  # The selectors of `--remove`.
-    repeated: set[search_text.Line]
+    repeated: set[tuple[str, str]]
     fragments: Container[str]  # Those that any page names in a link to another.
     link: Callable[[str, str], str]  # From a URL and its fragment to the reference to write.
     image: Callable[[str], str]

@@ -9,11 +9,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from mirror import assets, limits, urls
+from mirror.browser.traits import is_empty_shell
 from mirror.export.site import rules
 from mirror.export.site.base import Base
 from mirror.export.site.layout import INDEX, Layout, Location
 from mirror.export.site.losses import Losses
-from mirror.export.site.rewrite import SEARCH, Rewriter, forwarding_script, is_text
+from mirror.export.site.rewrite import FIND, Rewriter, forwarding_script, is_text
 from mirror.export.task import Task, create
 from mirror.links.html import rels
 from mirror.model import Capture, Use
@@ -53,6 +54,7 @@ def write(task: Task, draft: Path) -> None:
 
     task.stage("Indexing")
     _write_search(copy, layout, base, add)
+    _write_defaults(task, rewriter, add)
     _write_forwarding(layout, base, urls.hostname(copy.origin), add)
     _write_rules(task, layout, base, add)
     if base.origin:
@@ -100,12 +102,23 @@ def _write_search(copy: Snapshot, layout: Layout, base: Base, add: Adder) -> Non
 
     site = urls.authority(base.origin) + base.prefix if base.origin else "this site"
     search_page.export(copy, lambda name, data: add(f"{ADDED}/{name}", data), link, site)
-    home = link(copy.home)[0]
-    if not layout.has(rules.NOT_FOUND):
-        values = {"home": home, "search": base.local(SEARCH)}
-        add(rules.NOT_FOUND, assets.encoded("export/site/templates/404.html", **values))
-    if not layout.has(INDEX) and copy.home:  # The copy is of one part of a site.
-        add(INDEX, _stub(base, addresses[copy.home], ""))
+    add(FIND[1:], assets.encoded("export/site/templates/find.html"))
+
+
+def _write_defaults(task: Task, rewriter: Rewriter, add: Adder) -> None:
+    """The page for a missing address, and one for the root if the copy is of a part of the site."""
+    copy, layout, base = task.copy, rewriter.layout, rewriter.base
+    home = next(filter(None, map(copy.capture_at, copy.facts.latest_starts)), None)
+    address = home and layout.address(home.url)
+    if address and not layout.has(INDEX):
+        add(INDEX, _stub(base, address, ""))
+    if layout.has(rules.NOT_FOUND):
+        return
+    if home and address and (data := task.read(home)) and is_empty_shell(copy.document(home)):
+        add(rules.NOT_FOUND, rewriter.as_fallback(home, data))  # The app knows its own routes.
+    else:
+        links = {"home": base.local(address or "/"), "search": base.local(f"/{ADDED}/search.html")}
+        add(rules.NOT_FOUND, assets.encoded("export/site/templates/404.html", **links))
 
 
 def _write_forwarding(layout: Layout, base: Base, old_host: str, add: Adder) -> None:

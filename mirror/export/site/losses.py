@@ -17,7 +17,7 @@ class Losses:
         self._queries: dict[str, str] = {}
         self._hosts: dict[str, str] = {}
 
-    def posting(self, action: str, page: str) -> None:
+    def form(self, action: str, page: str) -> None:
         self._forms.setdefault(urls.path(action), page)
 
     def unsaved(self, url: str, use: int, page: str, has_path: bool) -> None:
@@ -32,7 +32,7 @@ class Losses:
 
     def lines(self) -> Iterator[str]:
         for found, noun, plural, problem in (
-            (self._forms, "address", "addresses", "Forms that post cannot work. They post to {}:"),
+            (self._forms, "address", "addresses", "Forms cannot work. They are sent to {}:"),
             (self._links, "address", "addresses", "Pages refer to {} that the copy lacks:"),
             (self._queries, "link", "", "The query is ignored in {}, as the copy lacks its page:"),
             (self._hosts, "other host", "", "Pages still load files from {}:"),

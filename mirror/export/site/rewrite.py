@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from mirror import urls
 from mirror.export.site.base import Base, Rebaser
@@ -13,12 +14,14 @@ from mirror.links.markup import Element
 from mirror.links.text import Edit, Text, splice
 from mirror.model import Capture, Use
 from mirror.offline import page as pages
+from mirror.offline import search_boxes
+from mirror.offline.search_boxes import Box
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
 from mirror.urls.naming import ADDED, short_hash
 
-SEARCH = f"/{ADDED}/search.html"
+FIND = f"/{ADDED}/find.html"
 _HERE = "exported.invalid"  # What a relative reference resolves to, which tells it apart.
 _WALKED = media.REWRITTEN - {Kind.SCRIPT}
 _SHARED = "meta[property^='og:'], meta[name^='twitter:'], meta[property^='twitter:']"
@@ -43,6 +46,7 @@ class Rewriter:
         self.losses = losses
         self.rebaser = Rebaser(copy.origin, base)
         self.removed = copy.options.remove
+        self._boxes: dict[Box, bool] = {}
         paths = {urls.path(url) for url in copy.paths if layout.is_own(url) and layout.address(url)}
         # A bundler names the folder of its files once, and adds their names to that.
         self._paths = paths | {path[: path.find("/", 1) + 1] for path in paths}
@@ -56,21 +60,36 @@ class Rewriter:
             edits += self.script_paths(text.value, (0, len(text.value)))
         return text.edited(edits)
 
+    def as_fallback(self, capture: Capture, data: bytes) -> bytes:
+        """A page that works at whatever address it is sent for."""
+        return _File(self, capture, data, None).rewritten()
+
+    def needs_server(self, box: Box, page: Capture) -> bool:
+        if box not in self._boxes:
+            target = self.copy.capture_at(box.target) if box.target else page
+            self._boxes[box] = not (target and search_boxes.works_offline(self.copy, box, target))
+        return self._boxes[box]
+
     def script_paths(self, text: str, span: tuple[int, int]) -> Iterator[Edit]:
         return self.rebaser.paths(text, span, self._paths.__contains__)
 
 
 class _File:
-    def __init__(self, site: Rewriter, capture: Capture, data: bytes, location: Location) -> None:
+    def __init__(
+        self, site: Rewriter, capture: Capture, data: bytes, location: Location | None
+    ) -> None:
         self._site = site
+        self._capture = capture
         self._url = capture.url
         self._location = location
-        self._is_own = site.layout.is_own(capture.url)
-        url, path = capture.address, urls.path(capture.url)
-        self._is_moved = urls.folder(path) != urls.folder(location.address) or bool(
-            location.file.count("/") != path.count("/") - 1
+        url, depth = capture.address, urls.path(capture.url).count("/") - 1
+        # Then its relative references would lead elsewhere.
+        self._is_moved = (
+            location is None
+            or location.file.count("/") != depth
+            or (urls.folder(location.address) != urls.folder(urls.target(url)))
         )
-        if self._is_own:
+        if site.layout.is_own(url):
             url = f"{url.partition(':')[0]}://{_HERE}{urls.target(url)}"
         self._document = Document(data, url, capture.kind, capture.charset)
 
@@ -132,30 +151,37 @@ class _File:
             url = self._resolved(page, element.attr(name))
             if url and (address := self._address(url)):
                 edits += markup.set(element, name, self._site.base.absolute(address))
-        for form in page.all("form"):
-            edits += self._form_edits(page, form)
-        return edits
+        return edits + self._form_edits(page)
 
     def _resolved(self, page: Page, reference: str | None) -> str:
         url = urls.resolve(page.base, reference, page.encoding) if reference else None
         return self._real(url) if url and url.startswith("http") else ""
 
-    def _form_edits(self, page: Page, form: Element) -> list[Edit]:
-        action = self._resolved(page, form.attr("action") or page.url)
-        if not (action and self._site.layout.is_own(action)):
-            return []
-        if (form.attr("method") or "").lower() == "post":
-            self._site.losses.posting(action, self._url)
-        return []
+    def _form_edits(self, page: Page) -> list[Edit]:
+        site, markup, edits = self._site, page.markup, []
+        real = Page(markup, self._capture.address, page.encoding) if page.all("form") else page
+        for form in real.all("form"):
+            box = search_boxes.box_of(real, form)
+            action = self._resolved(real, form.attr("action") or real.url)
+            posts = (form.attr("method") or "").lower() == "post"
+            if box and site.needs_server(box, self._capture):
+                edits += markup.set(form, "action", site.base.local(f"{FIND}#{quote(box.field)}"))
+                edits += markup.set(form, "method", None)
+            elif site.layout.is_own(action) and (posts or not site.layout.serves(action)):
+                site.losses.form(action, self._url)
+        return edits
 
     def _prelude(self, page: Page) -> list[Edit]:
         site, location, code = self._site, self._location, []
+        if location is None:
+            return []
         if location.file in site.layout.forwarding:
             source = _literal(site.base.local("/" + forwarding_script(location.file)))
             script = f'Object.assign(document.createElement("script"),{{src:{source}}})'
             code.append(f"if(location.search)document.head.append({script})")
         old = urls.target(self._url)
-        if page.all("script") and self._is_moved and site.layout.answers(old):
+        is_renamed = self._is_moved or location.address != old
+        if page.all("script") and is_renamed and site.layout.answers(old):
             # The page's own scripts know it by its old address.
             query = "" if "?" in old else "+location.search"
             address = f"{_literal(site.base.local(old))}{query}+location.hash"
