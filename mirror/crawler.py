@@ -347,7 +347,7 @@ class Crawler:
         ):
             stack.callback(self._leave)
             if store is previous:
-                self._run.rounds.reopen()
+                self._reopen_round()
                 stack.callback(self._run.client.close)
             else:
                 self._begin(store, stack, is_stepped, was_stepped)
@@ -382,12 +382,19 @@ class Crawler:
             options, store, scope, client, hosts, stats, self.seen, processes, is_stepped
         )
         self._run = run
-        if run.rounds.begin(carries_on) and store.paths and not is_stepped:
-            stats.notice(f"Carrying on from the {len(store.paths)} files already saved.")
+        self._begin_round(is_stepped, carries_on)
         run.builder.rescan()
         store.commit()
         run.session.begin()
         run.rendering.begin()
+
+    def _begin_round(self, is_stepped: bool, carries_on: bool) -> None:
+        run = self._run
+        if run.rounds.begin(carries_on) and run.store.paths and not is_stepped:
+            run.stats.notice(f"Carrying on from the {len(run.store.paths)} files already saved.")
+
+    def _reopen_round(self) -> None:
+        self._run.rounds.reopen()
 
     def _leave(self) -> None:
         self._is_stopping = False

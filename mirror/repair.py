@@ -13,16 +13,27 @@ from typing import Any
 from mirror import extras
 from mirror.crawler import Crawler
 from mirror.events import Summary
-from mirror.model import Abandoned, Failed, Fault, Job, Outcome, Redirected, Revisit, State, Use
+from mirror.model import (
+    Abandoned,
+    Failed,
+    Fault,
+    Job,
+    Links,
+    Outcome,
+    Redirected,
+    Revisit,
+    State,
+    Use,
+)
 from mirror.offline.builder import Builder
 from mirror.store.facts import Round
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED, STATE
-from mirror.verify import check
+from mirror.verify import check, trial
 from mirror.verify.files import damaged_files, damaged_originals
-from mirror.verify.findings import Group
+from mirror.verify.findings import Group, Verification
 
 REPLACED = f"{STATE}/replaced"
 
@@ -77,6 +88,26 @@ def prepare(root: Path) -> Plan:
         unlinked = sorted(wanted.intersection(store.facts.gone))
         crawl = store.starts, unlinked, _options(store), _answers(store, wanted)
         return Plan(root, rebuilt, set_aside, bool(wanted or gaps), *crawl)
+
+
+def prepare_for(root: Path, lacking: Mapping[str, Links]) -> Plan | None:
+    """Take on what pages asked a browser for in vain. None if all of it has been tried before."""
+    with Store.open(root) as store:
+        before = store.facts.filled
+        for page, links in lacking.items():
+            store.fill(page, links)
+        if store.facts.filled == before:
+            return None
+        wanted = {store.key(url) for links in lacking.values() for url in links}
+        return Plan(root, 0, 0, True, store.starts, [], _options(store), _answers(store, wanted))
+
+
+def conclude(root: Path, result: Verification) -> None:
+    """Let the report tell how the mended copy did in a browser."""
+    with Store.open(root) as store:
+        tried = store.facts.trial.explored, result.opened, result.controls
+        store.remember(trial=trial.summed_up(*tried, result.findings))
+        extras.refresh(store, store.options)
 
 
 @contextlib.contextmanager

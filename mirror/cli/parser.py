@@ -8,6 +8,9 @@ from typing import Any, NoReturn
 from mirror.errors import UsageError
 from mirror.options import DEFAULTS, SPECS
 
+# What a command that fetches for an existing copy must be given again.
+ACCESS = [name for name, spec in SPECS.items() if spec.group == SPECS["login"].group]
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **keywords: Any) -> None:

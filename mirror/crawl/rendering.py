@@ -22,6 +22,7 @@ from mirror.links.document import Document
 from mirror.model import Capture, Job, Result, StartJob, Use
 from mirror.options import AUTO, Options
 from mirror.policy.scope import Scope
+from mirror.store.facts import Trial
 from mirror.store.store import Store
 from mirror.store.visits import Visited
 from mirror.urls import media
@@ -58,13 +59,18 @@ class Rendering:
         self._visited: list[str] = []
         self._has_news = False  # For the sampler, since it last had nothing to run.
         self._no_browser = ""
+        self._is_off = False
+        self._filled: list[str] = []
 
     def is_busy(self, may_open: bool) -> bool:
         return bool(self._visitor.is_busy or self._gaining or (may_open and self._has_news))
 
     def begin(self) -> None:
-        if self._options.needs_browser:
+        if self._options.needs_browser and not self._is_off:
             self._browser()
+
+    def turn_off(self) -> None:
+        self._is_off = True
 
     def close(self) -> None:
         explorer, self._explorer = self._explorer, None
@@ -74,6 +80,8 @@ class Rendering:
     def offer(self, job: Job, result: Result | None = None) -> None:
         """A job has had its outcome."""
         store, options = self._store, self._options
+        if self._is_off:
+            return
         self._visitor.settled(job.url)
         runs_pages = options.explores or options.render
         document = result.document if result else None
@@ -93,13 +101,14 @@ class Rendering:
         visited = store.visits.get(job.url) if runs_pages else None
         if visited or is_filled:
             self._gaining.append((job, capture))
+        self._filled += [job.url] * is_filled
         if visited and (visited.used_controls or not options.explores or store.facts.explored):
             self._remembered.append(job.url)
-        elif not options.render and capture.changed_in <= store.facts.explored:
+        elif runs_pages and not options.render and capture.changed_in <= store.facts.explored:
             self._unchanged.append(job.url)
         elif runs_pages:
             self._consider(job.url, result if document else None)
-        self._has_news |= bool(self._remembered or self._unchanged)
+        self._has_news |= bool(self._remembered or self._unchanged or self._filled)
 
     def awaited(self) -> list[str]:
         """The URLs that open pages are waiting for."""
@@ -130,6 +139,7 @@ class Rendering:
         store = self._store
         if self._no_browser:
             self._stats.conclude(f"What scripts load may be missing. {self._no_browser}")
+            store.remember(trial=Trial(no_browser=self._no_browser))
         elif is_complete and self._options.explores:
             store.remember(explored=store.facts.round)
         if self._visited and self._explorer and is_complete and self._options.explores and go_on():
@@ -173,10 +183,14 @@ class Rendering:
             if [each.digest if each else "" for each in now] == list(visited.inputs.values()):
                 self._sampler.begin(_traits(visited), visited.used_controls)
                 self._learn(visited)
-                jobs += self._visitor.resume(visited)
+                jobs += self._visitor.resume(visited.links, list(visited.inputs))
             else:
                 self._stale.append(Choice(visited.url, visited.used_controls))
         self._remembered.clear()
+        while self._filled:
+            links = store.captures.links(url := self._filled.pop())
+            scripts = [each for each, use in links.items() if use & (Use.SCRIPT | Use.MODULE)]
+            jobs += self._visitor.resume(store.facts.filled[url], [url, *scripts])
         if self._unchanged and not jobs and (gone := set(store.visits.urls()) - set(self._offered)):
             for url in gone:  # Other pages must now stand for their kinds.
                 store.visits.drop(url)

@@ -4,6 +4,7 @@ The browser is answered from the copy and never from the network, so every rule 
 """
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mirror import urls
@@ -100,13 +101,13 @@ class Visitor:
                 jobs += self._follow(page, capture, report.words, visited.links)
         return ended, jobs
 
-    def resume(self, visited: Visited) -> list[Job]:
-        """Take up the families that a visit of an earlier run began."""
+    def resume(self, links: Mapping[str, int], scripts: Sequence[str]) -> list[Job]:
+        """Take up the families of what a page was seen to ask for before this run."""
         jobs: list[Job] = []
-        for url, use in visited.links.items():
+        for url, use in links.items():
             capture = self._store.capture_at(url) if use & Use.OBSERVED else None
             if capture and self._is_find(capture):
-                jobs += self._families.begin(capture, visited.inputs)
+                jobs += self._families.begin(capture, scripts)
         return jobs
 
     def _admit(self, page: _Open, url: str, use: int) -> list[Job]:

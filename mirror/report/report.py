@@ -8,7 +8,16 @@ import time
 from mirror import assets, urls
 from mirror.options import Options
 from mirror.report.names import href
-from mirror.report.sections import changes, failed, history, left_out, remaining, size, summary
+from mirror.report.sections import (
+    changes,
+    failed,
+    history,
+    left_out,
+    remaining,
+    size,
+    summary,
+    trial,
+)
 from mirror.report.subject import Subject
 from mirror.store.snapshot import Snapshot
 
@@ -16,6 +25,7 @@ from mirror.store.snapshot import Snapshot
 SECTIONS = (
     summary.render,
     remaining.render,
+    trial.render,
     failed.render,
     size.render,
     left_out.render,

@@ -36,6 +36,9 @@ def judge(subject: Subject) -> Verdict:
     if lost := unsaved(missing):
         why = f"{counted(lost, 'file')} could not be fetched. {_RETRY}"
         return Verdict("bad", "This copy is not complete", why)
+    if failing := copy.facts.trial.failing:
+        why = f"A browser that tried it met {counted(failing, 'fault')}, listed below."
+        return Verdict("bad", "Parts of this copy do not work offline", why)
     if cut := [rule for rule in _CUTTING if skips[rule]]:
         count = counted(sum(skips[rule] for rule in cut), "link")
         why = f"It leaves out {count}: {'; '.join(rules.explain(rule).reason for rule in cut)}."
@@ -46,6 +49,9 @@ def judge(subject: Subject) -> Verdict:
     if stale := len(missing) + len(elsewhere):
         why = f"{counted(stale, 'file')} could not be checked for changes. {_RETRY}"
         return Verdict("warn", "This copy is complete, but may be out of date", why)
+    if copy.facts.trial.no_browser:
+        why = "Every file that was found is saved, but no browser could look for what scripts load."
+        return Verdict("warn", "This copy may lack parts", why)
     if skips.keys() - _HARMLESS:
         why = "Every page and file that the settings allow is saved."
         return Verdict("good", "This copy is complete, within its settings", why)

@@ -29,7 +29,7 @@ from mirror.model import Capture, State
 from mirror.offline.guide import FOUND
 from mirror.report import commands, unsaved
 from mirror.search import indexing, page, search
-from mirror.serve import rewrite
+from mirror.serve import gaps, rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
@@ -56,7 +56,8 @@ class _Redirect(Response):
 
 
 class Application:
-    def __init__(self, copy: Snapshot) -> None:
+    def __init__(self, copy: Snapshot, fetch: gaps.Fetch | None = None) -> None:
+        self._fetch = fetch
         self._lock = threading.Lock()  # For the journal's one connection.
         self._searching = threading.Lock()
         self._files = Files(copy)
@@ -71,6 +72,8 @@ class Application:
             response = _message(500, "This copy cannot be read", str(error))
         # Tomorrow this port may serve another copy.
         response.headers.setdefault("Cache-Control", "no-cache")
+        if self._fetch:  # A page in another site's frame would ask for its own gaps.
+            response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
         return response(environ, start)
 
     def _respond(self, request: Request) -> Response:
@@ -82,6 +85,10 @@ class Application:
             raise NotFound
         if request.method in ("GET", "HEAD") and (own := self._own(request)):
             return own
+        if self._fetch and gaps.is_from_elsewhere(request):
+            return _not_from_here()
+        if self._fetch and request.method == "GET":
+            self._fill(self._fetch, request, target)
         with self._lock:
             self._follow_updates()
             url = self._routes.url_of(target)
@@ -95,6 +102,13 @@ class Application:
         return _Redirect(
             b"", found.status, {"Location": found.location, "Cache-Control": "no-store"}
         )
+
+    def _fill(self, fetch: gaps.Fetch, request: Request, target: str) -> None:
+        with self._lock:
+            self._follow_updates()
+            gap = gaps.gap(self._routes, request, self._routes.url_of(target))
+        if gap:
+            fetch(*gap)
 
     def _follow_updates(self) -> None:
         if (copy := self._routes.copy.latest()) is not self._routes.copy:
@@ -200,6 +214,14 @@ def _message(status: int, title: str, text: str, url: str = "", command: str = "
     return Response(body, status, mimetype=media.HTML)
 
 
+def _not_from_here() -> Response:
+    text = (
+        "With --fill, a request can make mirror fetch from the site, so it answers none that "
+        "another website began. To see this page, press Enter in the address bar."
+    )
+    return _message(403, "Another website sent you here", text)
+
+
 def _no_forms(url: str) -> Response:
     text = (
         "Forms need the site's own server, and this is a copy that can only be read. Nothing "
@@ -212,13 +234,13 @@ def _no_forms(url: str) -> Response:
 
 @contextlib.contextmanager
 def listening(
-    folder: str | PathLike[str], port: int | None = None
+    folder: str | PathLike[str], port: int | None = None, fetch: gaps.Fetch | None = None
 ) -> Iterator[tuple[str, Callable[[], None]]]:
     """The server's origin, and what runs it. With no port it takes the default, or a free one."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's burst is no overload.
     with Snapshot.read(folder) as copy, _bind(port) as listener:
         server = create_server(
-            Application(copy),
+            Application(copy, fetch),
             sockets=[listener],
             threads=_THREADS,
             ident="mirror",

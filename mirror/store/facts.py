@@ -33,6 +33,8 @@ class Trial:
     controls: int = 0
     failing: int = 0
     faults: Sequence[str] = ()  # The first of those.
+    online: Sequence[str] = ()  # What only the site's server can do.
+    no_browser: str = ""  # Why none could be used.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -85,8 +85,9 @@ class Snapshot:
             yield Snapshot(self.root, opened)
 
     def latest(self) -> "Snapshot":
-        """This snapshot or, if a run has ended since it was taken, a new one."""
-        is_current = facts.read(self._journal).last_run == self.facts.last_run
+        """This snapshot or, if a run has ended or a gap been filled since, a new one."""
+        now = facts.read(self._journal)
+        is_current = (now.last_run, now.filled) == (self.facts.last_run, self.facts.filled)
         return self if is_current else Snapshot(self.root, self._journal)
 
     @property

@@ -138,6 +138,12 @@ class Store(Snapshot):
         self.captures.put(capture, links)
         self.paths[capture.url] = capture.path
 
+    def fill(self, page: str, links: Links) -> None:
+        """Note what a page turned out to need. Every later run follows these links too."""
+        old = self.facts.filled.get(page, {})
+        new = {url: use | old.get(url, 0) for url, use in links.items()}
+        self.remember(filled={**self.facts.filled, page: {**old, **new}})
+
     def write(self, capture: Capture, content: bytes | Path) -> Capture:
         """Stage a capture's file. Returns the capture with that file's size and digest."""
         if isinstance(content, Path):

@@ -36,7 +36,8 @@ def browse(copy: Snapshot, result: Verification, most: int, tick: Tick) -> None:
         for each in judge.findings
         if each.subject not in named or each.kind in (Problem.SCRIPT, Problem.BLANK)
     )
-    result.opened, result.pages, result.lacking = len(pages), len(_pages(copy)), judge.lacking
+    result.opened, result.pages = len(pages), len(_pages(copy))
+    result.controls, result.lacking = judge.controls, judge.lacking
 
 
 def sample(copy: Snapshot, most: int) -> list[Capture]:

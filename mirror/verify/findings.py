@@ -9,7 +9,7 @@ from mirror.model import Links
 
 
 class Group(StrEnum):
-    LOST = "lost"  # Only these make a copy less than whole.
+    LOST = "lost"  # Only these fail a copy.
     SITE = "site"
     LEFT_OUT = "left-out"
     NETWORK = "network"
@@ -52,14 +52,22 @@ class Verification:
     folder: Path
     files: int = 0
     references: int = 0
+    cut: int = 0  # URLs that are known, and that a limit or the site's robots rules kept out.
+    has_scripts: bool = False
     opened: int = 0
+    controls: int = 0
     pages: int = 0  # Those that could have been opened.
     lacking: dict[str, Links] = field(default_factory=dict)  # What they asked for in vain.
     findings: list[Finding] = field(default_factory=list)
 
     @property
-    def whole(self) -> bool:
+    def is_sound(self) -> bool:
+        """Whether the copy has all that it was meant to, as far as was checked."""
         return not self.of(Group.LOST)
+
+    @property
+    def whole(self) -> bool:
+        return self.is_sound and not self.cut
 
     def of(self, group: Group) -> list[Finding]:
         return [finding for finding in self.findings if finding.group is group]

@@ -1,20 +1,21 @@
 """The short check with which a crawl that used a browser ends."""
 
-import shlex
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience
 from mirror.errors import MirrorError
+from mirror.report import commands
 from mirror.store.facts import Trial
 from mirror.store.snapshot import Snapshot
 from mirror.verify import browsing
-from mirror.verify.findings import Group, Problem
+from mirror.verify.findings import Finding, Group, Problem
 from mirror.words import counted
 
 _KEPT = 50
 _LISTED = 5
+_SEEN_IN_USE = (Problem.REQUEST, Problem.LOAD, Problem.SCRIPT, Problem.BLANK)
 
 
 def run(
@@ -45,8 +46,13 @@ def run(
         judge = browsing.use(copy, explorer, pages, tick, experience)
     except MirrorError:
         return Trial(explored)
-    faults = [f for f in judge.findings if f.group is Group.LOST or f.kind is Problem.SERVER]
-    return Trial(explored, len(pages), judge.controls, len(faults), list(map(str, faults[:_KEPT])))
+    return summed_up(explored, len(pages), judge.controls, judge.findings)
+
+
+def summed_up(explored: int, pages: int, controls: int, findings: Sequence[Finding]) -> Trial:
+    lost = [str(f) for f in findings if f.group is Group.LOST and f.kind in _SEEN_IN_USE]
+    online = [str(f) for f in findings if f.kind is Problem.SERVER]
+    return Trial(explored, pages, controls, len(lost), lost[:_KEPT], online[:_KEPT])
 
 
 def lines(trial: Trial, folder: Path) -> list[str]:
@@ -54,12 +60,10 @@ def lines(trial: Trial, folder: Path) -> list[str]:
     if not trial.pages:
         return [f"{done}. The copy was not tried offline."]
     done += f", then tried {counted(trial.pages, 'page')} and {counted(trial.controls, 'control')}"
-    if not trial.failing:
+    if not (faults := [*trial.faults, *trial.online]):
         return [f"{done} offline. Nothing failed."]
-    found = [f"{done} offline. Not working:", *(f"  {each}" for each in trial.faults[:_LISTED])]
-    found += [f"  and {trial.failing - _LISTED} more"] * (trial.failing > _LISTED)
-    return [*found, f"To fetch what is lacking: mirror verify --browser --repair {_quoted(folder)}"]
-
-
-def _quoted(folder: Path) -> str:
-    return shlex.quote(str(folder))
+    found = [f"{done} offline. Not working:", *(f"  {each}" for each in faults[:_LISTED])]
+    if (more := trial.failing + len(trial.online) - _LISTED) > 0:
+        found.append(f"  and {more} more")
+    repair = commands.line(["mirror", "verify", "--browser", "--repair", str(folder)])
+    return found + [f"To fetch what is lacking: {repair}"] * bool(trial.failing)

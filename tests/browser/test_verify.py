@@ -37,3 +37,29 @@ def test_a_sample_starts_at_home_and_is_spread_out(serve, crawl):
     with Snapshot.read(crawl(serve({"/": page(*routes), **routes})).folder) as copy:
         assert [each.path for each in sample(copy, 3)] == ["index.html", "a.html", "d.html"]
         assert [len(sample(copy, most)) for most in (1, 0, 99)] == [1, 7, 7]
+
+
+def test_a_gap_is_named_and_repair_goes_on_until_there_is_none(serve, crawl, command):
+    code = """const get = (...parts) => fetch('/' + parts.join('/')).then(r => r.text())
+    more.onclick = () => get('part', 'one').then(get)
+    get('gone', 'there'); new Image().src = 'https://www.google-' + 'analytics.com/g'"""
+    home = f"<button id=more>More</button><script>{code}</script>"
+    site = serve({"/": home, "/part/one": "second", "/second": "end"})
+    folder = crawl(site).folder
+    run = command("verify", folder, "--browser")
+    assert run.returncode == 1
+    assert f'{site.url}part/one: lacking, on clicking "More" (from index.html)' in run.stdout
+    run = command("verify", folder, "--browser", "--repair")
+    assert (run.returncode, run.stdout.splitlines()[-1]) == (0, "The copy is whole.")
+    assert sorted(site.asked) == ["/", "/gone/there", "/part/one", "/second"]
+    site.routes["/"] += "<p>News"
+    assert crawl(site).gone == 0
+
+
+def test_a_cut_copy_is_not_called_whole(serve, crawl, command):
+    routes = {f"/{letter}.html": page(text=letter) for letter in "abcdef"}
+    folder = crawl(serve({"/": page(*routes), **routes}), max_pages=3).folder
+    said = command("verify", folder).stdout
+    assert "at least 4 URLs" in said
+    assert "whole" not in said
+    assert json.loads(command("verify", folder, "--json").stdout)["whole"] is False

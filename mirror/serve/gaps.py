@@ -1,0 +1,71 @@
+"""With --fill: which requests may lead to a fetch, and of what."""
+
+from collections.abc import Callable
+
+from werkzeug.wrappers import Request
+
+from mirror import urls
+from mirror.browser import requests, visits
+from mirror.model import Use
+from mirror.serve.routes import Routes
+from mirror.urls import media
+
+Fetch = Callable[[str, int, str], None]
+"""Takes a URL, its use, and the saved page that asks for it."""
+
+_KINDS = {
+    "document": "link",
+    **dict.fromkeys(("iframe", "frame", "embed", "object"), "document"),
+    **dict.fromkeys(("script", "worker", "sharedworker"), "script"),
+    **dict.fromkeys(("empty", "json"), "fetch"),
+    "style": "stylesheet",
+    **{name: name for name in ("image", "font", "video", "audio", "track", "manifest")},
+}
+_READ = Use.DATA | Use.INLINE
+_FILES = (".html", ".js", ".css")
+_OPENING = visits.Step(visits.Act.OPEN)
+
+
+def is_from_elsewhere(request: Request) -> bool:
+    """Browsers say whose request it is, and no page can forge that. One too old must show it."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site not in ("same-origin", "none")
+    if source := request.headers.get("Origin") or request.referrer:
+        return urls.origin(source) != f"http://{request.host}"
+    return request.user_agent.string.startswith("Mozilla/")
+
+
+def gap(routes: Routes, request: Request, url: str) -> tuple[str, int, str] | None:
+    """What to fetch, unless the copy has it in a form that will also work from a file."""
+    copy, headers = routes.copy, request.headers
+    wants_page = "text/html" in headers.get("Accept", "")
+    destination = headers.get("Sec-Fetch-Dest") or ("document" if wants_page else "empty")
+    kind = _KINDS.get(destination, "other")
+    asked = requests.wanted(visits.Request(_with_known_scheme(routes, url), kind, _OPENING))
+    if not asked or "prefetch" in headers.get("Sec-Purpose", ""):
+        return None
+    url, use = asked
+    if capture := copy.capture_at(url):
+        is_classic = destination == "script" and headers.get("Sec-Fetch-Mode") == "no-cors"
+        is_readable = is_classic or capture.uses & Use.MODULE or not use & ~capture.uses & _READ
+        if is_readable or capture.has_runtime:
+            return None
+    elif "?" in url and urls.extension(url) in _FILES and copy.capture_at(url.partition("?")[0]):
+        return None  # Such a query is for scripts, or for caches.
+    return url, use | Use.OBSERVED * (use != Use.LINK), _asker(routes, request)
+
+
+def _asker(routes: Routes, request: Request) -> str:
+    page = routes.copy.capture_at(routes.url_of(urls.target(request.referrer or "") or "/"))
+    is_page = page and page.kind in media.PAGES
+    return page.url if page and is_page else routes.copy.place(routes.copy.starts[0]).url
+
+
+def _with_known_scheme(routes: Routes, url: str) -> str:
+    """A local address does not hold another host's scheme. Go by its other files, or the site's."""
+    copy, rest = routes.copy, url.partition(":")[2]
+    if urls.domain(url) == routes.domain or copy.place(url).path:
+        return url
+    host = f"//{urls.authority(url)}/"
+    known = (each for each in copy.paths if each.partition(":")[2].startswith(host))
+    return f"{next(known, copy.origin).partition(':')[0]}:{rest}"
