@@ -165,11 +165,11 @@ class Crawler:
                 run.stats.stop("Interrupted.", Exit.INTERRUPTED)
             elif 0 < quota <= run.client.received and self.q.has_requests:
                 run.stats.stop("The quota (-Q) is used up.", Exit.OK)
-            elif self.q.is_busy or run.rendering.is_busy(may_open=not self.q):
-                self._turn(quota)
-            elif run.stand_ins.is_holding:
+            elif run.stand_ins.is_holding and not self.q.is_busy:
                 for result in run.stand_ins.release():
                     self._record(result)
+            elif self.q.is_busy or run.rendering.is_busy(may_open=not self.q):
+                self._turn(quota)
             else:
                 return
 
@@ -182,7 +182,8 @@ class Crawler:
             if 0 < quota <= run.client.received:  # Or an idle worker would take one of its links.
                 self.q.dismiss_workers()
             self._take(result)
-        if run.rendering.is_busy(may_open := not (self.q or self.q.is_busy)):
+        may_open = not (self.q or self.q.is_busy or run.stand_ins.is_holding)
+        if run.rendering.is_busy(may_open):
             self._enqueue(run.rendering.step(may_open))
             for job in filter(None, map(self.q.claim, run.rendering.awaited())):
                 self._send(job)

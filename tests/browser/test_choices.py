@@ -85,7 +85,7 @@ def test_neighbours_in_a_series_and_on_a_map():
 
 
 def test_a_table_gives_its_other_names_until_they_prove_wrong():
-    names = "lua zig ada rust go nim elm".split()
+    names = ["lua", "zig", "ada", "rust", "go", "nim", "elm"]
     script = f"say('hello'); modes = {names}"
     (table,) = families.tables(f"{SITE}/modes/mode-rust.min.js", [script])
     first = set(table.guesses())

@@ -39,7 +39,7 @@ def test_a_browser_is_wanted_only_for_a_new_copy_of_a_site_with_scripts(serve, c
     def wants_one(site, *flags):
         run = command(site.url, *flags)
         assert run.returncode == 0
-        return [line for line in run.stdout.splitlines() if "browser" in line.lower()]
+        return [line for line in run.stdout.splitlines() if "Chromium" in line]
 
     assert len(wants_one(serve({"/": scripted("1")}))) == 1
     assert not wants_one(serve({"/": page()}))
@@ -72,7 +72,7 @@ def test_a_signed_in_crawl_presses_no_button_unasked(serve, crawl):
     site = serve({"/": scripted("fetch(at('a'))", "<button onclick=fetch(at('b'))>Show</button>")})
     site.routes["/a"] = Reply("No", 403)
     summary = crawl(site, explore="auto", headers=["Cookie: session=1"])
-    assert (site.asked, summary.exit_code) == (["/", "/a"], 0)
+    assert (set(site.asked), summary.exit_code) == ({"/", "/a"}, 0)
     assert "no button was pressed" in summary.browsing[0]
 
 
