@@ -30,6 +30,7 @@ class OpenPage:
     def __init__(self, tab: Tab, visit: Visit, ask: Ask, loaded: set[str]) -> None:
         """`loaded` is shared by all tabs. `loads` counts what this one was first to ask for."""
         self.tab = tab
+        self.is_loaded = False
         self.loads = self.finds = 0
         self.step = Step(Act.OPEN)
         self.unanswered: dict[tuple[str, str], Request] = {}
@@ -89,7 +90,8 @@ class OpenPage:
             is_loaded, is_busy = await self.call("pause")
             is_loading = self._under_way or self._requests != requests or not is_loaded
             calm = 0 if is_loading or (is_busy and with_timers) else calm + 1
-            if not is_loaded and self.seconds < limits.FROZEN_PAGE:
+            self.is_loaded |= is_loaded
+            if not self.is_loaded and self.seconds < limits.PAGE_SECONDS / 2:
                 deadline = self.seconds + _SETTLING
 
     async def route(self, route: Route) -> None:

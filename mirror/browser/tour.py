@@ -37,9 +37,11 @@ class Tour:
         page, trouble = self._page, ""
         try:
             await self._read()
+            was_loaded = page.is_loaded
             await self._follow_routes()
             if self._visit.uses_controls:
                 await self._use()
+            trouble = "" if was_loaded else "was slow to load"
         except TimeoutError:
             trouble = f"froze on {page.step}"
         except (Error, TypeError, ValueError):  # A page can also answer with nonsense.

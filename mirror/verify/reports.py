@@ -68,6 +68,8 @@ class Judge:
         elif ours.is_blank:
             if (not theirs.is_blank or not is_sound) if theirs else self._has_text(page):
                 self._blame(Group.LOST, page, "blank")
+        elif theirs and theirs.trouble:
+            return
         elif theirs and (share := replay.share_lacking(theirs.words, ours.words)) > _SUSPECT:
             is_lost = share > _LOST and (is_sound or len(theirs.words.split()) > _FEW_WORDS)
             detail = f"lacks {share:.0%} of the words that the original shows"

@@ -17,7 +17,7 @@ def found(folder, group="lost"):
 
 def meta(folder):
     with Snapshot.read(folder) as copy:
-        kept = [copy.journal.get(key) for key in ("state", "round", "gone", "latest_starts")]
+        kept = [getattr(copy.facts, key) for key in ("state", "round", "gone", "latest_starts")]
         return kept, list(copy.skips)
 
 
@@ -118,7 +118,7 @@ def test_an_old_failure_counts_only_while_something_links_to_it(serve, crawl):
     crawl(site.url + "other")
     assert found(folder) == {("failed", site.url + "a")}
     site.routes["/"] = page()
-    crawl(site)
+    crawl(site, accept_changes=True)
     assert found(folder) == set()
 
 
@@ -166,7 +166,7 @@ def test_a_lost_original_is_fetched_again(site, crawl):
 def test_a_file_that_nothing_links_to_any_more_is_fetched_too(site, crawl):
     crawl(site)
     site.routes["/"] = page()
-    folder = crawl(site).folder
+    folder = crawl(site, accept_changes=True).folder
     (folder / "b.bin").unlink()
     assert repair(folder) == 0
     assert (folder / "b.bin").read_bytes() == b"0123456789"
