@@ -7,8 +7,11 @@ links that are new back in `q`. Workers only download, parse and return a value.
 from __future__ import annotations
 
 import contextlib
+import functools
+import threading
 import time
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
@@ -53,6 +56,7 @@ if TYPE_CHECKING:
 _TICK = 0.2  # Seconds between commits.
 _GLANCE = 0.005  # While a browser waits for its answers.
 _ABORT_PATIENCE = 0.5
+_UNDER_WAY = 30  # Files, by when the workers have enough to go on with.
 _RELINK_GROWTH = 1.1
 _START = Use.LINK | Use.SITEMAP
 
@@ -191,6 +195,8 @@ class Crawler:
             run.builder.collect()
             run.store.commit()
             self._tick()
+            if self.count >= _UNDER_WAY:
+                _prepare_extras()
 
     def _take(self, result: Result) -> None:
         run, job = self._run, result.job
@@ -401,3 +407,9 @@ class Crawler:
         self._is_stopping = False
         for job in self.q.recall():
             self.q.add(job)
+
+
+@functools.cache
+def _prepare_extras() -> None:
+    """Load the report's code and templates now, as every run ends by waiting for them."""
+    threading.Thread(target=lambda: import_module("mirror.extras").prepare()).start()

@@ -2,6 +2,7 @@
 
 import re
 
+from mirror import assets
 from mirror.offline import guide
 from mirror.options import Options
 from mirror.report import report, unsaved
@@ -10,7 +11,13 @@ from mirror.store.store import Store
 from mirror.urls.naming import ADDED, STATE
 
 _PART = r"(words|pages)-\d+\.js"
+_USUAL = ("unsaved", "report", "summary", "failed", "size", "left_out", "lists")
 _QUICKLY_INDEXED = 500  # Files.
+
+
+def prepare() -> None:
+    """Compile what nearly every run ends with. A crawl calls it while awaiting the network."""
+    assets.load("assets/page.html", *(f"report/templates/{name}.html" for name in _USUAL))
 
 
 def refresh(store: Store, options: Options) -> None:

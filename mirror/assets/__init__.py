@@ -33,6 +33,12 @@ def encoded(template: str, /, **values: object) -> bytes:
     return str(render(template, **values)).encode(errors="replace")
 
 
+def load(*templates: str) -> None:
+    """Compile templates ahead of their use."""
+    for template in templates:
+        _environment().get_template(template)
+
+
 @functools.cache
 def _environment() -> "Environment":
     import jinja2
