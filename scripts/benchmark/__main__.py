@@ -60,7 +60,8 @@ def serving(given: Namespace) -> Iterator[Course]:
 
 def choose_tools(given: Namespace) -> list[str]:
     # The small crawlers hold a body in memory, so a large file is not for them.
-    usual = [n for n, tool in TOOLS.items() if n != "auto" and not (given.file and tool.is_small)]
+    rivals = {name: tool for name, tool in TOOLS.items() if name not in ("auto", "default")}
+    usual = [n for n, tool in rivals.items() if not (given.file and tool.is_small)]
     names = list(dict.fromkeys(given.tools or usual))
     for name in names:
         if not TOOLS[name].is_installed and given.tools:

@@ -14,6 +14,7 @@ examples:
   scripts/bench postgres --chart docs/images/speed.svg          every tool, 50 ms, 8 connections
   scripts/bench postgres --update --tools mirror,wget2   a second run, with nothing changed
   scripts/bench postgres --rtt 0.2 --tools auto,wget2    -j auto against 8 connections
+  scripts/bench python --tools default,mirror            what the browser phase costs
   scripts/bench 2000 --cap 4 --tools auto                a server that takes 4 requests at once
   scripts/bench 100000 --rtt 0 --tools mirror            generated pages
   scripts/bench --file 2G --tools mirror,wget            one large file, from nginx
