@@ -9,6 +9,9 @@ from mirror.model import Links, Use
 Mapper = Callable[[str, int], str | None]
 """Takes an absolute URL and its `Use` bits. Returns the reference to write, or None to leave it."""
 
+GIVEN = "data-mirror-url"
+"""Holds an href or a src as the site wrote it, which is what its scripts and selectors expect."""
+
 _NOT_A_URL = ("data:", "about:", "blob:")
 
 
@@ -20,6 +23,7 @@ class Context:
     # With <base href>, even "#top" leads away from the page.
     rebased: bool = False
     resolved: dict[str, str | None] = field(default_factory=dict)  # Kept from walk to walk.
+    keeps_given: bool = False  # See `GIVEN`.
 
     def map(self, reference: str, use: int) -> str | None:
         """What to write in place of a reference, or None when it stays."""

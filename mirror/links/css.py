@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mirror.links.context import Context
+from mirror.links.context import GIVEN, Context
 from mirror.links.text import Edit, splice
 from mirror.model import Use
 
@@ -27,6 +27,11 @@ _UNSAFE = re.compile(r"""[^!-~]|["'()\\<>]""")
 # Browsers fetch these with CORS, which file:// fails. A URL in a custom property is resolved
 # against whichever sheet uses it, so no relative one is right everywhere.
 _INLINED = re.compile(r"\s*(--[\w-]+|(-webkit-)?mask[\w-]*|shape-outside)\s*:", re.I)
+_URL_SELECTOR = re.compile(
+    r"""\[(?<!["']\[)\s*+(href|src)\s*+([~|^$*]?=\s*+(?!["']?(?:#|mailto|tel:|javascript))"""
+    r"""(?:"[^"\n]{0,999}+"|'[^'\n]{0,999}+'|[^\]"'\s]{1,999}+)[\sis]{0,9})\](?!:where)""",
+    re.I,
+)
 _CHARSET = re.compile(rb'@charset "([\w.:-]{1,40})";')
 
 
@@ -40,7 +45,16 @@ def edits(text: str, context: Context) -> list[Edit]:
     for start, end, reference, use in _references(text):
         if (mapped := context.map(reference, use)) is not None:
             found.append(Edit(start, end, _UNSAFE.sub(lambda m: f"\\{ord(m[0]):x} ", mapped)))
-    return found
+    return found + (
+        list(map(_on_given, _URL_SELECTOR.finditer(text))) if context.keeps_given else []
+    )
+
+
+def _on_given(selector: re.Match[str]) -> Edit:
+    """Test the URL that the site wrote, with the same specificity. selectors.js does the same."""
+    name, test = selector.groups()
+    new = f":is([{GIVEN}{test}]:where([{name}]),{selector[0]}:where(:not([{GIVEN}])))"
+    return Edit(*selector.span(), new)
 
 
 def rewrite(text: str, context: Context) -> str:

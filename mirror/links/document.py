@@ -79,10 +79,15 @@ class Document:
             return scripts.of_script(self.script, self.url, self.referrer)
         return scripts.of_json(self.text, self.url) if self.kind is Kind.JSON else iter(())
 
-    def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
+    def edits(
+        self, mapper: Mapper, adjust: Adjuster | None = None, keep_given: bool = False
+    ) -> list[Edit]:
         if self.page:
-            return self.page.edits(mapper, adjust) + self._refresh_edits(self.page, mapper)
-        context = Context(self.url, self.text.codec, mapper)
+            keep_given &= self.kind is not Kind.SVG
+            return self.page.edits(mapper, adjust, keep_given) + self._refresh_edits(
+                self.page, mapper
+            )
+        context = Context(self.url, self.text.codec, mapper, keeps_given=keep_given)
         if self.kind is Kind.CSS:
             return css.edits(self.text.value, context)
         if self.kind is Kind.MANIFEST:

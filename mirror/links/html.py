@@ -8,8 +8,8 @@ from html import escape, unescape
 from mirror import limits, urls
 from mirror.links import attributes, css
 from mirror.links.code import RUNS, eventual_type, script_type
-from mirror.links.context import Context, Mapper, with_fragment
-from mirror.links.markup import Element, Markup
+from mirror.links.context import GIVEN, Context, Mapper, with_fragment
+from mirror.links.markup import Element, Markup, quoted
 from mirror.links.text import Edit, splice
 from mirror.model import Use
 
@@ -53,6 +53,7 @@ _OLD_HANDLER_NAME = re.compile(r"O[Nn](?<=\s..)[A-Za-z]{3,20}+(?=\s*=)")
 _ADDRESS_SUFFIX = re.compile(r"-(?:get|url|href|src|include|include-html)=")
 _LIBRARY_NAME = re.compile(r"\s([a-z][a-z0-9-]+)\Z")
 _LEADS_SOMEWHERE = re.compile(r"""location|submit|open\(|["'`]""")
+_MAY_HOLD_SECRET = re.compile(r"[?;@(]")
 _PARAMETERS = frozenset({"movie", "src", "url", "filename"})
 _CUSTOM_TAG = re.compile(r"<([a-z][a-z0-9]*+-[a-z0-9-]*+)\s")
 _LAZY = re.compile(
@@ -121,15 +122,18 @@ class Page:
             text = text.replace(element.text, "", 1)
         return text
 
-    def edits(self, mapper: Mapper, adjust: Adjuster | None = None) -> list[Edit]:
+    def edits(
+        self, mapper: Mapper, adjust: Adjuster | None = None, keep_given: bool = False
+    ) -> list[Edit]:
         """Pass each reference to `mapper`. `adjust` adds edits to this page and those in it."""
         context = Context(self.base, self.encoding, mapper, self.base != self.url, self._resolved)
+        context.keeps_given = keep_given and self._may_select
         markup = self.markup
         edits = adjust(self) if adjust else []
         edits += self._anchor_edits(context)
         for element, name, value, use in self._plain:
             if (mapped := context.map(value, use)) is not None:
-                edits += markup.set(element, name, mapped)
+                edits += self._set_reference(element, name, value, mapped, context)
         inner = (element for element in self.all("iframe") if element.attr("srcdoc"))
         frames: list[tuple[Element, str, Rewriter]]
         frames = [(element, "srcdoc", partial(self._srcdoc, adjust)) for element in inner]
@@ -146,13 +150,33 @@ class Page:
 
     def _anchor_edits(self, context: Context) -> list[Edit]:
         # Large pages have thousands of anchors to a few targets, and most need no change.
-        map_head, set_attribute = context.map_head, self.markup.set
+        map_head = context.map_head
         new = {head: to for head in self._heads if (to := map_head(head, Use.LINK)) is not None}
         edits: list[Edit] = []
         for anchor, href in zip(self._anchors, self._hrefs, strict=True) if new else ():
             if (head := href.partition("#")[0]) in new:
-                edits += set_attribute(anchor, "href", with_fragment(new[head], href[len(head) :]))
+                mapped = with_fragment(new[head], href[len(head) :])
+                edits += self._set_reference(anchor, "href", href, mapped, context)
         return edits
+
+    @property
+    def _may_select(self) -> bool:
+        """Whether a script or a style sheet could look at a URL."""
+        has_own = self.handlers or self.all("script") or self.all("style")
+        return bool(has_own) or any("stylesheet" in rels(link) for link in self.all("link"))
+
+    def _set_reference(
+        self, element: Element, name: str, given: str, mapped: str, context: Context
+    ) -> list[Edit]:
+        edits = self.markup.set(element, name, mapped)
+        if not (edits and context.keeps_given and name in ("href", "src")) or element.tag == "use":
+            return edits
+        if element.tag == "link" and not self.all("script"):  # No sheet styles one.
+            return edits
+        if _MAY_HOLD_SECRET.search(given):
+            given = _without_secrets(given, context)
+        start, end, text = edits[0]
+        return [Edit(start, end, f"{text} {GIVEN}={quoted(given)}")]
 
     def _style_edits(self, element: Element, context: Context) -> list[Edit]:
         start, end = self.markup.content(element)
@@ -166,7 +190,7 @@ class Page:
         if self.nesting >= limits.SRCDOC_NESTING:
             return value
         page = Page(Markup(value), context.base, self.encoding, self.nesting + 1)
-        return splice(value, page.edits(context.mapper, adjust))
+        return splice(value, page.edits(context.mapper, adjust, context.keeps_given))
 
     def _search(self) -> None:
         markup = self.markup
@@ -272,6 +296,13 @@ def _data_names(text: str) -> set[str]:
         if name := _LIBRARY_NAME.search(text, max(0, match.start() - 20), match.end() - 1):
             names.add(name[1])
     return set(sorted(names, key=lambda name: (not _LAZY.fullmatch(name), name))[:_MOST_DATA_NAMES])
+
+
+def _without_secrets(given: str, context: Context) -> str:
+    """A password or a session's id is left out of a resolved URL, and so of the copy."""
+    head, mark, fragment = given.partition("#")
+    url = urls.resolve(context.base, head, context.encoding) or ""
+    return given if url.endswith(head.lstrip("./")) else url + mark + fragment
 
 
 def _handler_names(text: str) -> list[str]:

@@ -2,14 +2,14 @@
 
 Browsers let nobody replace `location`, so each use of the name is passed through the runtime,
 which swaps the real object for one that shows the site's URL. Any other value passes unchanged, so
-no analysis of scopes is needed.
+no analysis of scopes is needed. The same goes for `parent` in `parent.show()`.
 """
 
 import json
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from mirror.limits import MB
@@ -32,6 +32,9 @@ _LITERALS = re.compile(
     rf"(?<=[\[,])(?:\s{{0,40}}+(?:{_LITERAL}|\[{_FLAT}\]|\{{{_FLAT}\}}),){{8,2000}}+"
 )
 _WORD = re.compile(r"(?:location|import|export)\b")
+_FRAMES = ("parent", "top", "opener")
+_FRAME_CALL = re.compile(r"(?:parent|top|opener)(?=((?:\.[\w$]{1,60}+){1,3})\s{0,9}\()")
+_NOT_THE_SITES = re.compile(r"\.(location|postMessage|document|close|focus|blur)\b")
 _SIMPLE = re.compile(r"([\w$]+\.){0,3}location")
 _DATA = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.]+\s*[=(]\s*(?=[{\["])""")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
@@ -128,7 +131,8 @@ class Script:
     def _words(self) -> list[tuple["Node", "Node"]]:
         """Each use of a word that matters, with its parent."""
         found = []
-        for match in islice(_WORD.finditer(self.text), 0 if self.is_data else _MOST_WORDS):
+        matches = chain(_WORD.finditer(self.text), _calls_in_frames(self.text))
+        for match in islice(matches, 0 if self.is_data else _MOST_WORDS):
             node = self.node_at(*match.span())
             if node and (node.start_byte, node.end_byte) == match.span():
                 if (outer := self.parent(node)) and outer.type == "import":
@@ -171,6 +175,8 @@ class Script:
                 edits.append(Edit(parent.start_byte, parent.end_byte, f"__mirror.meta({base})"))
             elif self.source(node) == "location":
                 edits += self._location_edits(node, parent)
+            elif self.source(node) in _FRAMES and node.type.endswith("identifier"):
+                edits += self._use_edits(node if node.type == "identifier" else parent)
         return edits
 
     def _location_edits(self, node: "Node", parent: "Node") -> list[Edit]:
@@ -224,6 +230,22 @@ class Script:
             return []
         value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
         return _wrap(value, "__mirror.scope(") if value and value != pattern else []
+
+
+def _calls_in_frames(text: str) -> Iterator[re.Match[str]]:
+    """On file:// one frame may not call another's function, so the runtime passes the call on."""
+
+    @cache
+    def is_variable(name: str) -> bool:
+        return bool(re.search(rf"{name}(?<![\w$.]{name})\s*(=[^=]|[,)])", text))
+
+    for match in _FRAME_CALL.finditer(text):
+        before = text[max(0, match.start() - 7) : match.start()]
+        is_bare = not re.search(r"[\w$.]\Z", before) and not is_variable(match[0])
+        if (is_bare or before.endswith(("window.", "self."))) and not _NOT_THE_SITES.search(
+            match[1]
+        ):
+            yield match
 
 
 def _marks(source: str) -> int:

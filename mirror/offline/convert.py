@@ -47,11 +47,13 @@ def convert(original: Document, places: Places, settings: Settings) -> bytes:
     def adjust(page: Page) -> list[Edit]:
         return pages.adjust(page, options) + sprites.inline(page, references.sprite)
 
-    edits = pages.charset_edits(original) + original.edits(references.map, adjust)
+    edits = pages.charset_edits(original) + original.edits(
+        references.map, adjust, options.scripts == "adapt"
+    )
     if original.page and options.remove and original.kind is not Kind.SVG:
         edits += pages.removals(original.page.markup, options.remove)
     if original.page and needs_runtime(original, options):
-        edits += scripts.adapt(original.page, places.path)
+        edits += scripts.adapt(original.page, places.path, settings.domain)
     elif original.page and original.kind in media.PAGES and options.scripts == "adapt":
         edits += guide.edits(original.page, places.path, options, references.unsaved)
     # A module is run from its sidecar, so its file stays as it came.
@@ -62,7 +64,7 @@ def convert(original: Document, places: Places, settings: Settings) -> bytes:
 
 def needs_runtime(original: Document, options: Options) -> bool:
     page = original.page if original.kind in media.PAGES else None
-    return options.scripts == "adapt" and page is not None and scripts.has_scripts(page)
+    return options.scripts == "adapt" and page is not None and scripts.needs_runtime(page)
 
 
 class _References:

@@ -66,7 +66,7 @@ def charset_edits(document: Document) -> list[Edit]:
     if document.page is None:
         return _css_charset(document)
     declared = declared_encoding(text.data[:_EARLY], document.xml)
-    if declared == text.label or (text.data.isascii() and not text.label.startswith("iso-2022")):
+    if declared == text.label or not _encoding_matters(document, document.page):
         return []
     if document.xml:
         end = match.end() if (match := _XML_DECLARATION.match(text.value)) else 0
@@ -75,6 +75,15 @@ def charset_edits(document: Document) -> list[Edit]:
     wrong = [each for each in document.page.all("meta") if _contradicts(each, text.label)]
     at = markup.head_start()
     return [Edit(at, at, f'<meta charset="{text.label}">'), *map(markup.remove, wrong)]
+
+
+def _encoding_matters(document: Document, page: Page) -> bool:
+    if not document.text.data.isascii() or document.text.label.startswith("iso-2022"):
+        return True
+    # Scripts and sheets with no encoding of their own take the page's, and so do forms.
+    lends = page.all("script") or page.all("style") or page.all("form")
+    has_sheet = any("stylesheet" in rels(link) for link in page.all("link"))
+    return bool(document.charset and (lends or has_sheet))
 
 
 def _contradicts(meta: Element, label: str) -> bool:

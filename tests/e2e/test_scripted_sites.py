@@ -1,6 +1,5 @@
-"""Each site ends by calling `done(value)`. Its copy must do so too, from file://."""
+"""Sites with scripts, copied and then opened in Chromium."""
 
-import base64
 import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -8,155 +7,9 @@ from threading import Thread
 
 import pytest
 
-from tests.sites.server import Reply, png, redirect
-
-DONE = "<!doctype html><script>done = value => window.result = value</script><body>"
-SHOW = "show = src => Object.assign(new Image, {onload() { done(this.naturalWidth) }, src});"
-ADD = (
-    "add = (tag, props) => document.head.append(Object.assign(document.createElement(tag), props));"
-)
-SPRITE = '<svg xmlns="http://www.w3.org/2000/svg"><g id="a"><rect width="7" height="7"/></g></svg>'
-POLL = "const t = setInterval(() => { const v = %s; if (v) { done(v); clearInterval(t) } }, 20)"
-WASM = base64.b64decode("AGFzbQEAAAABBQFgAAF/AwIBAAcFAQFmAAAKBgEEAEEHCw==")
-
-
-def classic(code, **files):
-    return {"/": DONE + '<script src="/js/app.js"></script>', "/js/app.js": code, **files}
-
-
-def module(code, head="", **files):
-    tag = '<script type=module crossorigin src="/js/app.js"></script>'
-    return {"/": DONE + head + tag, "/js/app.js": code, **files}
-
-
-READER = DONE + '<a href="/other">other</a><script src="/js/app.js"></script>'
-SITES = {
-    "modules in a cycle": module(
-        "import {a} from './a.js'; done(a())",
-        **{
-            "/js/a.js": "import {b} from '/js/b.js'; export let n = 7, a = () => b()",
-            "/js/b.js": "import {n} from './a.js'; export function b() { return n }",
-        },
-    ),
-    "a module runs once, before DOMContentLoaded": module(
-        "import './a.js'; await null; import('./a.js');"
-        "addEventListener('DOMContentLoaded', () => done(6 + runs))",
-        **{"/js/a.js": "window.runs = (window.runs ?? 0) + 1"},
-    ),
-    "import map": module(
-        "import n from 'lib'; done(n)",
-        '<script type=importmap>{"imports": {"lib": "/v1/lib.js"}}</script>',
-        **{"/v1/lib.js": "export default 7"},
-    ),
-    "json module": module(
-        "import n from './n.json' with {type: 'json'}; done(n)", **{"/js/n.json": "7"}
-    ),
-    "redirected module": module(
-        "import n from '/latest.js'; done(n)",
-        **{
-            "/latest.js": redirect("/v2/lib.js"),
-            "/v2/lib.js": "export {default} from './n.js'",
-            "/v2/n.js": "export default 7",
-        },
-    ),
-    "import.meta": module(
-        f"let {SHOW} show(new URL('../i.png', import.meta.url))", **{"/i.png": png(7)}
-    ),
-    "module added by script": classic(
-        ADD + "add('script', {type: 'module', src: '/m.js'})", **{"/m.js": "export {}; done(7)"}
-    ),
-    "fetch with a cache buster": classic(
-        "fetch(new Request('/n.json?t=' + Date.now())).then(r => r.json()).then(done)",
-        **{"/n.json": "7"},
-    ),
-    "fetch of what was not saved": classic(
-        "fetch(['/no', 'thing'].join('')).then(r => done(r.status - 397))"
-    ),
-    "fetch of a page": classic(
-        "fetch('/other').then(r => r.text()).then(t => done(t.includes('href=\"/\"') && 7))",
-        **{"/other": "<script>parent.done?.(0)</script><a href=/>home</a>", "/": READER},
-    ),
-    "wasm": classic(
-        "WebAssembly.instantiateStreaming(fetch('/f.wasm'))"
-        ".then(m => done(m.instance.exports.f()))",
-        **{"/f.wasm": WASM},
-    ),
-    "xhr": classic(
-        "x = new XMLHttpRequest; x.open('GET', '/api/n'); x.setRequestHeader('A', 'b');"
-        "x.onload = () => done(x.status == 200 && +x.responseText); x.send()",
-        **{"/api/n": Reply("7", headers={"Content-Type": "application/json"})},
-    ),
-    "worker that imports and fetches": classic(
-        "w = new Worker('/w.js'); w.onmessage = e => done(e.data); w.postMessage(1)",
-        **{
-            "/w.js": "importScripts('lib/two.js');"
-            "onmessage = async e =>"
-            "postMessage(e.data + two + await (await fetch('n.json')).json())",
-            "/lib/two.js": "const two = location.pathname == '/w.js' && 2",
-            "/n.json": "4",
-        },
-    ),
-    "xhr in a worker": classic(
-        "new Worker('/w.js').onmessage = e => done(e.data)",
-        **{
-            "/w.js": "x = new XMLHttpRequest; x.onload = () => postMessage(+x.responseText);"
-            "x.open('GET', 'n.json'); x.send()",
-            "/n.json": "7",
-        },
-    ),
-    "module named by a custom element": {
-        "/": DONE + "<my-island code='/c.js'></my-island>"
-        "<script type=module>import(document.body.firstChild.getAttribute('code'))</script>",
-        "/c.js": "done(7)",
-    },
-    "link read back from markup": classic(
-        "document.body.innerHTML = '<a href=a/b>';"
-        "done(document.links[0].getAttribute('href') == 'a/b' && 7)"
-    ),
-    "module worker": classic(
-        "new Worker('/w.js', {type: 'module'}).onmessage = e => done(e.data)",
-        **{"/w.js": "import n from './n.js'; postMessage(n)", "/n.js": 'export default +"7" // %#'},
-    ),
-    "markup added by script": classic(
-        """document.body.innerHTML = '<img crossorigin srcset="/i.png 1x, /no.png 2x">';"""
-        + POLL % "document.images[0].naturalWidth",
-        **{"/i.png": png(7)},
-    ),
-    "sheet added by script": classic(
-        ADD
-        + "add('link', {rel: 'stylesheet', crossOrigin: '', href: '/s.css?v=1', "
-        + "onload: () => done(parseInt(getComputedStyle(document.body).marginTop))})",
-        **{"/s.css?v=1": "body { margin: 7px }"},
-    ),
-    "style set by script": classic(
-        "document.body.style.background = 'url(/i.png)';"
-        + SHOW
-        + "setTimeout(() => show(document.body.style.backgroundImage.slice(5, -2)))",
-        **{"/i.png": png(7)},
-    ),
-    "sprite in the page": {
-        "/": DONE
-        + '<svg><use href="/s.svg#a"/></svg><script>%s</script>'
-        % (POLL % "document.querySelector('use').getBBox().width"),
-        "/s.svg": SPRITE,
-    },
-    "sprite added by script": classic(
-        """document.body.innerHTML = '<svg><use href="/s.svg#a"/></svg>';"""
-        + POLL % "document.querySelector('use').getBBox().width",
-        **{"/s.svg": SPRITE},
-    ),
-    "text track": {
-        "/": DONE
-        + '<video><track default src="/t.vtt" onload="done(this.track.cues[0].endTime)"></video>',
-        "/t.vtt": "WEBVTT\n\n00:00.000 --> 00:07.000\nHello",
-    },
-    "the site's location": classic(
-        "const {location: l} = window, a = document.createElement('a'); a.href = 'x?y';"
-        "done([l.href, document.URL, new URL('.', a).href, window.origin + '/']"
-        ".every(u => u == location.protocol + '//' + location.host + '/') && l.port > 0 && 7)"
-    ),
-    "cookies": classic("document.cookie = 'n=7; path=/'; done(+document.cookie.slice(2))"),
-}
+from mirror.offline import table
+from tests.sites.scripted import ADD, DONE, SHOW, SITES, classic, module
+from tests.sites.server import png
 
 APP = """
 const show = () => document.body.innerHTML =
@@ -196,15 +49,56 @@ def test_an_app_keeps_its_route_through_reload_and_back(serve, crawl, tab):
     assert (tab.online, tab.errors) == ([], [])
 
 
-def test_a_router_that_goes_to_a_saved_page_opens_its_file(serve, crawl, tab):
+def test_a_router_keeps_its_state_and_a_reload_opens_the_pages_own_file(serve, crawl, tab):
     routes = module(APP, '<a href="/item/42?tab=b">x</a>')
     routes["/item/42?tab=b"] = routes["/"] + "<script>done('own file')</script>"
-    summary = crawl(serve(routes))
-    tab.goto(summary.home.as_uri())
+    tab.goto(crawl(serve(routes)).home.as_uri())
+    tab.evaluate("done('kept')")
     tab.click("text=item")
-    assert result(tab) == "own file"
+    tab.get_by_text("/item/42?tab=b").wait_for()
+    assert result(tab) == "kept"
+    tab.reload()
+    tab.wait_for_function("window.result == 'own file'")
     tab.go_back()
     tab.get_by_text("/", exact=True).wait_for()
+
+
+def test_a_router_that_lacks_its_data_opens_the_pages_own_file(serve, crawl, tab):
+    routes = module(APP + "onclick = () => fetch('/data/' + 42)", '<a href="/item/42?tab=b">x</a>')
+    routes["/item/42?tab=b"] = routes["/"] + "<script>done('own file')</script>"
+    tab.goto(crawl(serve(routes)).home.as_uri())
+    tab.click("text=item")
+    assert result(tab) == "own file"
+
+
+@pytest.fixture
+def sharded(monkeypatch):
+    """Treat any copy as a large one."""
+    for name, value in {"_MOST_UNSHARDED": 0, "_SHARD_SIZE": 1, "_MOST_QUERIES": 2}.items():
+        monkeypatch.setattr(table, name, value)
+
+
+@pytest.mark.parametrize(
+    "name", ["redirected module", "fetch of a page", "markup added by script", "a GET form"]
+)
+def test_a_large_copy_behaves_as_the_site_does(name, sharded, serve, crawl, tab):
+    test_the_copy_behaves_as_the_site_does(name, serve, crawl, tab)
+
+
+def test_a_page_of_a_large_copy_loads_only_the_shards_it_needs(sharded, serve, crawl, tab):
+    pages = {f"/w?p={n}": f"{DONE}<script>done(location.search)</script>" for n in range(20)}
+    home = DONE + "".join(f"<a href='{url}'></a>" for url in pages) + "<img src='/i.png?v=1'>"
+    code = f"{SHOW} document.body.innerHTML = '<a href=/w?p=' + 7 + '>seven</a>'"
+    routes = {"/": f"{home}<script>{code}</script>", "/i.png?v=1": png(5), **pages}
+    loaded = []
+    tab.on("request", lambda request: "/_mirror/table/" in request.url and loaded.append(request))
+    tab.goto(crawl(serve(routes)).home.as_uri())
+    assert loaded == []
+    tab.evaluate("show('/i.png')")
+    assert (result(tab), len(loaded)) == (5, 1)
+    tab.evaluate("document.links[0].click()")
+    tab.wait_for_function("window.result == '?p=7'")
+    assert len(loaded) <= 3
 
 
 def test_a_link_that_was_not_saved_is_explained_past_the_router(serve, crawl, tab):

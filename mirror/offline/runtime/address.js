@@ -75,9 +75,11 @@ function assetTarget(reference) {
   if (/^\s*(#|$|data:|blob:|about:)/.test(text)) return text;
   const url = meant(text);
   if (!url || !isWeb(url)) return text;
-  const entry = entryFor(url, true);
-  if (!entry) return UNAVAILABLE + url.href;
-  return entry.isPage ? fileShowing(url, entry) : fileOf(entry) + url.hash;
+  const entry = entryFor(url) ?? otherSize(url) ?? entryFor(url, true);
+  if (entry) return entry.isPage ? fileShowing(url, entry) : fileOf(entry) + url.hash;
+  const likely = likelyFile(url);
+  if (!likely && !isKnown(url)) void retryWhenKnown(url);
+  return likely ?? UNAVAILABLE + url.href;
 }
 
 /** A reference in the document, as the site would have written it. @param {string} written */

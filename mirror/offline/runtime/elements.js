@@ -1,12 +1,13 @@
 // Elements hold the copy's URLs, while scripts read and write the site's.
 
-/** What a script last gave each attribute, and what we wrote instead. @type {WeakMap<Element, Map<string, [string, string]>>} */
+/** What a script last gave an attribute other than href and src, and what we wrote instead. @type {WeakMap<Element, Map<string, [string, string]>>} */
 const assigned = new WeakMap();
 
 const REFLECTED = {
   href: ["Anchor", "Area", "Link"],
   src: ["Image", "Script", "IFrame", "Frame", "Embed", "Media", "Source", "Track", "Input"],
   srcset: ["Image", "Source"],
+  srcdoc: ["IFrame"],
   imageSrcset: ["Link"],
   poster: ["Video"],
   data: ["Object"],
@@ -23,40 +24,54 @@ function intercept(element, name, value) {
   if (role === "blocked") return null;
   const given = String(value);
   if (!role) return given;
+  postponed.get(element)?.delete(name);
+  const later = laterTarget(element, role, given);
+  if (later) {
+    postpone(element, name, given, later);
+    return null;
+  }
   const written = translated(role, given);
-  if (role === "link") element.removeAttribute(GIVEN_HREF);
-  if (!assigned.has(element)) assigned.set(element, new Map());
-  assigned.get(element)?.set(name, [given, written]);
+  remember(element, name, given, written);
   return written;
 }
 
-/** An attribute as the site's scripts expect it. @param {Element} element @param {string} name @param {string} written */
-function attributeOnSite(element, name, written) {
+/** @param {Element} element @param {string} name @param {string} given @param {string} written */
+function remember(element, name, given, written) {
+  if (!keepsGiven(name, roleOf(element.localName, name))) {
+    assigned.set(element, (assigned.get(element) ?? new Map()).set(name, [given, written]));
+  } else if (given === written) element.removeAttribute(GIVEN);
+  else real.setAttribute.call(element, GIVEN, given);
+}
+
+/** An attribute as the site's scripts expect it. @param {Element} element @param {string} name */
+function attributeOnSite(element, name) {
+  const waiting = postponed.get(element)?.get(name);
+  const written = real.getAttribute.call(element, name);
+  const role = roleOf(element.localName, name);
+  if (waiting || written === null || !role) return waiting?.given ?? written;
+  if (keepsGiven(name, role)) return real.getAttribute.call(element, GIVEN) ?? written;
   const [given, ours] = assigned.get(element)?.get(name) ?? [];
   if (given !== undefined && ours === written) return given;
-  const role = roleOf(element.localName, name);
   if (role === "srcset") return mapSrcset(written, asWrittenOnSite);
-  if (role !== "link" && role !== "asset") return written;
-  const fromMarkup = name === "href" && real.getAttribute.call(element, GIVEN_HREF);
-  if (fromMarkup) return fromMarkup;
-  const onSite = asWrittenOnSite(written);
-  // A relative link that conversion had no need to change is most likely as the site wrote it.
-  const isSame = parseUrl(written, siteBase())?.href === parseUrl(onSite, siteBase())?.href;
-  return role === "link" && isSame ? written : onSite;
+  return role === "link" || role === "asset" ? asWrittenOnSite(written) : written;
 }
 
 /** @param {Element} element @param {string} name */
 function urlOnSite(element, name) {
-  const written = real.getAttribute.call(element, name);
-  return written === null ? null : parseUrl(attributeOnSite(element, name, written), siteBase());
+  const given = attributeOnSite(element, name);
+  // A lazy loader gives an image what it read from the page, which is a converted reference.
+  return given === null ? null : name === "href" ? parseUrl(given, siteBase()) : meant(given);
 }
 
 /** Translate an element that was built where our setters could not see it. @param {Element} element */
 function adoptElement(element) {
   for (const { name, value } of [...element.attributes]) {
+    const role = roleOf(element.localName, name);
     const isDone =
-      value.startsWith(copyRoot) || value.startsWith(UNAVAILABLE) || scriptedLinks.has(value);
-    if (isDone || !roleOf(element.localName, name)) continue;
+      value.startsWith(copyRoot) ||
+      value.startsWith(UNAVAILABLE) ||
+      (keepsGiven(name, role) && element.hasAttribute(GIVEN));
+    if (isDone || !role) continue;
     const written = intercept(element, name, value);
     if (written === null) element.removeAttribute(name);
     else if (written !== value) real.setAttribute.call(element, name, written);
@@ -78,21 +93,29 @@ function beforeInsertion(node) {
   }
 }
 
+/** @param {HTMLScriptElement} script */
+function noteScript(script) {
+  const isMissing = real.getAttribute.call(script, "src")?.startsWith(UNAVAILABLE);
+  if (isMissing && isOwn(new URL(script.src))) routerLacks();
+}
+
 /** @param {unknown} node @param {Node} parent */
 function takeOverModule(node, parent) {
   if (!(node instanceof HTMLScriptElement) || !parent.isConnected || startedScripts.has(node))
     return;
   if (node.type !== "module" && node.type !== MODULE_TYPE) return;
-  if (node.type === "module" && !node.src) return; // Code made at run time has no marked imports.
+  // Code made at run time has no marked imports.
+  if (node.type === "module" && !node.src && !node.text.match(SPECIFIER)) return;
   node.type = MODULE_TYPE;
   void prepareModuleScript(node)();
 }
 
-function installAttributes() {
+/** @param {Realm} realm */
+function installAttributes({ Element }) {
   const proto = Element.prototype;
   patchMethod(proto, "getAttribute", (original, self, [name]) => {
-    const value = original.call(self, name);
-    return value === null ? null : attributeOnSite(self, String(name).toLowerCase(), value);
+    const lower = String(name).toLowerCase();
+    return roleOf(self.localName, lower) ? attributeOnSite(self, lower) : original.call(self, name);
   });
   for (const method of ["setAttribute", "setAttributeNS"]) {
     patchMethod(proto, method, (original, self, args) => {
@@ -103,14 +126,14 @@ function installAttributes() {
   }
 }
 
-function installProperties() {
-  const global = /** @type {any} */ (window);
+/** @param {any} global */
+function installProperties(global) {
   for (const [property, kinds] of Object.entries(REFLECTED)) {
     const name = property.toLowerCase();
     /** @type {Parameters<typeof patchProperty>[2]} */
     const read = (self, value) => {
-      if (!value || /^(crossorigin|integrity)$/.test(name)) return value;
-      if (name.endsWith("srcset")) return attributeOnSite(self, name, value);
+      if (!(value || postponed.has(self)) || /^(crossorigin|integrity)$/.test(name)) return value;
+      if (/srcset|srcdoc/.test(name)) return attributeOnSite(self, name) ?? "";
       return (urlOnSite(self, name) ?? siteAddress()).href;
     };
     for (const kind of kinds) {
@@ -122,7 +145,7 @@ function installProperties() {
   }
   for (const part of URL_PARTS) {
     patchProperty(
-      HTMLAnchorElement.prototype,
+      global.HTMLAnchorElement.prototype,
       part,
       (self, value) => /** @type {any} */ (urlOnSite(self, "href"))?.[part] ?? value,
       (self, value) => {
@@ -131,13 +154,16 @@ function installProperties() {
       },
     );
   }
-  patchMethod(HTMLAnchorElement.prototype, "toString", (_, self) => self.href);
-  patchConstructor("Audio", (args) => args.map(assetTarget));
+  patchMethod(global.HTMLAnchorElement.prototype, "toString", (_, self) => self.href);
+  patchConstructor("Audio", (args) => args.map(assetTarget), global);
 }
 
-function installElements() {
-  installAttributes();
-  installProperties();
+/** @param {Realm} realm */
+function installElements(realm) {
+  const { Document, Element, Node } = realm;
+  installAttributes(realm);
+  installProperties(realm);
+  installImages(realm);
   /** @type {Parameters<typeof patchMethod>[2]} */
   const inserting = (original, self, args) => {
     const nodes = /^(insertBefore|replaceChild)$/.test(original.name) ? args.slice(0, 1) : args;
@@ -145,6 +171,7 @@ function installElements() {
       beforeInsertion(node);
       takeOverModule(node, self);
     }
+    for (const node of nodes) if (node?.localName === "script") noteScript(node);
     return original.apply(self, args);
   };
   for (const name of ["appendChild", "insertBefore", "replaceChild"]) {

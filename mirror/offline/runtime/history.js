@@ -17,12 +17,16 @@ function userJustActed() {
   return navigator.userActivation?.isActive ?? true;
 }
 
-/** @param {unknown} reference @param {"assign" | "replace"} how */
-function navigate(reference, how) {
+/** @param {unknown} reference @param {"assign" | "replace"} how @param {Location} [owner] Another frame's. */
+function navigate(reference, how, owner = location) {
+  const url = meant(reference);
+  if (!isKnown(url)) return void whenKnown(url).then(() => navigate(reference, how, owner));
   const target = navigationTarget(reference);
   // A redirect that only tidies the URL would lead to this very file, for ever.
   const reloads = target === location.href && !target.includes("#") && !userJustActed();
-  if (target !== null && !reloads) location[how](target);
+  if (target === null || (reloads && owner === location)) return;
+  if (how === "replace") owner.replace(withStorage(target));
+  else owner.href = withStorage(target);
 }
 
 function makeLocation() {
@@ -50,14 +54,24 @@ function makeLocation() {
 
 const siteLocation = makeLocation();
 
-/** Adapted scripts pass every value named `location` through this. @param {unknown} value */
+/** Adapted scripts pass each `location` through this, and a `parent` whose function they call. @param {any} value */
 function locationFor(value) {
-  return value === location ? siteLocation : value;
+  if (value === location) return siteLocation;
+  if (!isStranger(value)) return value;
+  return isWindow(value) ? strangersFunction(value) : strangersLocation(value);
 }
 
 /** For `location = value`. @param {unknown} old @param {unknown} value */
 function locationValue(old, value) {
-  return old === location ? (navigationTarget(value) ?? "javascript:void 0") : value;
+  if (old !== location && !isStranger(old)) return value;
+  const isReady = isKnown(meant(value));
+  if (!isReady) navigate(value, "assign", /** @type {Location} */ (old));
+  const target = isReady ? navigationTarget(value) : null;
+  return target === null
+    ? old === location
+      ? "javascript:void 0"
+      : "about:blank"
+    : withStorage(target);
 }
 
 /** For `{location} = owner`. @param {any} owner */
@@ -70,19 +84,8 @@ function locationScope(owner) {
 function changeState(original, self, [state, title, reference]) {
   const url = reference === undefined || reference === null ? null : meant(reference);
   if (!url || !isWeb(url)) return original.call(self, state, title);
-  const entry = entryFor(url, true);
   const own = entryOfFile(new URL(location.href));
-  // A router's next page is best shown by its own file: it is whole there, and survives a reload.
-  if (
-    entry?.isPage &&
-    entry.path !== own?.path &&
-    original.name === "pushState" &&
-    userJustActed()
-  ) {
-    original.call(self, self.state, title);
-    self.replaceState(state, title, url.href);
-    return location.replace(fileShowing(url, entry));
-  }
+  if (original.name === "pushState" && userJustActed()) routerWent();
   const ownUrl = own && new URL(own.url);
   const isPlain = url.pathname === ownUrl?.pathname && (url.search || !ownUrl.search);
   const route = `?${ROUTE}=${encodeURIComponent(url.pathname + url.search).replaceAll("%2F", "/")}`;
@@ -96,28 +99,43 @@ function guardClick(event) {
   const written = anchor && real.getAttribute.call(anchor, "href");
   if (!anchor || !written || written.startsWith("#")) return;
   const url = parseUrl(written, location.href);
-  if (!url || entryOfFile(url)) return;
+  if (!url || (saved.shards ? pathsOfFile(url).length : entryOfFile(url))) return;
   if (isOwn(url) && !scriptedLinks.has(url.href)) {
     event.stopImmediatePropagation();
     explainUnsaved(event);
   } else adoptElement(anchor);
 }
 
-/** Returns whether the route in the query has a file of its own, to which the page is now going. */
-function leaveForOwnFile() {
-  if (!new URL(location.href).searchParams.has(ROUTE)) return false;
-  const entry = entryFor(siteAddress());
-  if (!entry?.isPage || entry.path === entryOfFile(new URL(location.href))?.path) return false;
-  location.replace(fileShowing(siteAddress(), entry));
-  return true;
+/** A link that a script made before its shard came leads to the live site. @param {Event} event */
+function settleLink(event) {
+  const anchor = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+  const written = anchor && real.getAttribute.call(anchor, "href");
+  if (!anchor || !written || !scriptedLinks.has(written)) return;
+  const url = new URL(written);
+  const settle = () => {
+    const entry = entryFor(url, true);
+    if (!entry) return;
+    remember(anchor, "href", attributeOnSite(anchor, "href") ?? written, fileOf(entry));
+    real.setAttribute.call(anchor, "href", fileShowing(url, entry));
+  };
+  if (isKnown(url)) return settle();
+  const settled = whenKnown(url).then(settle);
+  if (event.type !== "click") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  void settled.then(() => anchor.click());
 }
 
 function installHistory() {
   patchMethod(History.prototype, "pushState", changeState);
   patchMethod(History.prototype, "replaceState", changeState);
   patchMethod(window, "open", (original, _, [url, ...rest]) => {
-    const target = url ? navigationTarget(url) : url;
-    return target === null ? null : original.call(window, target, ...rest);
+    const target = url && (isKnown(meant(url)) ? navigationTarget(url) : "about:blank");
+    const opened =
+      target === null ? null : original.call(window, target && withStorage(target), ...rest);
+    if (!target) enterRealm(opened);
+    else if (opened && !isKnown(meant(url))) navigate(url, "replace", opened.location);
+    return opened;
   });
   for (const name of ["URL", "documentURI"]) {
     patchProperty(Document.prototype, name, (self, url) =>
@@ -147,5 +165,8 @@ function installHistory() {
     configurable: true,
     writable: true,
   });
+  for (const type of saved.shards ? ["pointerover", "focusin", "click"] : []) {
+    addEventListener(type, settleLink, true);
+  }
   addEventListener("click", guardClick, true);
 }

@@ -1,9 +1,9 @@
 // Which attributes hold URLs, and translating them inside strings of HTML.
 
-/** @typedef {"link" | "asset" | "srcset" | "sprite" | "style" | "blocked"} Role */
+/** @typedef {"link" | "asset" | "srcset" | "sprite" | "style" | "markup" | "blocked"} Role */
 
-// Scripts often read back a link that they wrote as markup, and build on it.
-const GIVEN_HREF = "data-mirror-href";
+// An element's href or src as the site gave it, which scripts and selectors expect. See html.py.
+const GIVEN = "data-mirror-url";
 const SOURCE_TAGS = /^(img|script|iframe|frame|embed|video|audio|source|track|input)$/;
 const TAG =
   /<!--[^]*?-->|<(textarea|xmp)\b[^]*?<\/\1|(<style\b[^>]*>)([^<]*)|<([a-z][^\s/>]*)((?:[^>"']|"[^"]*"|'[^']*')*)>/gi;
@@ -28,6 +28,8 @@ function roleOf(tag, name) {
       return tag === "object" ? "asset" : null;
     case "action":
       return tag === "form" ? "link" : null;
+    case "srcdoc":
+      return tag === "iframe" ? "markup" : null;
     case "style":
       return "style";
     case "crossorigin":
@@ -37,6 +39,11 @@ function roleOf(tag, name) {
     default:
       return null;
   }
+}
+
+/** @param {string} name @param {Role | null} role */
+function keepsGiven(name, role) {
+  return (name === "href" || name === "src") && (role === "link" || role === "asset");
 }
 
 /** @param {string} value @param {(url: string) => string} map */
@@ -50,10 +57,11 @@ function savedSrcset(value) {
   return candidates.filter((each) => !each.trim().startsWith(UNAVAILABLE)).join(", ");
 }
 
-/** The value that the browser should get. @param {Role} role @param {string} value */
+/** The value that the browser should get. @param {Role} role @param {string} value @returns {string} */
 function translated(role, value) {
   if (role === "link") return value ? linkTarget(value) : value;
   if (role === "srcset") return savedSrcset(value);
+  if (role === "markup") return String(translateMarkup(value));
   if (role === "sprite") return spriteTarget(value);
   return role === "style" ? translateCss(value) : assetTarget(value);
 }
@@ -82,7 +90,8 @@ function translateAttributes(tag, attributes) {
     if (result === value) return whole;
     const quoted = (/** @type {string} */ text) =>
       `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
-    const kept = name === "href" && role === "link" ? ` ${GIVEN_HREF}=${quoted(value)}` : "";
+    const isNew = keepsGiven(name.toLowerCase(), role) && !attributes.includes(GIVEN);
+    const kept = isNew ? ` ${GIVEN}=${quoted(value)}` : "";
     return `${name}=${quoted(result)}${kept}`;
   });
 }
@@ -93,7 +102,8 @@ function decodeEntities(text) {
   return new DOMParser().parseFromString(markup, "text/html").querySelector("p")?.title ?? text;
 }
 
-function installMarkup() {
+/** @param {Realm} realm */
+function installMarkup({ Document, Element, Range, ShadowRoot }) {
   /** @type {Parameters<typeof patchProperty>[3]} */
   const write = (self, value, set) => {
     if (self.localName === "style") set(translateCss(String(value)));

@@ -16,6 +16,12 @@ const modulesByFile = new Map();
 /** @type {Map<Module, string>} */
 const blobUrls = new Map();
 let cycleCount = 0;
+/** @type {Record<string, string>} The names in cycles that no import map has yet. */
+let unmapped = {};
+/** @type {Promise<unknown>[]} */
+const beingPrepared = [];
+/** @type {Promise<unknown> | undefined} */
+let cyclesLinked;
 
 /** @param {string} specifier @param {string} base */
 function resolveSpecifier(specifier, base) {
@@ -40,7 +46,9 @@ function resolveSpecifier(specifier, base) {
 function importTables(base) {
   /** @type {Record<string, string>[]} */
   const tables = [];
-  for (const script of document.querySelectorAll("script[type=importmap]")) {
+  for (const script of document.querySelectorAll(
+    "script[type=importmap], script[type=mirror-importmap]",
+  )) {
     try {
       const { imports = {}, scopes = {} } = JSON.parse(script.textContent ?? "");
       const applying = Object.keys(scopes).filter((scope) =>
@@ -55,9 +63,11 @@ function importTables(base) {
 }
 
 /** @param {URL} url */
-function readModule(url) {
+async function readModule(url) {
+  await whenKnown(url);
   const entry = entryFor(url);
   if (!entry) missed(url, "script");
+  if (!entry && isOwn(url)) routerLacks();
   if (!entry) throw new TypeError(`Failed to fetch dynamically imported module: ${url}`);
   let module = modulesByFile.get(entry.path);
   if (!module) {
@@ -92,8 +102,6 @@ async function readImports(module, visited = new Set()) {
 function linkModules(root, urls, publish) {
   /** @type {Map<Module, string>} Modules on the way here, and their names if a cycle needs one. */
   const above = new Map();
-  /** @type {Record<string, string>} */
-  const cycles = {};
   /** @param {Module} module @returns {string} */
   const visit = (module) => {
     const done = urls.get(module);
@@ -114,19 +122,27 @@ function linkModules(root, urls, publish) {
     );
     urls.set(module, url);
     const name = above.get(module);
-    if (name) cycles[name] = url;
+    if (name) unmapped[name] = url;
     return url;
   };
-  const url = visit(root);
-  if (Object.keys(cycles).length) addImportMap(cycles);
-  return url;
+  return visit(root);
 }
 
-/** A blob cannot name one that is made after it, so a cycle goes through an import map. @param {object} imports */
-function addImportMap(imports) {
+/**
+ * A blob cannot name one that is made after it, so a cycle goes through an import map.
+ * Firefox takes one such map, and only before any module has run, so there it has every cycle.
+ */
+async function mapCycles() {
+  if (IS_FIREFOX) {
+    const link = async (/** @type {string} */ key) =>
+      runnableUrl(await readModule(new URL(urlOfKey(key))));
+    await (cyclesLinked ??= Promise.allSettled([...saved.cyclic.map(link), ...beingPrepared]));
+  }
+  if (!Object.keys(unmapped).length) return;
   const script = document.createElement("script");
   script.type = "importmap";
-  script.textContent = JSON.stringify({ imports });
+  script.textContent = JSON.stringify({ imports: unmapped });
+  unmapped = {};
   real.appendChild.call(document.head, script);
   script.remove();
 }
@@ -143,6 +159,7 @@ function importer(base) {
   return async (/** @type {unknown} */ specifier, /** @type {any} */ options) => {
     const url = resolveSpecifier(String(specifier), base ?? siteBase());
     const source = isWeb(url) ? await runnableUrl(await readModule(url)) : url.href;
+    await mapCycles();
     return import(source, options);
   };
 }
@@ -163,16 +180,20 @@ const startedScripts = new WeakSet();
 /** Read a `<script>`'s module now. The function that is returned runs it. @param {HTMLScriptElement} script */
 function prepareModuleScript(script) {
   startedScripts.add(script);
-  const source = real.getAttribute.call(script, "src");
+  const source = attributeOnSite(script, "src");
   const read = async () => {
-    const content = { type: "text/javascript", text: script.text };
-    if (!source) return runnableUrl({ url: siteBase(), content, imports: new Map() });
+    const isInline = !source || source.startsWith("data:");
+    const text = source && isInline ? await (await real.fetch(source)).text() : script.text;
+    const content = { type: "text/javascript", text };
+    if (isInline) return runnableUrl({ url: siteBase(), content, imports: new Map() });
     const url = meant(source);
     return url && isWeb(url) ? runnableUrl(await readModule(url)) : source;
   };
   const outcome = read().catch((error) => console.error(error));
+  if (IS_FIREFOX && !cyclesLinked) beingPrepared.push(outcome);
   return async () => {
     const url = await outcome;
+    await mapCycles();
     const ran = url
       ? await runScript(url, "module").then(
           () => true,

@@ -48,10 +48,13 @@ function sendOwnSource() {
     for (const element of page.querySelectorAll(WITH_URLS)) {
       for (const { name, value } of element.attributes) {
         const role = roleOf(element.localName, name);
-        if (role === "srcset") element.setAttribute(name, mapSrcset(value, asWrittenOnSite));
+        const given = keepsGiven(name, role) ? (element.getAttribute(GIVEN) ?? value) : null;
+        if (given !== null) element.setAttribute(name, given);
+        else if (role === "srcset") element.setAttribute(name, mapSrcset(value, asWrittenOnSite));
         else if (role === "link" || role === "asset")
           element.setAttribute(name, asWrittenOnSite(value));
       }
+      element.removeAttribute(GIVEN);
     }
     parent.postMessage(`<!doctype html>${page.documentElement.outerHTML}`, "*");
   });

@@ -38,9 +38,9 @@ function patchProperty(owner, name, read, write) {
 /**
  * @param {string} name
  * @param {(args: any[]) => any[]} change
+ * @param {any} [global]
  */
-function patchConstructor(name, change) {
-  const global = /** @type {any} */ (window);
+function patchConstructor(name, change, global = window) {
   if (!global[name]) return;
   global[name] = new Proxy(global[name], {
     construct: (target, args, derived) => Reflect.construct(target, change(args), derived),
@@ -56,11 +56,20 @@ function parseUrl(reference, base) {
   }
 }
 
+/** @param {object} owner @param {string} name @returns {(this: unknown) => any} */
+function getterOf(owner, name) {
+  return /** @type {any} */ (Object.getOwnPropertyDescriptor(owner, name)).get;
+}
+
 // Taken before they are replaced, for the runtime's own use.
 const real = {
   getAttribute: Element.prototype.getAttribute,
   setAttribute: Element.prototype.setAttribute,
   appendChild: Node.prototype.appendChild,
+  querySelectorAll: Document.prototype.querySelectorAll,
+  anchorHref: getterOf(HTMLAnchorElement.prototype, "href"),
+  contentWindow: getterOf(HTMLIFrameElement.prototype, "contentWindow"),
+  open: window.open.bind(window),
   fetch: window.fetch.bind(window),
   Worker: window.Worker,
 };

@@ -51,6 +51,7 @@ function installQuiet() {
   /** @type {Parameters<typeof patchMethod>[2]} */
   const submit = (original, self, args) => {
     if (userJustActed() && searchInstead(self)) return;
+    if (userJustActed() && submitToCopy(self, null)) return;
     if (userJustActed() || self.method === "dialog") original.apply(self, args);
   };
   patchMethod(HTMLFormElement.prototype, "submit", submit);

@@ -4,9 +4,11 @@
 
 /** Rejects as a failed connection does. @param {URL | null} url @param {string} method @returns {Promise<Answer>} */
 async function answer(url, method) {
+  await whenKnown(url);
   const entry = url && entryFor(url);
   const isRead = /^(GET|HEAD)$/i.test(method);
   if (!entry || !isRead) missed(url, isRead ? "fetch" : "post");
+  if (isRead ? !entry?.sidecar || entry.isPage : url && isOwn(url)) routerLacks();
   if (!url || !isRead || !(entry || isOwn(url))) {
     throw new TypeError(`Failed to fetch: ${method} ${url} is not part of this offline copy`);
   }

@@ -4,11 +4,13 @@ const CSS_URL = /(url\(\s*|@import\s+(?=["']))(?:"([^"]*)"|'([^']*)'|([^\s"')]*)
 
 /** @param {string} css */
 function translateCss(css) {
+  css = css.includes("{") ? translateSelectors(css) : css;
   if (!/url\(|@import/i.test(css)) return css;
   return css.replace(CSS_URL, (whole, opening, double, single, bare) => {
-    const reference = double ?? single ?? bare;
+    const reference = (double ?? single ?? bare).replace(saved.shards ? UNAVAILABLE : /$^/, "");
     const file = parseUrl(reference, location.href);
-    const isConverted = file && !/^\s*\//.test(reference) && entryOfFile(file);
+    const isRelative = file && !/^\s*\//.test(reference);
+    const isConverted = isRelative && (saved.shards ? pathsOfFile(file).length : entryOfFile(file));
     const target = isConverted ? reference : assetTarget(reference);
     return target === reference ? whole : `${opening}"${target.replace(/["\\]/g, encodeURI)}"`;
   });
@@ -20,12 +22,11 @@ const loadedSprites = new Set();
 /** `<use>` cannot reach another file, so the file is brought into the page. @param {string} reference */
 function spriteTarget(reference) {
   const url = /^\s*#/.test(reference) ? null : meant(reference);
-  const entry = url && entryFor(url);
-  if (!url || !entry?.sidecar) return assetTarget(reference);
-  const prefix = `m${entry.sidecar}-`;
+  if (!url || (isKnown(url) && !entryFor(url)?.sidecar)) return assetTarget(reference);
+  const prefix = `m${crc32(keyOf(url) + url.search)}-`;
   if (!loadedSprites.has(prefix)) {
     loadedSprites.add(prefix);
-    void contentOf(entry).then(({ text = "" }) => addSprite(text, prefix));
+    void answer(url, "GET").then(async ({ blob }) => addSprite(await blob.text(), prefix));
   }
   return `#${prefix}${url.hash.slice(1)}`;
 }
@@ -39,43 +40,58 @@ function addSprite(text, prefix) {
   real.appendChild.call(document.documentElement, sprite);
 }
 
-/** @param {Node | null} node */
+/** @param {any} node Of this window or of a frame, so `instanceof` cannot tell what it is. */
 function fixStyle(node) {
-  if (node instanceof HTMLStyleElement) {
+  if (node.localName === "style") {
     for (const part of node.childNodes) {
       const css = translateCss(part.nodeValue ?? "");
       if (css !== (part.nodeValue ?? "")) part.nodeValue = css;
     }
-  } else if (node instanceof Element) {
+  } else if (node.localName) {
     const before = real.getAttribute.call(node, "style") ?? "";
     const css = translateCss(before);
     if (css !== before) real.setAttribute.call(node, "style", css);
   }
 }
 
-/** @param {Node} node */
+/** @param {any} node */
 function fixStylesWithin(node) {
   fixStyle(node);
-  if (node instanceof Element) node.querySelectorAll("style, [style*='url(']").forEach(fixStyle);
+  if (node.localName === "iframe") enterFrame(node);
+  if (node.firstElementChild) node.querySelectorAll("style, [style*='url(']").forEach(fixStyle);
 }
 
-function installStyles() {
-  // There are too many ways to set a style to catch each. An observer runs before the next paint.
-  const observer = new MutationObserver((records) => {
-    for (const { type, target, addedNodes } of records) {
-      if (type === "attributes" || target instanceof HTMLStyleElement) fixStyle(target);
-      else addedNodes.forEach(fixStylesWithin);
-    }
+// There are too many ways to set a style to catch each. An observer runs before the next paint.
+const styleObserver = new MutationObserver((records) => {
+  for (const { type, target, addedNodes } of records) {
+    if (type === "attributes" || target.nodeName === "STYLE") fixStyle(target);
+    else addedNodes.forEach(fixStylesWithin);
+  }
+});
+
+/** @param {Node} root */
+function watchStyles(root) {
+  styleObserver.observe(root, { subtree: true, childList: true, attributeFilter: ["style"] });
+}
+
+/** @param {Realm} realm */
+function installStyles(realm) {
+  watchStyles(realm.document);
+  patchMethod(realm.Element.prototype, "attachShadow", (original, self, args) => {
+    const root = original.apply(self, args);
+    watchStyles(root);
+    return root;
   });
-  observer.observe(document, { subtree: true, childList: true, attributeFilter: ["style"] });
   for (const name of ["insertRule", "replace", "replaceSync"]) {
-    patchMethod(CSSStyleSheet.prototype, name, (original, self, [css, ...rest]) =>
+    patchMethod(realm.CSSStyleSheet.prototype, name, (original, self, [css, ...rest]) =>
       original.call(self, translateCss(String(css)), ...rest),
     );
   }
-  patchConstructor("FontFace", ([family, source, ...rest]) => [
+  /** @type {Parameters<typeof patchConstructor>[1]} */
+  const withSource = ([family, source, ...rest]) => [
     family,
     typeof source === "string" ? translateCss(source) : source,
     ...rest,
-  ]);
+  ];
+  patchConstructor("FontFace", withSource, realm);
 }

@@ -1,4 +1,4 @@
-// The table of saved files: from the site's URLs to the copy's files, and back.
+// The table of saved files: from the site's URLs to the copy's files, and back. table.py writes it.
 
 /**
  * @typedef {object} Entry
@@ -10,7 +10,19 @@
  * @property {string} [fragment] Added by a redirect.
  */
 
-const saved = { origin: "", lines: "" };
+const saved = {
+  origin: "",
+  /** None when the table is whole from the start. */
+  shards: 0,
+  /** @type {string[]} Paths with so many queries that those are spread over the shards. */
+  crowded: [],
+  /** @type {string[]} Modules that import each other. */
+  cyclic: [],
+};
+/** @type {Map<string, string[]>} */
+const rowsByKey = new Map();
+/** @type {Map<string, string[]>} */
+const rowsByPath = new Map();
 
 /** @param {URL} url */
 function isOwn(url) {
@@ -28,63 +40,53 @@ function missed(url, kind) {
   void Reflect.get(window, "__mirrorMissed")?.(String(url), kind);
 }
 
-/** @param {number} at An offset within a line. @returns {Entry | null} */
-function entryAround(at) {
-  if (at < 0) return null;
-  const { lines, origin } = saved;
-  const line = lines.slice(lines.lastIndexOf("\n", at) + 1, lines.indexOf("\n", at + 1));
-  const [key, path, kind, extra] = line.split("\t");
-  if (!path) {
-    const target = entryAround(lines.indexOf(`\n${kind}\t`));
-    return target && { ...target, fragment: extra };
+/** @param {string} lines */
+function addRows(lines) {
+  for (const line of lines ? lines.split("\n") : []) {
+    const row = line.split("\t");
+    rowsByKey.set(row[0], row);
+    if (row[1] && !rowsByPath.has(row[1])) rowsByPath.set(row[1], row);
   }
-  const url = key.startsWith("//") ? origin.split("//")[0] + key : origin + key;
-  return { url, path, isPage: kind.includes("p"), hasRuntime: kind.includes("+"), sidecar: extra };
 }
 
-/**
- * The saved file for a URL. Scripts spell pages loosely, and add queries only to defeat caches.
- * @param {URL} url
- * @param {boolean} [asLink] A page's own scripts may make sense of a query that was not saved.
- */
-function entryFor(url, asLink = false) {
-  if (!isWeb(url)) return null;
-  const path = (isOwn(url) ? "" : `//${url.host}`) + url.pathname;
-  const starting = (/** @type {string} */ text) => entryAround(saved.lines.indexOf(`\n${text}`));
-  const exact = starting(`${path}${url.search}\t`);
-  if (exact) return exact;
-  const isFile = /\.(?!php|aspx?|jsp|cgi|html?$)\w{1,12}$/.test(path);
-  if (isFile) return starting(`${path}\t`) ?? starting(`${path}?`);
-  const isBuster = /^\?(_\w*|v|t|ts|cb|ver|version|\d+)(=[^&]*)?$/.test(url.search);
-  const stem = path.replace(/(\/index\.html|\.html|\/)$/, "");
-  for (const query of new Set([url.search, asLink || isBuster ? "" : url.search])) {
-    for (const spelling of [path, `${stem}/`, stem, `${stem}.html`, `${stem}/index.html`]) {
-      const entry = starting(`${spelling}${query}\t`);
-      if (entry) return entry;
-    }
+/** A URL as the table spells it, without its query. @param {URL} url */
+function keyOf(url) {
+  return (isOwn(url) ? "" : `//${url.host}`) + url.pathname;
+}
+
+/** @param {string} key */
+function urlOfKey(key) {
+  return key.startsWith("//") ? saved.origin.split("//")[0] + key : saved.origin + key;
+}
+
+/** @param {string[] | undefined} row @returns {Entry | null} */
+function entryOf(row) {
+  if (!row) return null;
+  const [key, path, kind, extra] = row;
+  if (!path) {
+    const target = entryOf(rowsByKey.get(kind));
+    return target && { ...target, fragment: extra };
   }
-  return null;
+  const [isPage, hasRuntime] = [kind.includes("p"), kind.includes("+")];
+  return { url: urlOfKey(key), path, isPage, hasRuntime, sidecar: extra };
+}
+
+/** The names that a file of the copy may have, given its URL. @param {URL} url */
+function pathsOfFile(url) {
+  if (!url.href.startsWith(copyRoot)) return [];
+  try {
+    const path = decodeURIComponent(url.href.slice(copyRoot.length).replace(/[?#].*/s, ""));
+    // A static server answers a folder with its index, and some drop ".html".
+    return /(^|\/)$/.test(path) ? [`${path}index.html`] : [path, `${path}.html`];
+  } catch {
+    return [];
+  }
 }
 
 /** The entry of a file in the copy. @param {URL} url */
 function entryOfFile(url) {
-  if (!url.href.startsWith(copyRoot)) return null;
-  let path = url.href.slice(copyRoot.length).replace(/[?#].*/s, "");
-  try {
-    path = decodeURIComponent(path);
-  } catch {
-    return null;
-  }
-  // A static server answers a folder with its index, and some drop ".html".
-  const names = /(^|\/)$/.test(path) ? [`${path}index.html`] : [path, `${path}.html`];
-  for (const name of names) {
-    const needle = `\t${name}\t`;
-    for (let at = -1; (at = saved.lines.indexOf(needle, at + 1)) >= 0;) {
-      const entry = entryAround(at);
-      if (entry?.path === name) return entry;
-    }
-  }
-  return null;
+  const [path, other] = pathsOfFile(url);
+  return entryOf(rowsByPath.get(path) ?? rowsByPath.get(other));
 }
 
 /** @param {Entry} entry */

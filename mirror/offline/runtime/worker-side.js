@@ -4,8 +4,9 @@
  * @param {string} address The worker's URL on the site.
  * @param {Record<string, string | null>} scripts Those that `importScripts` has asked for so far.
  * @param {typeof responseOf} respond
+ * @param {typeof dataUrl} asUrl
  */
-function workerSide(address, scripts, respond) {
+function workerSide(address, scripts, respond, asUrl) {
   const scope = /** @type {any} */ (self);
   const post = scope.postMessage.bind(scope);
   const here = new URL(address);
@@ -17,6 +18,11 @@ function workerSide(address, scripts, respond) {
         data.error ? reject(new TypeError(data.error)) : resolve(data.value);
       post({ __mirror: question }, [port2]);
     });
+  // WebKit lets a worker read no blob that the page made, so bytes are sent.
+  const get = async (/** @type {URL} */ url, method = "GET") => {
+    const { bytes, type, ...reply } = await ask({ url: url.href, method });
+    return { ...reply, blob: new Blob([bytes], { type }) };
+  };
   const at = (/** @type {unknown} */ value) => (value === scope.location ? here : value);
   scope.__mirror = {
     at,
@@ -31,7 +37,7 @@ function workerSide(address, scripts, respond) {
   scope.fetch = async (/** @type {any} */ input, /** @type {any} */ init) => {
     const url = new URL(input.url ?? input, here);
     if (!url.protocol.startsWith("http")) return realFetch(input, init);
-    return respond(await ask({ url: url.href, method: init?.method ?? input.method ?? "GET" }));
+    return respond(await get(url, init?.method ?? input.method));
   };
   scope.XMLHttpRequest = class extends XMLHttpRequest {
     #url = here;
@@ -42,7 +48,7 @@ function workerSide(address, scripts, respond) {
     }
     /** @override */
     async send() {
-      const reply = await ask({ url: this.#url.href, method: "GET" }).catch(() => null);
+      const reply = await get(this.#url).catch(() => null);
       super.open("GET", reply?.status === 200 ? URL.createObjectURL(reply.blob) : "blob:null/none");
       super.send();
     }
@@ -60,8 +66,7 @@ function workerSide(address, scripts, respond) {
     }
     for (const url of urls) {
       if (scripts[url] === null) throw new DOMException(`${url} was not saved`, "NetworkError");
-      const type = "text/javascript";
-      realImport(url in scripts ? URL.createObjectURL(new Blob([scripts[url]], { type })) : url);
+      realImport(url in scripts ? asUrl(scripts[url]) : url);
     }
   };
 }

@@ -52,7 +52,7 @@ class OfflineWorker extends EventTarget {
   async #start() {
     try {
       const address = isWeb(this.#url) ? this.#url.href : siteAddress().href;
-      const given = `${JSON.stringify(address)}, ${JSON.stringify(this.#scripts)}, ${responseOf}`;
+      const given = `${JSON.stringify(address)}, ${JSON.stringify(this.#scripts)}, ${responseOf}, ${dataUrl}`;
       const [prelude, code] = [`(${workerSide})(${given});\n`, await this.#code];
       if (this.#ended) return;
       const source =
@@ -118,8 +118,10 @@ async function dataUrlOfModule(url) {
 /** @param {{module?: string, url: string, method: string}} question @param {MessagePort} port */
 async function serveWorker({ module, url, method }, port) {
   try {
-    const value = await (module ? dataUrlOfModule(new URL(module)) : answer(new URL(url), method));
-    port.postMessage({ value });
+    if (module) return port.postMessage({ value: await dataUrlOfModule(new URL(module)) });
+    const { blob, ...reply } = await answer(new URL(url), method);
+    const bytes = await blob.arrayBuffer();
+    port.postMessage({ value: { ...reply, bytes, type: blob.type } }, [bytes]);
   } catch (error) {
     port.postMessage({ error: String(error) });
   }

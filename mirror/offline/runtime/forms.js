@@ -1,0 +1,41 @@
+// file:// ignores a query, so a GET form is taken to the file that was saved for its choices.
+
+/** Returns whether it is on its way. @param {HTMLFormElement} form @param {HTMLElement | null} button */
+function submitToCopy(form, button) {
+  const given = (/** @type {string} */ name) =>
+    button?.getAttribute(`form${name}`) ?? Element.prototype.getAttribute.call(form, name);
+  const url = meant(given("action") || siteAddress());
+  if (!url || !isWeb(url) || /^(post|dialog)$/i.test(given("method") ?? "")) return false;
+  url.search = formQuery(new FormData(form, button));
+  const target = given("target") || document.querySelector("base")?.target || "_self";
+  const takesText = form.querySelector(
+    "textarea, input[name]:not([type]), input[name]:is([type=text i], [type=search i])",
+  );
+  // Typed words are for the scripts of the page that the form leads to.
+  if (takesText && !entryFor(url)) return false;
+  void whenKnown(url).then(() => {
+    const entry = entryFor(url);
+    const file = entry ? fileOf(entry) + url.hash : navigationTarget(url);
+    if (file) real.open(withStorage(file), target);
+  });
+  return true;
+}
+
+/** A form sends text in its page's encoding, as a link's query does. @param {FormData} fields */
+function formQuery(fields) {
+  const escape = (/** @type {unknown} */ text) =>
+    String(text).replace(/[\0-\x7f]+/g, (ascii) =>
+      String(new URLSearchParams({ "": ascii })).slice(1),
+    );
+  const link = document.createElement("a");
+  const query = [...fields].map((field) => field.map(escape).join("=")).join("&");
+  real.setAttribute.call(link, "href", `http://any/?${query}`);
+  return new URL(real.anchorHref.call(link)).search;
+}
+
+function installForms() {
+  inPlaceOfDefault("submit", (event) => {
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (submitToCopy(form, event.submitter)) event.preventDefault();
+  });
+}

@@ -1,0 +1,63 @@
+// file:// hides a linked sheet's rules from scripts, so they are given a twin made from its text.
+
+/** @type {WeakMap<CSSStyleSheet, CSSStyleSheet>} */
+const twinSheets = new WeakMap();
+
+/** @param {CSSStyleSheet} sheet */
+function twinOf(sheet) {
+  if (!sheet.href?.startsWith("file:")) return sheet;
+  const twin = twinSheets.get(sheet) ?? new CSSStyleSheet();
+  if (!twinSheets.has(sheet)) {
+    twinSheets.set(sheet, twin);
+    const entry = entryOfFile(new URL(sheet.href));
+    const fill = (/** @type {Content} */ { text = "" }) => {
+      if (!twin.cssRules.length) twin.replaceSync(absoluteCss(text, entry?.url ?? ""));
+    };
+    const early = delivered.get(entry?.sidecar ?? "");
+    if (early) fill(early);
+    else if (entry?.sidecar) void contentOf(entry).then(fill);
+  }
+  return twin;
+}
+
+/** A twin has no URL of its own, and may import nothing. @param {string} css @param {string} base */
+function absoluteCss(css, base) {
+  return css
+    .replace(/@import[^;]*;/gi, "")
+    .replace(CSS_URL, (whole, opening, double, single, bare) => {
+      const reference = double ?? single ?? bare;
+      return /^(#|data:)/.test(reference) ? whole : `${opening}"${parseUrl(reference, base)}"`;
+    });
+}
+
+/** A page whose own script reads rules names its sheets, so that their text is there in time. */
+function loadSheetsEarly() {
+  for (const url of ownTag.dataset.sheets?.split(" ") ?? []) {
+    const name = entryFor(new URL(urlOfKey(url)))?.sidecar;
+    if (name) document.write(`<script src="${copyRoot}_mirror/data/${name}.js"></script>`);
+  }
+}
+
+function installSheets() {
+  const proto = CSSStyleSheet.prototype;
+  const rules = getterOf(proto, "cssRules");
+  for (const name of ["cssRules", "rules"]) {
+    Object.defineProperty(proto, name, {
+      get() {
+        return rules.call(twinOf(this));
+      },
+    });
+  }
+  for (const name of ["insertRule", "addRule", "deleteRule"]) {
+    patchMethod(proto, name, (original, self, args) => {
+      const twin = twinOf(self);
+      const result = original.apply(twin, args);
+      // The twin takes effect only once it differs.
+      if (twin !== self && !document.adoptedStyleSheets.includes(twin)) {
+        twin.media.mediaText = self.media.mediaText;
+        document.adoptedStyleSheets.push(twin);
+      }
+      return result;
+    });
+  }
+}

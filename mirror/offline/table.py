@@ -1,0 +1,144 @@
+"""The table that takes the runtime from the site's URLs to the copy's files.
+
+A small copy's is one file. A large copy's is cut into shards, which a page loads as it needs them.
+runtime/table.js reads both, and must find the same shard for a URL as `_shard_key` does.
+"""
+
+import contextlib
+import json
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from mirror import urls
+from mirror.model import HAS_RUNTIME, Capture, Use
+from mirror.offline.scripts import TABLE, key_of
+from mirror.store.snapshot import Snapshot
+from mirror.urls import media
+from mirror.urls.media import Kind
+
+SHARDS = "table"
+
+_MOST_UNSHARDED = 4000
+_SHARD_SIZE = 256
+_MOST_AT_HAND = 300
+_MOST_QUERIES = 64  # Of one path, in one shard.
+_INDEX = re.compile(r"(/index\.html|\.html|/)$")
+
+
+class Row(NamedTuple):
+    """A URL, its file, its kind and its sidecar; or a URL, nothing, its target and a fragment."""
+
+    key: str
+    path: str
+    kind: str
+    extra: str
+
+
+class Table:
+    def __init__(self, copy: Snapshot) -> None:
+        self._copy = copy
+        self._rows: dict[str, Row] = {}
+        self._blocking: list[str] = []  # A script that adds one of these cannot wait for a shard.
+        self._modules: list[str] = []
+
+    def add(self, capture: Capture, sidecar: str) -> None:
+        key = self._key(capture.url)
+        kind = "p" * (capture.kind in media.PAGES) + HAS_RUNTIME * capture.has_runtime
+        self._rows[key] = Row(key, capture.path, kind, sidecar)
+        if capture.uses & Use.IMPORTED:
+            self._modules.append(capture.url)
+        is_classic = capture.kind is Kind.SCRIPT and not capture.uses & Use.MODULE
+        if is_classic or capture.kind is Kind.CSS or capture.media_type.startswith("font/"):
+            self._blocking.append(key)
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        # Sorted, so that `/` comes before its twin `/index.html`.
+        rows = [*sorted(self._rows.values()), *self._redirects()]
+        facts: dict[str, object] = {"cyclic": self._cyclic()}
+        if len(rows) > _MOST_UNSHARDED:
+            count = 1 << (len(rows) // _SHARD_SIZE).bit_length()
+            stems = Counter(_stem(row.key) for row in rows)
+            crowded = {stem for stem, times in stems.items() if times > _MOST_QUERIES}
+            yield from self._shards(rows, count, crowded)
+            facts |= {"shards": count, "crowded": sorted(crowded)}
+            # The runtime can work out a file that is named as its URL is.
+            blocking = (self._rows[key] for key in self._blocking)
+            rows = sorted(blocking, key=lambda row: (row.key[1:] == row.path, row))[:_MOST_AT_HAND]
+        yield TABLE, call("start", self._origin(), _lines(rows), facts)
+
+    def _shards(
+        self, rows: list[Row], count: int, crowded: set[str]
+    ) -> Iterator[tuple[str, bytes]]:
+        shards = defaultdict[int, list[Row]](list)
+        for row in rows:
+            shard = shards[zlib.crc32(_shard_key(row.key, crowded).encode()) % count]
+            shard.append(row)
+            if not row.path and row.kind in self._rows:
+                shard.append(self._rows[row.kind])
+        for number in range(count):
+            yield f"{SHARDS}/{number}.js", call("list", _lines(shards[number]))
+
+    def _redirects(self) -> Iterator[Row]:
+        for url in sorted(self._copy.redirects):
+            place = self._copy.place(url)
+            if place.path and place.url != url:
+                yield Row(self._key(url), "", self._key(place.url), place.fragment)
+
+    def _cyclic(self) -> list[str]:
+        """Modules that import each other, which Firefox must be told of before it runs any."""
+        copy, graph = self._copy, {}
+        for url in self._modules:
+            links = copy.captures.links(url).items()
+            graph[url] = {copy.place(link).url for link, use in links if use & Use.IMPORTED}
+        return sorted(map(self._key, _in_cycles(graph)))
+
+    def _origin(self) -> str:
+        starts = filter(None, map(self._copy.capture_at, self._copy.starts))
+        own = (each.address for each in starts if self._key(each.url)[1:2] != "/")
+        return urls.origin(next(own, self._copy.origin))
+
+    def _key(self, url: str) -> str:
+        return key_of(url, urls.domain(self._copy.origin))
+
+
+def call(function: str, *arguments: object) -> bytes:
+    """A script that calls the runtime. The BOM makes it UTF-8 whatever the page's encoding."""
+    return f"\ufeff__mirror.{function}(...{json.dumps(arguments, ensure_ascii=False)});\n".encode()
+
+
+def _in_cycles(graph: dict[str, set[str]]) -> set[str]:
+    """The nodes that both lead to a cycle and can be reached from one."""
+    backwards = defaultdict[str, set[str]](set)
+    for node, targets in graph.items():
+        for target in targets:
+            backwards[target].add(node)
+    return graph.keys() - _sortable(graph) - _sortable(backwards)
+
+
+def _sortable(graph: dict[str, set[str]]) -> set[str]:
+    sorter, found = TopologicalSorter(graph), set[str]()
+    with contextlib.suppress(CycleError):  # It goes on to give all that no cycle blocks.
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        found.update(ready)
+        sorter.done(*ready)
+    return found
+
+
+def _lines(rows: list[Row]) -> str:
+    """One string, which a browser loads far faster than an object of that size."""
+    return "\n".join(map("\t".join, rows))
+
+
+def _stem(key: str) -> str:
+    return _INDEX.sub("", key.partition("?")[0])
+
+
+def _shard_key(key: str, crowded: set[str]) -> str:
+    """All the spellings that the runtime tries for a URL are in one shard."""
+    stem = _stem(key)
+    return f"{stem}?{key.partition('?')[2]}" if stem in crowded else stem
