@@ -11,7 +11,7 @@ from hypothesis import settings
 
 from mirror import Crawler
 from tests.sites.server import Site
-from tests.sites.system import IS_WINE, NO_BROWSER
+from tests.sites.system import require_browser
 
 PROJECT = Path(__file__).parent.parent
 
@@ -59,6 +59,8 @@ def crawl(tmp_path):
     """Mirror a Site or URL into the test's folder, with no waits between tries."""
 
     def run(start, **options):
+        if options.get("render") or options.get("explore"):
+            require_browser()
         defaults = {"directory": tmp_path / "out", "wait_retry": 0.01}
         return Crawler(getattr(start, "url", start), **defaults | options).go()
 
@@ -72,6 +74,8 @@ def command(tmp_path):
     def run(*words, input="", browser=False):
         argv = [sys.executable, "-m", "mirror", *map(str, words)]
         browser = browser or {"--render", "--explore", "--browser", "--sample"} & set(argv)
+        if browser:
+            require_browser()
         env = os.environ | ({} if browser else {"MIRROR_BROWSER": "none"})
         return subprocess.run(
             argv,
@@ -88,8 +92,7 @@ def command(tmp_path):
 
 @pytest.fixture(scope="session")
 def chromium():
-    if IS_WINE:
-        pytest.skip(NO_BROWSER)
+    require_browser()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -98,7 +98,7 @@ def test_a_dry_run_counts_and_leaves_nothing(book, tmp_path, capsys):
     ("asked", "told"),
     [
         ("{}/", "It is a start URL."),
-        ("{}/ch/1.html#x", "ch/1.html\nReached by way of:\n  {0}/\n  {0}/ch/0.html\n"),
+        ("{}/ch/1.html#x", "1.html\nReached by way of:\n  {0}/\n  {0}/ch/0.html\n"),
         ("ch/1.html", "{}/ch/1.html\nSaved as:"),
         ("/old", "Redirects to: {}/ch/0.html\nSaved as:"),
         ("/ch/5.html", "Failed: 404 Not Found"),

@@ -8,6 +8,7 @@ import pytest
 
 from tests.sites.copies import tree
 from tests.sites.server import page, png
+from tests.sites.system import IS_WINE
 
 
 def spelt(number):
@@ -52,6 +53,7 @@ def test_a_calendar_is_cut_and_named(serve, crawl):
     assert crawl(site, trap_limit=60).added == 20
 
 
+@pytest.mark.skipif(IS_WINE, reason="Wine reads the whole folder for each new name")
 def test_a_book_of_3000_pages_is_whole(serve, crawl):
     pages = {f"/?page={n}": page(f"?page={n + 1}", text=spelt(n)) for n in range(1, 3000)}
     summary = crawl(serve(pages | {"/?page=3000": page()}).url + "?page=1", jobs=1)

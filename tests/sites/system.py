@@ -7,7 +7,12 @@ import sys
 import pytest
 
 IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
-NO_BROWSER = "Playwright's Node.js does not start under Wine"
+_NO_BROWSER = "Playwright's Node.js does not start under Wine"
 
-needs_browser = pytest.mark.skipif(IS_WINE, reason=NO_BROWSER)
+needs_browser = pytest.mark.skipif(IS_WINE, reason=_NO_BROWSER)
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, links or terminals")
+
+
+def require_browser():
+    if IS_WINE:
+        pytest.skip(_NO_BROWSER)
