@@ -146,6 +146,7 @@ class Job:
     depth: int = 0
     etag: str = ""
     modified: str = ""
+    charset: str = ""  # The referrer's, for a style sheet that may have none of its own.
     sent_from: str | None = None  # The page for the Referer header, if that is not `referrer`.
 
     @property

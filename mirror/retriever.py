@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from mirror import limits, urls
 from mirror.errors import disk_error
+from mirror.links import inherited
 from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Redirected, Use
 from mirror.net import download
 from mirror.net.client import Client
@@ -39,6 +40,8 @@ class Download:
     def run(self) -> Outcome:
         self._reading = None
         self._answered, self.outcome = self._request(self.job)
+        if self.job.charset not in ("", "utf-8") and isinstance(self.outcome, Body):
+            self.outcome = inherited.with_charset(self.outcome, self.job.charset)
         return self.outcome
 
     def read(self) -> "Reading":

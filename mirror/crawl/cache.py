@@ -6,6 +6,7 @@ from mirror.model import UNCONVERTED, Capture, Job, StartJob, Use
 from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
+from mirror.urls import media
 
 
 class Cache:
@@ -13,6 +14,7 @@ class Cache:
         self._options = options
         self._scope = scope
         self._store = store
+        self._last_charset = "", ""
 
     def is_current(self, job: Job) -> bool:
         """Whether a job needs no request."""
@@ -30,11 +32,20 @@ class Cache:
     def conditional(self, job: Job) -> Job:
         """The job, asking for a body only if it has changed."""
         old = self._usable(job)
+        if job.use & Use.ASSET and media.expected(job.url) in ("text/css", media.HTML):
+            job = replace(job, charset=self._charset_of(job.referrer))
         if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
             return job  # A 304 would not give a sitemap's dates.
         via = job.via or old.address * (old.address != job.url)
         etag, modified = old.headers.get("etag", ""), old.headers.get("last-modified", "")
         return replace(job, via=via, etag=etag, modified=modified)
+
+    def _charset_of(self, url: str) -> str:
+        if url != self._last_charset[0]:  # A page's assets come one after another.
+            capture = self._store.capture_at(url) if url else None
+            document = self._store.document(capture) if capture else None
+            self._last_charset = url, document.text.label if document else ""
+        return self._last_charset[1]
 
     def _usable(self, job: Job) -> Capture | None:
         store = self._store

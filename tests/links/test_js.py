@@ -97,3 +97,11 @@ def test_a_script_too_dense_for_a_tree_is_left_as_it_is():
 def test_deep_nesting_is_adapted():
     code = "(location," * 20_000 + "1" + ")" * 20_000
     assert adapted(code).count("__at(location)") == 20_000
+
+
+def test_a_call_in_another_frame_goes_through_the_runtime():
+    assert adapted("parent.show(1); window.top.a.b()") == (
+        "__at(parent).show(1); __at(window.top).a.b()"
+    )
+    others = "parent.postMessage(1); node.parent.add(); let top = 1; top.toFixed()"
+    assert adapted(others) == others
