@@ -164,6 +164,8 @@ def _show(result: Verification, everything: bool, repaired: bool) -> None:
 
 def _praise(result: Verification) -> str:
     """No more than was checked."""
+    if stalled := sum(each.kind is Problem.STALLED for each in result.findings):
+        return f"No fault was found, but {counted(stalled, 'page')} could not be tried to the end."
     if result.opened < result.pages:
         return (
             f"No fault was found, but only {result.opened} of {counted(result.pages, 'page')} "

@@ -33,7 +33,7 @@ class Trial:
     controls: int = 0
     failing: int = 0
     faults: Sequence[str] = ()  # The first of those.
-    online: Sequence[str] = ()  # What only the site's server can do.
+    other: Sequence[str] = ()  # What only the server can do, and pages that could not be tried.
     no_browser: str = ""  # Why none could be used.
 
 
@@ -70,7 +70,7 @@ def read(journal: Journal) -> Facts:
     found = {name: loads(rows[key]) for name, key in _KEYS.items() if key in rows}
     last = {name: found.get("last_run", {}).get(name) for name in asdict(LastRun())}
     found["last_run"] = LastRun(**{name: value for name, value in last.items() if value})
-    found["trial"] = Trial(**found.get("trial", {}))
+    found["trial"] = Trial(**{k: v for k, v in found.get("trial", {}).items() if hasattr(Trial, k)})
     found["state"] = Round(found.get("state") or "")
     return Facts(**found)
 

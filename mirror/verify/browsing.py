@@ -34,7 +34,8 @@ def browse(copy: Snapshot, result: Verification, most: int, tick: Tick) -> None:
     result.findings += (
         each
         for each in judge.findings
-        if each.subject not in named or each.kind in (Problem.SCRIPT, Problem.BLANK)
+        if each.subject not in named
+        or each.kind in (Problem.SCRIPT, Problem.BLANK, Problem.STALLED)
     )
     result.opened, result.pages = len(pages), len(_pages(copy))
     result.controls, result.lacking = judge.controls, judge.lacking

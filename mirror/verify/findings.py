@@ -33,6 +33,7 @@ class Problem(StrEnum):
     SERVER = "server"
     SCRIPT = "script"
     BLANK = "blank"
+    STALLED = "stalled"
 
 
 class Finding(NamedTuple):

@@ -62,7 +62,8 @@ class Judge:
         leaves = any(r.kind == "link" and r.step.act is Act.OPEN for r in ours.unanswered)
         if ours.trouble:
             is_ours = not ours.html and not (theirs and theirs.trouble)
-            self._blame(Group.LOST if is_ours else Group.WARNING, page, ours.trouble)
+            group = Group.LOST if is_ours else Group.WARNING
+            self._blame(group, page, ours.trouble, Problem.STALLED)
         elif leaves:
             return
         elif ours.is_blank:
@@ -124,5 +125,7 @@ class Judge:
         finding = Finding(group, kind, request.url, f"{detail}, on {request.step}", page.path)
         self._found.setdefault((kind, request.url), finding)
 
-    def _blame(self, group: Group, page: Capture, detail: str) -> None:
-        self._found[Problem.BLANK, page.path] = Finding(group, Problem.BLANK, page.path, detail)
+    def _blame(
+        self, group: Group, page: Capture, detail: str, kind: Problem = Problem.BLANK
+    ) -> None:
+        self._found[kind, page.path] = Finding(group, kind, page.path, detail)

@@ -15,7 +15,7 @@ from mirror.words import counted
 
 _KEPT = 50
 _LISTED = 5
-_SEEN_IN_USE = (Problem.REQUEST, Problem.LOAD, Problem.SCRIPT, Problem.BLANK)
+_SEEN_IN_USE = (Problem.REQUEST, Problem.LOAD, Problem.SCRIPT, Problem.BLANK, Problem.STALLED)
 
 
 def run(
@@ -51,8 +51,9 @@ def run(
 
 def summed_up(explored: int, pages: int, controls: int, findings: Sequence[Finding]) -> Trial:
     lost = [str(f) for f in findings if f.group is Group.LOST and f.kind in _SEEN_IN_USE]
-    online = [str(f) for f in findings if f.kind is Problem.SERVER]
-    return Trial(explored, pages, controls, len(lost), lost[:_KEPT], online[:_KEPT])
+    doubts = (f for f in findings if f.group is not Group.LOST)
+    other = [str(f) for f in doubts if f.kind in (Problem.SERVER, Problem.STALLED)]
+    return Trial(explored, pages, controls, len(lost), lost[:_KEPT], other[:_KEPT])
 
 
 def lines(trial: Trial, folder: Path) -> list[str]:
@@ -60,10 +61,10 @@ def lines(trial: Trial, folder: Path) -> list[str]:
     if not trial.pages:
         return [f"{done}. The copy was not tried offline."]
     done += f", then tried {counted(trial.pages, 'page')} and {counted(trial.controls, 'control')}"
-    if not (faults := [*trial.faults, *trial.online]):
+    if not (faults := [*trial.faults, *trial.other]):
         return [f"{done} offline. Nothing failed."]
     found = [f"{done} offline. Not working:", *(f"  {each}" for each in faults[:_LISTED])]
-    if (more := trial.failing + len(trial.online) - _LISTED) > 0:
+    if (more := trial.failing + len(trial.other) - _LISTED) > 0:
         found.append(f"  and {more} more")
     repair = commands.line(["mirror", "verify", "--browser", "--repair", str(folder)])
     return found + [f"To fetch what is lacking: {repair}"] * bool(trial.failing)
