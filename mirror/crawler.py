@@ -337,7 +337,12 @@ class Crawler:
         run.rounds.find_gone(is_complete)
         run.builder.finish(self._tick)
         self._tick()
-        run.rendering.finish(is_complete, self._go_on)
+        while is_complete and run.rendering.try_copy(self._go_on):
+            self._work(run.options.quota, follows=True)
+            if not (is_complete := not run.stats.stopped):
+                self._wind_down()
+            run.builder.finish(self._tick)
+        run.rendering.finish(is_complete)
         run.rounds.end(is_complete)
         if run.store.paths and not run.options.dry_run:
             extras.refresh(run.store, run.options)

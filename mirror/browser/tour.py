@@ -41,6 +41,8 @@ class Tour:
             await self._follow_routes()
             if self._visit.uses_controls:
                 await self._use()
+            if self._visit.content is None:
+                await self._look_again()
             trouble = "" if was_loaded else "was slow to load"
         except TimeoutError:
             trouble = f"froze on {page.step}"
@@ -59,7 +61,7 @@ class Tour:
         page = self._page
         await page.open()
         await page.settle()
-        deadline = page.seconds + _SHOWING
+        deadline = page.seconds + _SHOWING * (2 if self._visit.content is None else 1)
         while not (is_shown := await page.call("showsSomething")) and page.seconds < deadline:
             if any(kind == "link" for _, kind in page.unanswered):
                 break
@@ -68,8 +70,14 @@ class Tour:
         self._is_blank = not is_shown
         page.step = Step(Act.SCROLL)
         await self._scroll()
-        self._words, self._html = map(_text, await page.call("read"))
+        self._words = _text(await page.call("words"))
+        self._html = _text(await page.call("html")) if self._visit.content else ""
         await self._collect_links()
+
+    async def _look_again(self) -> None:
+        """A copy is not to be blamed for what it shows late."""
+        self._is_blank = self._is_blank and not await self._page.call("showsSomething")
+        self._words += "\n" + _text(await self._page.call("words"))
 
     async def _scroll(self) -> None:
         page = self._page

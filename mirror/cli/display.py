@@ -28,7 +28,15 @@ def listening(
     elif quiet:
         yield None
     elif verbose or plain or not sys.stdout.isatty():
-        yield lambda event: _plain(event, verbose)
+        activities = {""}
+
+        def show(event: Event) -> None:
+            _plain(event, verbose)
+            if isinstance(event, Progress) and event.browsing not in activities:
+                activities.add(event.browsing)
+                say(event.browsing)
+
+        yield show
     else:
         from rich.live import Live
 

@@ -53,7 +53,7 @@ class Families:
             return []
         self._members.add(first.url)
         use = Use.FORM if first.kind in media.PAGES else Use.DATA | first.uses & FETCHED
-        guess = _Guess(first.url, first.url, use)
+        guess = _Guess(first.url, first.url, use | Use.OBSERVED)
         jobs = self._count_on(guess) if families.starts_series(first.url) else []
         self._searches[place := (urls.folder(first.url), first.media_type)] += 1
         if self._searches[place] <= _TABLES_PER_FOLDER:
@@ -104,7 +104,7 @@ class Families:
                 break
             self._members.add(url)
             self._sizes[like.first] += 1
-            self._asked[url] = like._replace(url=url)
+            self._asked[self._store.key(url)] = like._replace(url=url)
             depth = self._seen.depth(like.first)
             jobs += self._follower.admit(url, like.use, depth, Job(like.first), Ancestry())
             if self._seen.is_done(url):

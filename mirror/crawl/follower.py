@@ -161,7 +161,7 @@ class Follower:
         self._store.skips.drop(job.url)
         if self._stats.is_verbose and job.use & Use.CERTAIN:
             self._stats.verdict(job.url, "added to the queue")
-        if job.use & (Use.CERTAIN | Use.SITEMAP):
+        if job.use & (Use.CERTAIN | Use.SITEMAP | Use.OBSERVED):
             return self._ready(job)
         self._seen.doubt(job.url)
         return self._guess(self._guesses.offer(job))
@@ -174,7 +174,7 @@ class Follower:
         if not use or not (use & ~seen.uses(key) or is_nearer):
             return []
         seen.want(key, use, depth)
-        if seen.is_unproved(key) and use & Use.CERTAIN:
+        if seen.is_unproved(key) and use & (Use.CERTAIN | Use.OBSERVED):
             return self._ready(Job(key, referrer, use=seen.uses(key), depth=depth))
         return [] if seen.is_waiting(key) else [Revisit(key, referrer, use=seen.uses(key))]
 

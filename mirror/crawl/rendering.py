@@ -29,6 +29,11 @@ from mirror.urls import media
 from mirror.words import counted
 
 _NAMES_FOR_WORDS = 2000
+_TRIALS = 2
+_EMPTY_SHELL = (
+    "The start page is empty until its scripts run. If the copy lacks pages or data, run again "
+    "with --explore."
+)
 
 
 class Rendering:
@@ -52,14 +57,16 @@ class Rendering:
         self._experience = Experience()
         self._explorer: Explorer | None = None
         self._offered: dict[str, Job] = {}
+        self._scriptless: set[str] = set()
         self._unchanged: list[str] = []  # Passed over, as an earlier round sampled their like.
         self._remembered: list[str] = []
         self._stale: deque[Choice] = deque()
-        self._gaining: list[tuple[Job, Capture]] = []
+        self._gaining: list[Job] = []
         self._visited: list[str] = []
         self._has_news = False  # For the sampler, since it last had nothing to run.
         self._no_browser = ""
         self._is_off = False
+        self._trials = 0
         self._filled: list[str] = []
 
     def is_busy(self, may_open: bool) -> bool:
@@ -79,36 +86,23 @@ class Rendering:
 
     def offer(self, job: Job, result: Result | None = None) -> None:
         """A job has had its outcome."""
-        store, options = self._store, self._options
-        if self._is_off:
-            return
+        parsed = result if result and result.document else None
         self._visitor.settled(job.url)
-        runs_pages = options.explores or options.render
-        document = result.document if result else None
-        if isinstance(job, StartJob) and not runs_pages and traits.is_empty_shell(document):
-            self._stats.notice(
-                "The start page is empty until its scripts run. If the copy lacks pages or "
-                "data, run again with --explore."
-            )
+        if self._is_off or job.url in self._offered or job.url in self._scriptless:
+            return
+        if job.url in self._store.facts.filled and job.url in self._store.paths:
+            self._gaining.append(job)
+            self._filled.append(job.url)
+            self._has_news = True
         uses = self._seen.uses(job.url)
         is_shown = uses & Use.LINK or (uses & Use.FRAME and not uses & Use.OBSERVED)
-        is_filled = job.url in store.facts.filled
-        if not ((runs_pages and is_shown) or is_filled) or job.url in self._offered:
-            return
-        if not (capture := store.captures.get(job.url)) or capture.kind not in media.PAGES:
-            return
-        self._offered[job.url] = job
-        visited = store.visits.get(job.url) if runs_pages else None
-        if visited or is_filled:
-            self._gaining.append((job, capture))
-        self._filled += [job.url] * is_filled
-        if visited and (visited.used_controls or not options.explores or store.facts.explored):
-            self._remembered.append(job.url)
-        elif runs_pages and not options.render and capture.changed_in <= store.facts.explored:
-            self._unchanged.append(job.url)
-        elif runs_pages:
-            self._consider(job.url, result if document else None)
-        self._has_news |= bool(self._remembered or self._unchanged or self._filled)
+        if not (self._options.explores or self._options.render):
+            if isinstance(job, StartJob) and parsed and traits.is_empty_shell(parsed.document):
+                self._stats.notice(_EMPTY_SHELL)
+        elif parsed and not parsed.traits:
+            self._scriptless.add(job.url)
+        elif is_shown and (capture := self._store.captures.get(job.url)):
+            self._offer_page(job, capture, parsed)
 
     def awaited(self) -> list[str]:
         """The URLs that open pages are waiting for."""
@@ -132,24 +126,59 @@ class Rendering:
             self._give_up(str(error))
         return jobs
 
-    def finish(self, is_complete: bool, go_on: Callable[[], bool]) -> None:
-        """Say what a browser did, and try the copy in it. The files must be converted by now."""
+    def try_copy(self, go_on: Callable[[], bool]) -> bool:
+        """Use the converted files in the browser. Returns whether that has led to more work."""
+        if not (self._visited and self._explorer and self._options.explores and go_on()):
+            return False
         from mirror.verify import trial
 
         store = self._store
+        others = self._offered.keys() - set(self._visited)
+        self._stats.browse("Trying the copy offline")
+        self._trials += 1
+        found, lacking = trial.run(store, self._explorer, self._visited, others, go_on)
+        store.remember(trial=found)
+        if self._trials >= _TRIALS:
+            return False
+        for url, links in lacking.items():
+            if url in others:  # The sample was wrong about it, and so perhaps about its kind.
+                self._stale.append(Choice(url, True))
+            else:
+                store.fill(url, links)
+                self._gaining.append(self._offered[url])
+                self._filled.append(url)
+        self._has_news = bool(lacking)
+        return self._has_news
+
+    def finish(self, is_complete: bool) -> None:
+        """Say what a browser did."""
+        store = self._store
+        self._stats.browse("")
         if self._no_browser:
             self._stats.conclude(f"What scripts load may be missing. {self._no_browser}")
             store.remember(trial=Trial(no_browser=self._no_browser))
         elif is_complete and self._options.explores:
             store.remember(explored=store.facts.round)
-        if self._visited and self._explorer and is_complete and self._options.explores and go_on():
-            others = self._offered.keys() - set(self._visited)
-            self._stats.browse("Trying the copy offline")
-            found = trial.run(store, self._explorer, self._visited, others, go_on)
-            store.remember(trial=found)
-            for line in trial.lines(found, store.root):
+        if self._trials and not self._no_browser:
+            from mirror.verify import trial
+
+            for line in trial.lines(store.facts.trial, store.root):
                 self._stats.conclude(line)
-        self._stats.browse("")
+
+    def _offer_page(self, job: Job, capture: Capture, parsed: Result | None) -> None:
+        options, explored = self._options, self._store.facts.explored
+        if capture.kind not in media.PAGES:
+            return
+        self._offered[job.url] = job
+        if visited := self._store.visits.get(job.url):
+            self._gaining.append(job)
+        if visited and (visited.used_controls or explored or not options.explores):
+            self._remembered.append(job.url)
+        elif capture.changed_in <= explored and not options.render:
+            self._unchanged.append(job.url)
+        else:
+            self._consider(job.url, parsed)
+        self._has_news |= bool(self._remembered or self._unchanged)
 
     def _consider(self, url: str, parsed: Result | None = None) -> None:
         if self._no_browser:
@@ -163,8 +192,10 @@ class Rendering:
         """A page that is fetched again has only the links that the scanners see."""
         store, jobs = self._store, list[Job]()
         while self._gaining:
-            job, old = self._gaining.pop()
-            capture, visited = store.captures.get(job.url) or old, store.visits.get(job.url)
+            job = self._gaining.pop()
+            if not (capture := store.captures.get(job.url)):
+                continue
+            visited = store.visits.get(job.url)
             more = dict(store.facts.filled.get(job.url, {}))
             if visited and visited.inputs[job.url] == capture.digest:
                 more = merged(more, visited.links)

@@ -18,7 +18,7 @@ from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.links.document import Document, mark_nofollow
 from mirror.model import Ancestry, Capture, Job, Links, Use
-from mirror.policy import trackers, traps
+from mirror.policy import actions, trackers, traps
 from mirror.store.store import Store
 from mirror.store.visits import Visited
 from mirror.urls import media
@@ -183,6 +183,10 @@ def merged(links: Links, more: Links) -> Links:
     return links | {url: use | links.get(url, 0) for url, use in more.items()}
 
 
+def _is_unwanted(url: str) -> bool:
+    return trackers.is_tracker(url) or actions.signs_out(url)
+
+
 def _made_by_scripts(document: Document, report: Report) -> Links:
     """Links, and files that this window had no need to load, such as an image's other sizes."""
     shown = Document(report.html.encode("utf-8-sig"), report.page, Kind.HTML).links
@@ -195,6 +199,4 @@ def _made_by_scripts(document: Document, report: Report) -> Links:
     for url in [*(url for url, _ in ways), *anchors]:
         found[url] = found.get(url, 0) | Use.LINK
     own = document.links
-    return {
-        u: use for u, use in found.items() if use & ~own.get(u, 0) and not trackers.is_tracker(u)
-    }
+    return {u: use for u, use in found.items() if use & ~own.get(u, 0) and not _is_unwanted(u)}

@@ -61,7 +61,7 @@ class Judge:
             self._found.setdefault((Problem.SCRIPT, message), finding)
         leaves = any(r.kind == "link" and r.step.act is Act.OPEN for r in ours.unanswered)
         if ours.trouble:
-            is_ours = not ours.html and not (theirs and theirs.trouble)
+            is_ours = ours.is_blank and not (theirs and theirs.trouble)
             group = Group.LOST if is_ours else Group.WARNING
             self._blame(group, page, ours.trouble, Problem.STALLED)
         elif leaves:

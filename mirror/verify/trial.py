@@ -6,6 +6,7 @@ from pathlib import Path
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience
 from mirror.errors import MirrorError
+from mirror.model import Links
 from mirror.report import commands
 from mirror.store.facts import Trial
 from mirror.store.snapshot import Snapshot
@@ -24,8 +25,11 @@ def run(
     visited: Sequence[str],
     others: Collection[str],
     go_on: Callable[[], bool],
-) -> Trial:
-    """It takes the first page, the one that needed most, and one that was not run on the site."""
+) -> tuple[Trial, dict[str, Links]]:
+    """It takes the first page, the one that needed most, and one that was not run on the site.
+
+    Also returns what each asked for in vain.
+    """
 
     def needs(url: str) -> int:
         return len(found.links) if (found := copy.visits.get(url)) else 0
@@ -45,8 +49,8 @@ def run(
     try:
         judge = browsing.use(copy, explorer, pages, tick, experience)
     except MirrorError:
-        return Trial(explored)
-    return summed_up(explored, len(pages), judge.controls, judge.findings)
+        return Trial(explored), {}
+    return summed_up(explored, len(pages), judge.controls, judge.findings), judge.lacking
 
 
 def summed_up(explored: int, pages: int, controls: int, findings: Sequence[Finding]) -> Trial:

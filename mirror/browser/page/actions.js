@@ -12,7 +12,8 @@ function collectLinks() {
     const url = native.href.call(anchor);
     if (links.has(url)) continue;
     const namesAThing = /\?|\/\d+(\/|$)/.test(url);
-    if (!namesAThing || !mayChangeSomething(anchor)) links.add(url);
+    const isButton = anchor.matches("[role=button], [rel~=nofollow], .btn, .button");
+    if (!(namesAThing || isButton) || !mayChangeSomething(anchor)) links.add(url);
   }
 }
 
@@ -89,10 +90,8 @@ const actions = {
   forget: () => sessionStorage.clear(),
   showsSomething,
   scrollDown,
-  read() {
-    const html = document.documentElement?.outerHTML ?? "";
-    return [document.body?.innerText ?? "", `<!doctype html>${html}`];
-  },
+  words: () => document.body?.innerText ?? "",
+  html: () => `<!doctype html>${document.documentElement?.outerHTML ?? ""}`,
   links() {
     collectLinks();
     return [...links];

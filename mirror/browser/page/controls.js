@@ -126,7 +126,7 @@ function list(element, handler) {
 
 function scan() {
   scans++;
-  for (const element of everywhere("body *, :host *")) {
+  for (const element of everywhere("*")) {
     if (listed.has(element)) continue;
     const handler = handlerOf(element);
     if (handler || (!passedOver.has(element) && (looksClickable(element) || isSearchBox(element))))
