@@ -1,5 +1,6 @@
 """What a browser's report on a page of the copy means."""
 
+import os
 from collections.abc import Iterable
 from urllib.parse import unquote
 
@@ -10,6 +11,7 @@ from mirror.model import Capture, Links, State, Use
 from mirror.policy import rules, trackers
 from mirror.policy.scope import Scope
 from mirror.store.snapshot import Snapshot
+from mirror.urls.naming import ADDED
 from mirror.verify.findings import Finding, Group, Problem
 
 # Shares of the original's words that the copy does not show.
@@ -37,7 +39,12 @@ class Judge:
             if not trackers.is_tracker(request.url):
                 self._note(Group.NETWORK, Problem.ASSET, request, "asked of the network", page)
         made = (Request(link, "link", Step(Act.OPEN)) for link in report.links)
+        # What a page does as it goes to another file is never seen.
+        ways = (r for r in report.unanswered if self._leads_to_file(r))
+        leaving = {r.step for r in ways if r.step.act is Act.CLICK and f"/{ADDED}/" not in r.url}
         for request in report.unanswered:
+            if request.step in leaving or self._leads_to_file(request):
+                continue
             if request.url.startswith("file:"):
                 self._file_failed(page, request)
             elif not requests.asks_server(request):
@@ -105,11 +112,16 @@ class Judge:
         elif rule and use != Use.LINK:
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
 
+    def _leads_to_file(self, request: Request) -> bool:
+        is_inside = request.kind == "link" and request.url.startswith(self._root)
+        return is_inside and os.path.isfile(self._copy.root / self._path(request))
+
+    def _path(self, request: Request) -> str:
+        return unquote(request.url.partition("#")[0].partition("?")[0].removeprefix(self._root))
+
     def _file_failed(self, page: Capture, request: Request) -> None:
         """A name that no runtime saw, so that the browser took it for a file beside the page."""
-        path = unquote(request.url.partition("#")[0].partition("?")[0].removeprefix(self._root))
-        if request.kind == "link" and (self._copy.root / path).is_file():
-            return
+        path = self._path(request)
         site = (
             self._copy.origin + "/" + request.url.removeprefix(self._root).removeprefix("file:///")
         )

@@ -2,9 +2,13 @@
 
 const MOST_SCREENS = 30;
 const MOST_CHOICES = 50;
+const IDLE_CHOICES = 8;
 
 /** @type {Control | undefined} */
 let current;
+/** What is left to choose, if it is a menu. @type {HTMLOptionElement[]} */
+let choices = [];
+let idleChoices = 0;
 
 function collectLinks() {
   for (const anchor of everywhere("a[href]")) {
@@ -70,15 +74,17 @@ function click(element) {
 }
 
 /** @param {HTMLSelectElement} menu */
-async function chooseEach(menu) {
-  const first = menu.selectedIndex;
-  const others = [...menu.options].slice(0, MOST_CHOICES).filter((option) => !option.selected);
-  for (const option of [...others, menu.options[first]]) {
-    if (!option || option.disabled || mayChangeSomething(option)) continue;
-    menu.selectedIndex = option.index;
-    for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, { bubbles: true }));
-    await nextFrame();
-  }
+function chooseNext(menu) {
+  const option = choices.shift();
+  if (!option) return;
+  menu.selectedIndex = option.index;
+  for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, { bubbles: true }));
+}
+
+/** @param {HTMLSelectElement} menu */
+function choicesIn(menu) {
+  const others = [...menu.options].filter((option) => !option.selected && !option.disabled);
+  return others.filter((option) => !mayChangeSomething(option)).slice(0, MOST_CHOICES);
 }
 
 const actions = {
@@ -110,16 +116,20 @@ const actions = {
   /** Choose a control, and say how it will be used and what it is called. @param {boolean} lastLoaded */
   choose(lastLoaded) {
     if (current && lastLoaded) reward(current);
+    idleChoices = lastLoaded ? 0 : idleChoices + 1;
+    if (current && choices.length && idleChoices < IDLE_CHOICES)
+      return ["choose", nameOf(current.element)];
     current = nextControl();
     if (!current) return null;
     const { element } = current;
+    [choices, idleChoices] = [element instanceof HTMLSelectElement ? choicesIn(element) : [], 0];
     const how = element.matches(TEXT_BOX) ? "type" : element.matches("select") ? "choose" : "click";
     if (how === "type") loaders.add(current.likeness);
     return [how, nameOf(element)];
   },
   async use() {
     const element = current?.element;
-    if (element instanceof HTMLSelectElement) await chooseEach(element);
+    if (element instanceof HTMLSelectElement) chooseNext(element);
     else if (element) click(element);
     await nextFrame();
   },
