@@ -5,6 +5,7 @@ Nothing that a page asks for leaves the browser. A GET is put to the director, a
 
 import asyncio
 import contextlib
+import os
 import re
 import time
 from collections.abc import Awaitable, Callable
@@ -23,6 +24,7 @@ _NEVER = ("ping", "websocket", "eventsource", "cspviolationreport")
 _CALM_FRAMES = 3
 _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at each step.
 _RELOADS = 2
+_MOST_SLOWNESS = 4.0
 _CACHE_BUSTER = re.compile(r"[\d.]{10,}")
 
 
@@ -42,6 +44,7 @@ class OpenPage:
         self._requests = self._asking = self._openings = 0
         self._started = time.monotonic()
         self._waited = 0.0
+        self._slowness = _slowness()
 
     @property
     def is_loading(self) -> bool:
@@ -50,7 +53,7 @@ class OpenPage:
     @property
     def seconds(self) -> float:
         """The time taken, apart from waiting for the director."""
-        return time.monotonic() - self._started - self._waited
+        return (time.monotonic() - self._started - self._waited) / self._slowness
 
     async def open(self) -> None:
         await self.patiently(self.tab.open(self._visit.url, self))
@@ -160,6 +163,12 @@ class OpenPage:
     def threw(self, message: str) -> None:
         if len(self.errors) < limits.PAGE_REQUESTS:
             self.errors.setdefault(message.partition("\n")[0][:200], self.step)
+
+
+def _slowness() -> float:
+    """On a busy machine a page needs longer, and is no more frozen for that."""
+    load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0.0
+    return min(max(load / (os.cpu_count() or 1) / 2, 1.0), _MOST_SLOWNESS)
 
 
 async def _fulfil(route: Route, content: Content | None) -> None:
