@@ -16,6 +16,7 @@ from mirror.words import amount
 if TYPE_CHECKING:
     from rich.live import Live
 
+GONE = (404, 410)
 _ACTIVE_SHOWN = 4
 
 
@@ -61,7 +62,8 @@ def _plain(event: Event, verbose: bool) -> None:
     elif isinstance(event, Notice):
         say(event.message)
     elif isinstance(event, Failure) and event.referrer:
-        say(f"failed {event.url}: {event.reason}")
+        is_dead = event.status in GONE and not event.counts
+        say(f"{'broken link' if is_dead else 'failed'} {event.url}: {event.reason}")
 
 
 def show_failure(failure: Failure) -> None:

@@ -1,17 +1,18 @@
 """The closing words of a run."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from mirror.cli.display import show_failure
+from mirror.cli.display import GONE, show_failure
 from mirror.cli.terminal import complain, say, say_table
 from mirror.errors import Exit
 from mirror.events import Failure, LeftOut, Summary
-from mirror.policy.rules import Rule
+from mirror.policy.rules import Rule, explain
 from mirror.words import amount, counted
 
 _LISTED = 10
-_GONE = (404, 410)
 _REASONS: dict[str, str] = {Rule.DOMAIN: "on other sites, which links still lead to"}
+_PATTERNED = (Rule.TRAP, Rule.VARIANT)
 _SHRINKING = {
     Rule.ROBOTS: "robots.txt",
     Rule.ROBOTS_DOWN: "An unreadable robots.txt",
@@ -39,15 +40,17 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
         _sizes(summary)
     _failures("Failed", errors)
     others = [failure for failure in summary.failures if not failure.counts]
-    dead = [failure for failure in others if failure.status in _GONE]
+    dead = [failure for failure in others if failure.status in GONE]
     _failures("Broken links, which lead nowhere on the live site either", dead)
-    elsewhere = [failure for failure in others if failure.status not in _GONE]
+    elsewhere = [failure for failure in others if failure.status not in GONE]
     _failures("Could not be fetched, mostly from other sites", elsewhere)
     _left_out(summary.left_out)
     for line in summary.browsing:
         say(line)
     if summary.stopped:
         say(_stop(summary))
+        if summary.report:
+            say("What is saved can be read meanwhile, and the report lists what is still to fetch.")
     elif errors and not dry_run:
         say("Run the same command again to retry what failed.")
     if summary.report:
@@ -98,9 +101,18 @@ def _failures(title: str, failures: Sequence[Failure]) -> None:
 def _left_out(groups: Sequence[LeftOut]) -> None:
     if groups:
         say("Left out on purpose:")
+    by_rule = defaultdict(list)
     for group in groups:
-        flag = f"; to include, use {group.flag}" if group.flag else ""
-        say(f"  {counted(group.count, 'URL')} {_REASONS.get(group.rule, group.reason)}{flag}")
+        by_rule[group.rule].append(group)
+    for rule, alike in by_rule.items():
+        first, count = alike[0], counted(sum(group.count for group in alike), "URL")
+        reason = _REASONS.get(rule, explain(rule).reason)
+        flag = f"; to include, use {first.flag}" if first.flag else ""
+        say(f"  {count} {reason}{flag}")
+        # These rules go by a pattern, which follows the reason in brackets.
+        if patterns := [each.reason[len(reason) + 2 : -1] for each in alike if rule in _PATTERNED]:
+            more = f" and {len(patterns) - _LISTED} more" * (len(patterns) > _LISTED)
+            say(f"    of the form {'  '.join(patterns[:_LISTED])}{more}")
     for rule, cause in _SHRINKING.items():
         if any(group.rule == rule for group in groups):
             say(f"{cause} made this copy smaller than the site. --no-robots ignores it.")

@@ -17,7 +17,7 @@ _SUBMIT = "button:not([type=button i], [type=reset i]), input:is([type=submit i]
 _SERVER_PAGES = frozenset({"php", "asp", "aspx", "jsp", "cgi", "cfm", "pl", "do"})
 _READS_QUERY = re.compile(r"location\)?\.(search|href)|SearchParams|getQueryParameters")
 _INDEX_FILE = re.compile(r"(search[-_]?(index|data)[^/]*\.js(on)?|/search\.json|pagefind\.js)$")
-_MOST_KINDS = 50
+_MOST_KINDS = 20
 _MOST_SCRIPTS = 30
 
 
@@ -43,16 +43,18 @@ def mark(page: Page | None) -> str:
 
 
 def judge(copy: Snapshot) -> Verdict:
+    shown_by: dict[Box, Capture] = {}
+    pages = copy.captures.with_search_boxes(_MOST_KINDS)
+    for capture in filter(None, map(copy.captures.get, pages)):
+        if (document := copy.document(capture)) and document.page:
+            shown_by = dict.fromkeys(boxes(document.page), capture) | shown_by
     fields, spared = set(), set()
-    for url in copy.captures.with_search_boxes(_MOST_KINDS):
-        capture = copy.captures.get(url)
-        document = capture and copy.document(capture)
-        for box in boxes(document.page) if document and document.page else ():
-            target = copy.capture_at(box.target) if box.target else capture
-            if not (target and works_offline(copy, box, target)):
-                fields.add(box.field)
-            elif box.target:
-                spared.add(naming.relative("", target.path))
+    for box, capture in shown_by.items():
+        target = copy.capture_at(box.target) if box.target else capture
+        if not (target and _works_offline(copy, box, target)):
+            fields.add(box.field)
+        elif box.target:
+            spared.add(naming.relative("", target.path))
     return Verdict(sorted(fields), sorted(spared))
 
 

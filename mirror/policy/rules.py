@@ -51,7 +51,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     Rule.VIEW: ("for editing, old versions, replying or counting visits", "--all-views"),
     Rule.ACTION: ("likely to sign out or delete something", ""),
     Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
-    Rule.VARIANT: ("sorted, filtered or otherwise varied with nothing new", "--all-views"),
+    Rule.VARIANT: ("likely to show a saved page again, sorted or filtered", "--all-views"),
     Rule.LINKED_FILE: ("on another host, and too large to take unasked", "--max-file-size"),
     Rule.LENGTH: ("too long to ask for", ""),
     Rule.NESTING: ("at the end of too long a chain of assets", ""),
