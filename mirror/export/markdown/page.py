@@ -20,7 +20,8 @@ _ONE_LINE = f"a[href], code, pre, {shapes.HEADINGS}"  # An anchor goes before th
 _BLOCKS = frozenset({"section", "article", "pre", "table", "ul", "ol", "figure", "blockquote"})
 _LINES = f"p, li, div, td, th, address, center, {shapes.HEADINGS}"
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
-_GAP = re.compile(r"(^[ >]*+(`{3,}+).*?^[ >]*+\2$)|\n{3,}", re.M | re.S)  # Or a block of code.
+# A block of code is matched only to be passed over.
+_GAP = re.compile(r"(^[ >]*+(`{3,}+)[^`\n]*+\n.*?^[ >]*+\2$)|\n{3,}", re.M | re.S)
 _LONGEST_DESCRIPTION = 300
 _OPTIONS = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
@@ -107,13 +108,15 @@ def _rewrite_images(content: Element, page: Page, site: Site) -> None:
 def _rewrite_links(content: Element, page: Page, site: Site) -> set[str]:
     """Returns the fragments that the content names."""
     named = set()
+    for heading in content.select(shapes.HEADINGS):
+        link = heading.select_one("a[href^='#']")
+        if link is not None and 2 * len(link.text) > len(heading.text):  # It leads to itself.
+            del link.attrs["href"]
     for link in content.select("a[href]:not(pre *)"):
         href = (link.attr("href") or "").strip()
         url, fragment = urls.resolve(page.base, href, page.encoding), href.partition("#")[2]
         is_seen = link.text.strip("¶§#🔗\u200b \n\t") or link.select_one("img")
-        if href.startswith("#") and is_seen and _is_whole_heading(link):
-            del link.attrs["href"]
-        elif url and is_seen:
+        if url and is_seen:
             link.attrs["href"] = site.link(url, fragment)
             named.add(unquote(fragment))
         elif fragment and not is_seen:  # A heading's link to itself.
@@ -122,11 +125,6 @@ def _rewrite_links(content: Element, page: Page, site: Site) -> set[str]:
         elif not re.match(r"(?i)(ftps?|tel|sms|ircs?|news|magnet):", href) or not is_seen:
             del link.attrs["href"]
     return named
-
-
-def _is_whole_heading(link: Element) -> bool:
-    heading = link.closest(shapes.HEADINGS)
-    return heading is not None and 2 * len(link.text) > len(heading.text)
 
 
 def _anchor(content: Element, is_named: Callable[[str], bool]) -> None:
@@ -140,7 +138,7 @@ def _anchor(content: Element, is_named: Callable[[str], bool]) -> None:
 
 def _is_heading_name(element: Element, name: str) -> bool:
     """Whether a reader of Markdown will give the heading here this very id."""
-    heading = element.closest(shapes.HEADINGS) or element.select_one(shapes.HEADINGS)
+    heading = element if element.matches(shapes.HEADINGS) else element.select_one(shapes.HEADINGS)
     text = tidy(heading.text).lower() if heading else ""
     return re.sub(r"[^\w -]", "", text).replace(" ", "-") == name
 

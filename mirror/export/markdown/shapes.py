@@ -6,7 +6,7 @@ from mirror.links.markup import Element, TextNode
 
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NOT_CONTENT = (
-    "input, textarea, noscript, [hidden]:not([role=tabpanel], [hidden=until-found]),"
+    "input, textarea, noscript, [hidden]:not([role=tabpanel], [hidden=until-found], :has(pre)),"
     "[aria-hidden=true]:not(:has(pre, img)), .linenos, .lineno, .gutter:not(:has(p)), .hash-link,"
     "button:not(:is(h1, h2, h3, h4, h5, h6, summary, dt) *), a.anchor:empty, .header-anchor"
 )

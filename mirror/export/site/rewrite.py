@@ -181,7 +181,8 @@ class _File:
             code.append(f"if(location.search)document.head.append({script})")
         old = urls.target(self._url)
         is_renamed = self._is_moved or location.address != old
-        if page.all("script") and is_renamed and site.layout.answers(old):
+        is_usable = site.layout.answers(old) and urls.hostname(self._url) not in old
+        if page.all("script") and is_renamed and is_usable:
             # The page's own scripts know it by its old address.
             query = "" if "?" in old else "+location.search"
             address = f"{_literal(site.base.local(old))}{query}+location.hash"
