@@ -51,7 +51,7 @@ def judge(copy: Snapshot) -> Verdict:
     fields, spared = set(), set()
     for box, capture in shown_by.items():
         target = copy.capture_at(box.target) if box.target else capture
-        if not (target and _works_offline(copy, box, target)):
+        if not (target and works_offline(copy, box, target)):
             fields.add(box.field)
         elif box.target:
             spared.add(naming.relative("", target.path))
