@@ -149,6 +149,7 @@ def _when(seconds: float) -> str:
 
 
 def _reworded(message: str) -> str:
-    """The library's advice is for a terminal."""
+    """The library's advice is for a terminal, or for the report."""
     message = message.replace("Run the same command again to retry", "Update to try again")
+    message = message.replace("listed below", "listed in the report")
     return message.replace("run the same command again", "try again")
