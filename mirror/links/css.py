@@ -29,7 +29,7 @@ _UNSAFE = re.compile(r"""[^!-~]|["'()\\<>]""")
 _INLINED = re.compile(r"\s*(--[\w-]+|(-webkit-)?mask[\w-]*|shape-outside)\s*:", re.I)
 _URL_SELECTOR = re.compile(
     r"""\[(?<!["']\[)\s*+(href|src)\s*+([~|^$*]?=\s*+(?!["']?(?:#|mailto|tel:|javascript))"""
-    r"""(?:"[^"\n]{0,999}+"|'[^'\n]{0,999}+'|[^\]"'\s]{1,999}+)[\sis]{0,9})\](?!:where)""",
+    r"""(?:"[^"\n]{0,999}+"|'[^'\n]{0,999}+'|[a-z_][\w-]{0,999}+)[\sis]{0,9})\](?!:where)""",
     re.I,
 )
 _CHARSET = re.compile(rb'@charset "([\w.:-]{1,40})";')

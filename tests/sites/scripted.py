@@ -180,6 +180,9 @@ SITES = {
         "/s.css": "a[href='/b'] { margin-left: 7px } a[href$='.html'] { margin-left: 1px }",
         "/b": "b",
     },
+    "a selector that is not valid": classic(
+        "try { document.querySelector('a[href=/b]') } catch { done(7) }"
+    ),
     "another size of an image": {
         "/": DONE + "<img src=/p1-40x40.png><img src=/p1-90x90.png><img src=/p2-99x99.png>"
         f"<script>{SHOW} show('/p1-' + 640 + 'x480.png')</script>",

@@ -14,9 +14,11 @@ function submitToCopy(form, button) {
   // Typed words are for the scripts of the page that the form leads to.
   if (takesText && !entryFor(url)) return false;
   void whenKnown(url).then(() => {
-    const entry = entryFor(url);
-    const file = entry ? fileOf(entry) + url.hash : navigationTarget(url);
-    if (file) real.open(withStorage(file), target);
+    // Only a static page's own scripts could make sense of choices that were not saved.
+    const entry = entryFor(url, /\.html?$/.test(url.pathname));
+    if (!entry) missed(url, "link");
+    if (entry) real.open(withStorage(fileShowing(url, entry)), target);
+    else if (userJustActed()) real.open(unsavedTarget(url), target);
   });
   return true;
 }

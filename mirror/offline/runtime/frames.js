@@ -29,7 +29,11 @@ function installDom(realm) {
   installSelectors(realm);
   installStyles(realm);
   for (const name of ["contentWindow", "contentDocument"]) {
-    patchProperty(realm.HTMLIFrameElement.prototype, name, (self, value) => (enterFrame(self), value));
+    patchProperty(
+      realm.HTMLIFrameElement.prototype,
+      name,
+      (self, value) => (enterFrame(self), value),
+    );
   }
 }
 

@@ -11,11 +11,23 @@ function laterTarget(element, role, given) {
   if (!url || (isKnown(url) && !(tag === "img" && isDrawn(entryFor(url))))) return null;
   return whenKnown(url).then(async () => {
     const entry = tag === "img" ? entryFor(url) : null;
+    if (tag === "img" && !entry && showsOtherSize(element, url)) {
+      return real.getAttribute.call(element, "src") ?? "";
+    }
     const content = entry && isDrawn(entry) && (await contentOf(entry).catch(() => null));
     return content && content.base64
       ? `data:${content.type};base64,${content.base64}`
       : assetTarget(given);
   });
+}
+
+/** An image's other sizes may be in shards that never come. @param {Element} image @param {URL} url */
+function showsOtherSize(image, url) {
+  const given = real.getAttribute.call(image, GIVEN) ?? real.getAttribute.call(image, "src");
+  const keys = [given && meant(given), url].map(
+    (each) => each && imageKey(keyOf(each), each.search.slice(1)),
+  );
+  return keys[0] === keys[1];
 }
 
 /** A canvas or WebGL may read an image only if it is not from file://. @param {Entry | null} entry */

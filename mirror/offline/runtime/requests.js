@@ -32,8 +32,8 @@ async function readEntry(entry) {
   return blobOf(await contentOf(entry));
 }
 
-/** Also run inside workers, so it may use nothing else of the runtime. @param {Answer} answer */
-function responseOf({ status, url, blob }) {
+/** Also run inside workers, so it may use nothing else of the runtime. @param {Answer} answer @param {BodyInit} [body] */
+function responseOf({ status, url, blob }, body = blob) {
   const headers = { "Content-Type": blob.type, "Content-Length": String(blob.size) };
   const statusText = status === 200 ? "OK" : "Not Found";
   /** @type {(response: Response) => Response} */
@@ -45,7 +45,7 @@ function responseOf({ status, url, blob }) {
       clone: { value: clone },
     });
   };
-  return dress(new Response(blob, { status, statusText, headers }));
+  return dress(new Response(body, { status, statusText, headers }));
 }
 
 function installFetch() {

@@ -1,7 +1,8 @@
 // Selectors such as `a[href^="/docs"]` must see URLs as the site wrote them. css.py does the same.
 
+// One that is not valid must stay so: jQuery falls back on its own engine when it is refused.
 const URL_SELECTOR =
-  /\[\s*(href|src)\s*([~|^$*]?=\s*(?!["']?(?:#|mailto|tel:|javascript))(?:"[^"]*"|'[^']*'|[^\]"']*)[\sis]*)\](?!:where)/gi;
+  /\[\s*(href|src)\s*([~|^$*]?=\s*(?!["']?(?:#|mailto|tel:|javascript))(?:"[^"]*"|'[^']*'|[a-z_][\w-]*)[\sis]*)\](?!:where)/gi;
 
 /** @param {string} text A selector, or a style sheet. */
 function translateSelectors(text) {

@@ -51,13 +51,13 @@ function installSheets() {
   for (const name of ["insertRule", "addRule", "deleteRule"]) {
     patchMethod(proto, name, (original, self, args) => {
       const twin = twinOf(self);
-      const result = original.apply(twin, args);
-      // The twin takes effect only once it differs.
-      if (twin !== self && !document.adoptedStyleSheets.includes(twin)) {
-        twin.media.mediaText = self.media.mediaText;
-        document.adoptedStyleSheets.push(twin);
+      // The twin itself is never applied, as all its rules would then override later sheets.
+      if (twin !== self && name !== "deleteRule") {
+        const added = new CSSStyleSheet({ media: self.media.mediaText });
+        original.apply(added, args.slice(0, name === "addRule" ? 2 : 1));
+        document.adoptedStyleSheets.push(added);
       }
-      return result;
+      return original.apply(twin, args);
     });
   }
 }

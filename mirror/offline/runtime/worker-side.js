@@ -18,11 +18,8 @@ function workerSide(address, scripts, respond, asUrl) {
         data.error ? reject(new TypeError(data.error)) : resolve(data.value);
       post({ __mirror: question }, [port2]);
     });
-  // WebKit lets a worker read no blob that the page made, so bytes are sent.
-  const get = async (/** @type {URL} */ url, method = "GET") => {
-    const { bytes, type, ...reply } = await ask({ url: url.href, method });
-    return { ...reply, blob: new Blob([bytes], { type }) };
-  };
+  // Only Chromium lets a worker from file:// read a blob, so it gets bytes.
+  const get = (/** @type {URL} */ url, method = "GET") => ask({ url: url.href, method });
   const at = (/** @type {unknown} */ value) => (value === scope.location ? here : value);
   scope.__mirror = {
     at,
@@ -37,19 +34,27 @@ function workerSide(address, scripts, respond, asUrl) {
   scope.fetch = async (/** @type {any} */ input, /** @type {any} */ init) => {
     const url = new URL(input.url ?? input, here);
     if (!url.protocol.startsWith("http")) return realFetch(input, init);
-    return respond(await get(url, init?.method ?? input.method));
+    const { bytes, ...reply } = await get(url, init?.method ?? input.method);
+    return respond(reply, bytes);
+  };
+  /** @param {{bytes: ArrayBuffer, blob: Blob}} reply */
+  const asData = ({ bytes, blob }) => {
+    const binary = Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join("");
+    return `data:${blob.type};base64,${btoa(binary)}`;
   };
   scope.XMLHttpRequest = class extends XMLHttpRequest {
     #url = here;
+    // Firefox loses the events of a request that is opened twice, so it is opened when sent.
     /** @override @param {string} _ @param {string | URL} url */
     open(_, url) {
       this.#url = new URL(url, here);
-      super.open("GET", "data:,");
     }
+    /** @override */
+    setRequestHeader() {}
     /** @override */
     async send() {
       const reply = await get(this.#url).catch(() => null);
-      super.open("GET", reply?.status === 200 ? URL.createObjectURL(reply.blob) : "blob:null/none");
+      super.open("GET", reply?.status === 200 ? asData(reply) : "blob:null/none");
       super.send();
     }
   };

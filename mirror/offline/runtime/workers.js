@@ -121,7 +121,9 @@ async function serveWorker({ module, url, method }, port) {
     if (module) return port.postMessage({ value: await dataUrlOfModule(new URL(module)) });
     const { blob, ...reply } = await answer(new URL(url), method);
     const bytes = await blob.arrayBuffer();
-    port.postMessage({ value: { ...reply, bytes, type: blob.type } }, [bytes]);
+    port.postMessage({ value: { ...reply, bytes, blob: { type: blob.type, size: blob.size } } }, [
+      bytes,
+    ]);
   } catch (error) {
     port.postMessage({ error: String(error) });
   }
