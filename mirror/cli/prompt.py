@@ -30,6 +30,8 @@ def ask(ask_folder: bool) -> tuple[str, bool] | None:
 def ask_password(user: str) -> str:
     """At the terminal with no echo. With no terminal, it is a line of standard input."""
     try:
+        if sys.platform == "win32" and not sys.stdin.isatty():  # getpass would wait for a key.
+            return input().removesuffix("\r")
         with warnings.catch_warnings(action="ignore", category=getpass.GetPassWarning):
             answer = getpass.getpass(f"Password for {safe(user)}: " if user else "Password: ")
     except EOFError:

@@ -42,7 +42,7 @@ def install() -> Output:
     sys.stdout = output = _output(sys.stdout or _nowhere("w"))
     sys.stderr = _output(sys.stderr or _nowhere("w"))
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        sys.stdin.reconfigure(encoding=_encoding(sys.stdin), errors="replace")
     return output
 
 
@@ -53,8 +53,11 @@ def _nowhere(mode: str) -> TextIO:
     return io.TextIOWrapper(open(number, f"{mode}b", closefd=False), "utf-8")
 
 
+def _encoding(stream: TextIO) -> str:
+    """A path in a pipe must name its file. Windows would use a code page that cannot."""
+    return stream.encoding if stream.isatty() else sys.getfilesystemencoding()
+
+
 def _output(stream: TextIO) -> Output:
-    # A path in a pipe must name its file. Windows would write it in a code page that cannot.
-    encoding = stream.encoding if stream.isatty() else sys.getfilesystemencoding()
     buffer = open(stream.fileno(), "wb", closefd=False)  # noqa: SIM115
-    return Output(buffer, encoding, "backslashreplace", line_buffering=True)
+    return Output(buffer, _encoding(stream), "backslashreplace", line_buffering=True)

@@ -11,6 +11,7 @@ import math
 import queue
 import socket
 import ssl
+import sys
 import threading
 import time
 from collections import deque
@@ -29,6 +30,8 @@ from mirror.net.addresses import AddressGuard
 
 _FRAMING = ("Connection", "Content-Length", "Keep-Alive", "Proxy-Connection", "Transfer-Encoding")
 _FIRST_PATIENCE = 1.5  # Seconds for one of a host's addresses, before the next is tried.
+_MUST_POLL = sys.platform == "win32"  # There, shutting a socket down does not wake its reader.
+_POLL_SECONDS = 0.2
 
 
 @dataclass(slots=True)
@@ -70,12 +73,28 @@ class _Reader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._raw.readinto(buffer)
+        count: int = self._poll(buffer) if _MUST_POLL else self._raw.readinto(buffer)
         if self._exchange.aborted:  # Otherwise this would pass for the end of the body.
             raise ConnectionAbortedError("stopped")
         if time.monotonic() > self._exchange.deadline:
             raise TimeoutError("timed out")
         return count
+
+    def _poll(self, buffer: Any) -> int:
+        sock: Any = self._exchange.sock
+        timeout = sock.gettimeout()
+        give_up = time.monotonic() + (timeout or math.inf)
+        sock.settimeout(_POLL_SECONDS)
+        try:
+            while not self._exchange.aborted:
+                try:
+                    return int(sock.recv_into(buffer))
+                except TimeoutError:
+                    if time.monotonic() > give_up:
+                        raise
+            return 0
+        finally:
+            sock.settimeout(timeout)
 
     def close(self) -> None:
         self._raw.close()

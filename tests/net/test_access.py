@@ -95,16 +95,16 @@ def authority(tmp_path):
     issuer = trustme.CA()
     issuer.cert_pem.write_to_path(tmp_path / "ca.pem")
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    issuer.issue_cert("127.0.0.1", common_name="127.0.0.1").configure_cert(context)
+    issuer.issue_cert("localhost").configure_cert(context)  # Wine matches none to an address.
     return issuer, context
 
 
 def test_a_private_authority(serve, crawl, tmp_path, authority):
-    site = serve({"/": page()}, tls=authority[1])
+    site = serve({"/": page()}, tls=authority[1], host="localhost")
     assert crawl(site).exit_code == Exit.TLS
     assert crawl(site, check_certificate=False).exit_code == 0
     assert crawl(site, ca_certificate=tmp_path / "ca.pem").exit_code == 0
-    misnamed = site.url.replace("127.0.0.1", "localhost")
+    misnamed = site.url.replace("localhost", "127.0.0.1")
     assert crawl(misnamed, ca_certificate=tmp_path / "ca.pem").exit_code == Exit.TLS
     with pytest.raises(UsageError, match="CA certificate"):
         crawl(site, ca_certificate=tmp_path / "none.pem")
@@ -117,7 +117,7 @@ def test_a_client_certificate(serve, crawl, tmp_path, authority):
     ours = issuer.issue_cert("ada@example.org")
     ours.cert_chain_pems[0].write_to_path(certificate := tmp_path / "me.pem")
     ours.private_key_pem.write_to_path(key := tmp_path / "me.key")
-    site = serve({"/": page()}, tls=context)
+    site = serve({"/": page()}, tls=context, host="localhost")
     trust = {"ca_certificate": tmp_path / "ca.pem"}
     assert crawl(site, **trust).exit_code in (Exit.TLS, Exit.NETWORK)
     assert crawl(site, certificate=certificate, private_key=key, **trust).exit_code == 0

@@ -17,7 +17,7 @@ from tests.sites.faults import raw
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import Reply, page, png, redirect
 
-HOST = "127.0.0.1"  # Wine looks for an address only in a certificate's common name.
+HOST = "localhost"  # Wine matches no certificate to an address.
 CLOSE = {"Connection": "close"}
 
 
@@ -26,7 +26,7 @@ def secure(tmp_path):
     """A server's context, and the options that trust it."""
     authority = trustme.CA(key_type=trustme.KeyType.RSA)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    issued = authority.issue_cert(HOST, common_name=HOST, key_type=trustme.KeyType.RSA)
+    issued = authority.issue_cert(HOST, key_type=trustme.KeyType.RSA)
     issued.configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     return context, {"ca_certificate": tmp_path / "ca.pem"}
@@ -42,7 +42,7 @@ def test_old_encryption_is_refused_until_the_named_flag_allows_it(serve, crawl, 
     context.set_ciphers("AES128-SHA:@SECLEVEL=0")
     with warnings.catch_warnings(action="ignore"):
         context.minimum_version = context.maximum_version = newest
-    site = serve({"/": page()}, tls=context)
+    site = serve({"/": page()}, tls=context, host=HOST)
     refused = crawl(site, **trust)
     assert (refused.exit_code, site.log) == (Exit.TLS, [])
     assert "--secure-protocol=TLSv1 " in refused.failures[0].reason
@@ -64,7 +64,7 @@ def test_handshakes_overlap_with_the_systems_store(serve, crawl, secure, monkeyp
             answer(wrapped, address)
 
     site.finish_request = greet
-    assert crawl(site.url.replace("http", "https"), **trust).files == 3
+    assert crawl(f"https://{HOST}:{site.server_port}/", **trust).files == 3
 
 
 @pytest.mark.parametrize(("slow", "tried"), [(False, "1222"), (True, "121")])
@@ -226,5 +226,5 @@ def test_referer_obeys_the_page_and_names_it_after_a_redirect(
 
 def test_plain_http_is_told_nothing_of_a_secure_page(serve, crawl, secure):
     other = serve({"/a.png": png()})
-    crawl(serve({"/": f"<img src={other.url}a.png>"}, tls=secure[0]), **secure[1])
+    crawl(serve({"/": f"<img src={other.url}a.png>"}, tls=secure[0], host=HOST), **secure[1])
     assert sent(other, "Referer") == {"/a.png": None}

@@ -3,7 +3,9 @@
 import gzip
 import socket
 import ssl
+import sys
 import threading
+import time
 import zlib
 
 import brotli
@@ -13,11 +15,11 @@ from urllib3.response import zstd
 
 from mirror import limits, urls
 from mirror.model import Fault, Job
-from mirror.net import download
+from mirror.net import download, transport
 from mirror.net.client import Client
 from mirror.options import Options
 from mirror.store.spool import Spool
-from tests.sites.faults import drip, head, noise, raw
+from tests.sites.faults import drip, head, noise, raw, stall
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import Reply
 
@@ -52,7 +54,7 @@ def connect(tmp_path):
 @pytest.fixture
 def tls():
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("site.test", "127.0.0.1").configure_cert(context)
+    authority.issue_cert("site.test", "localhost").configure_cert(context)
     with authority.cert_pem.tempfile() as file:
         yield context, file
 
@@ -91,9 +93,17 @@ def test_an_abort_wakes_the_reader_and_never_looks_like_success(serve, connect, 
         threading.Timer(0.05, get.client.abort).start()
         request.server.closing.wait()
 
-    site = serve({"/": answer}, tls=tls[0] if secure else None)
+    site = serve({"/": answer}, tls=tls[0] if secure else None, host="localhost")
     get = connect(site.url, timeout=30, ca_certificate=tls[1])
     assert get().fault is Fault.BROKEN
+
+
+def test_polling_for_an_abort_keeps_the_timeout(serve, connect, monkeypatch):
+    monkeypatch.setattr(transport, "_MUST_POLL", True)
+    monkeypatch.setattr(transport, "_POLL_SECONDS", 0.01)
+    site = serve({"/late": lambda _: time.sleep(0.05) or "late", "/never": stall(head())})
+    assert connect(site.url)("late").content == b"late"
+    assert connect(site.url, timeout=0.1)("never").fault is Fault.TIMEOUT
 
 
 def test_a_kept_connection_that_the_server_closed_is_no_failure(serve, connect):
@@ -124,8 +134,9 @@ def test_the_vetted_address_is_dialled_and_the_name_is_verified(
     assert site.log[0].headers["Host"] == "site.test"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the system verifies")
 def test_authorities_are_not_loaded_for_each_connection(serve, connect, tls):
-    site = serve({"/": Reply("x", headers={"Connection": "close"})}, tls=tls[0])
+    site = serve({"/": Reply("x", headers={"Connection": "close"})}, tls=tls[0], host="localhost")
     get = connect(site.url, ca_certificate=tls[1])
     loads = []
     get.client._tls.get().load_verify_locations = lambda *args, **kwargs: loads.append(args)

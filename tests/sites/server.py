@@ -111,7 +111,7 @@ class Request(BaseHTTPRequestHandler):
 class Site(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, routes=None, tls=None):
+    def __init__(self, routes=None, tls=None, host="127.0.0.1"):
         super().__init__(("127.0.0.1", 0), Request)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
@@ -119,9 +119,9 @@ class Site(ThreadingHTTPServer):
         self.fallback = Reply("Not found", 404)
         self.log = []
         self.closing = threading.Event()  # Routes that stall wait on this.
-        self.origin = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        self.origin = f"http{'s' if tls else ''}://{host}:{self.server_port}"
         self.url = self.origin + "/"
-        self.folder_name = f"127.0.0.1_{self.server_port}"
+        self.folder_name = f"{host}_{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def handle_error(self, request, client_address):
