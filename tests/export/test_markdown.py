@@ -59,6 +59,10 @@ def test_code_keeps_its_text_wherever_it_is(around):
             '<p class="toc"><a href="#a">One</a> <a href="#b">Two</a></p>2<sup>3</sup>',
             "2<sup>3</sup>",
         ),
+        (
+            '<dl><dt><a href="a">§</a><dt><a href="b">b</a>',
+            "- [§](http://a.test/a)\n- [b](http://a.test/b)",
+        ),
         ('<code><a href="f">f()</a></code>', "[`f()`](http://a.test/f)"),
         ('<a href="javascript:go()">&lt;script></a>', r"\<script>"),
         ('<img src="data:," data-src="a.png" alt="A">', "![A](http://a.test/a.png)"),

@@ -115,7 +115,8 @@ def _rewrite_links(content: Element, page: Page, site: Site) -> set[str]:
     for link in content.select("a[href]:not(pre *)"):
         href = (link.attr("href") or "").strip()
         url, fragment = urls.resolve(page.base, href, page.encoding), href.partition("#")[2]
-        is_seen = link.text.strip("¶§#🔗\u200b \n\t") or link.select_one("img")
+        marks = "¶§#🔗" if fragment else ""
+        is_seen = link.text.strip(f"{marks}\u200b \n\t") or link.select_one("img")
         if url and is_seen:
             link.attrs["href"] = site.link(url, fragment)
             named.add(unquote(fragment))

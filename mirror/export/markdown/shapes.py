@@ -8,7 +8,8 @@ HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NOT_CONTENT = (
     "input, textarea, noscript, [hidden]:not([role=tabpanel], [hidden=until-found], :has(pre)),"
     "[aria-hidden=true]:not(:has(pre, img)), .linenos, .lineno, .gutter:not(:has(p)), .hash-link,"
-    "button:not(:is(h1, h2, h3, h4, h5, h6, summary, dt) *), a.anchor:empty, .header-anchor"
+    "button:not(:is(h1, h2, h3, h4, h5, h6, summary, dt) *), a.anchor:empty, .header-anchor,"
+    ".comment-respond"
 )
 _LANGUAGE = re.compile(
     r"(?:^| )(?:language-|lang-|highlight-(?:source-)?|mw-highlight-lang-|brush: ?|sourceCode )"
@@ -136,12 +137,14 @@ def _take_span(cell: Element, name: str) -> int:
 
 
 def _definitions(definitions: Element) -> None:
-    """Each run of terms, with what defines them, becomes an item."""
+    """Each run of terms, with what defines them, becomes an item. So does each link of a list."""
     for group in definitions.select(":scope > div"):
         group.unwrap()
     item, previous = Element("li"), ""
     for part in definitions.select(":scope > :is(dt, dd)"):
-        if not previous or (previous, part.tag) == ("dd", "dt"):
+        link = part.select_one("a[href]")
+        is_entry = link is not None and link.text.strip() == part.text.strip()
+        if not previous or (part.tag == "dt" and (previous == "dd" or is_entry)):
             part.insert_before(item := Element("li"))
         previous, part.tag = part.tag, "div"
         item.append(part.extract())
