@@ -150,3 +150,10 @@ def test_text_that_scripts_add_is_found_and_marked(serve, crawl, tab):
     tab.goto((folder / "_mirror/search.html").as_uri() + "?q=narwhal")
     tab.click("#results a")
     tab.wait_for_function(f"{MARKED}.join() == 'narwhal'")
+
+
+def test_in_a_frameset_the_main_frame_has_the_control(serve, crawl, tab):
+    frames = '<frameset cols="20%,80%"><frame name=menu src=a.html><frame name=main src=b.html>'
+    site = serve({"/": frames, "/a.html": page(text="a"), "/b.html": page(text="b")})
+    tab.goto(crawl(site, search_page=True).home.as_uri())
+    assert [frame.locator("mirror-search").count() for frame in tab.frames] == [0, 0, 1]
