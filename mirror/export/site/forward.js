@@ -1,4 +1,4 @@
-// On a host with no rules, the page at a path sends each query on to the page that holds its answer.
+// On a host with no rules, the page at a path sends each query on to the page that answers it.
 
 /** @param {Record<string, string>} targets By query. The empty one stands for any other. */
 function mirrorForward(targets) {
