@@ -16,6 +16,7 @@ _USES = {
     "document": Use.FRAME,
     "script": Use.ASSET | Use.DATA,
     "fetch": Use.ASSET | FETCHED,
+    "pixels": Use.ASSET | FETCHED,
     "xhr": Use.ASSET | FETCHED,
     "other": Use.ASSET | Use.DATA,
 }

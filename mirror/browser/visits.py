@@ -49,7 +49,7 @@ class Visit(NamedTuple):
 
 
 class Request(NamedTuple):
-    """`kind` is Playwright's resource type, "link" for going there, or "post" for sending."""
+    """`kind` is Playwright's resource type, "link", "post", or "pixels" for reading an image's."""
 
     url: str
     kind: str

@@ -6,6 +6,7 @@ The browser is answered from the copy and never from the network, so every rule 
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from mirror import urls
 from mirror.browser import replay, requests
@@ -192,11 +193,11 @@ def _made_by_scripts(document: Document, report: Report) -> Links:
     shown = Document(report.html.encode("utf-8-sig"), report.page, Kind.HTML).links
     files = (url for url, use in shown.items() if use == Use.ASSET)
     found = {u: Use.ASSET for u in files if media.expected(u).startswith("image/")}
-    ways = filter(None, (requests.wanted(r) for r in report.unanswered if r.kind == "link"))
+    noted = (each for each in report.unanswered if each.kind in ("link", "pixels"))
     anchors = filter(
         None, (urls.resolve(report.page, link) for link in report.links if link[-1:] != "=")
     )
-    for url in [*(url for url, _ in ways), *anchors]:
-        found[url] = found.get(url, 0) | Use.LINK
+    for url, use in [*filter(None, map(requests.wanted, noted)), *zip(anchors, repeat(Use.LINK))]:
+        found[url] = found.get(url, 0) | use
     own = document.links
     return {u: use for u, use in found.items() if use & ~own.get(u, 0) and not _is_unwanted(u)}

@@ -86,6 +86,40 @@ function watchWorkers() {
   });
 }
 
+/** From file://, an image can be shown, but its pixels are read only if it was saved for that. */
+function watchPixels() {
+  /** @type {WeakMap<object, Set<unknown>>} */
+  const drawn = new WeakMap();
+  const read = (/** @type {unknown} */ source) => {
+    if (source instanceof HTMLCanvasElement) {
+      const sources = drawn.get(source);
+      drawn.delete(source);
+      sources?.forEach(read);
+    } else if (source instanceof HTMLImageElement && /^(http|file)/.test(source.currentSrc)) {
+      void Reflect.get(window, "__mirrorMissed")(source.src, "pixels");
+    }
+  };
+  wrap(CanvasRenderingContext2D.prototype, "drawImage", (call, { canvas }, [source]) => {
+    drawn.set(canvas, (drawn.get(canvas) ?? new Set()).add(source));
+    return call();
+  });
+  /** @type {[Function | undefined, ...string[]][]} */
+  const readers = [
+    [CanvasRenderingContext2D, "getImageData"],
+    [HTMLCanvasElement, "toDataURL", "toBlob"],
+    [window.WebGLRenderingContext, "texImage2D", "texSubImage2D"],
+    [window.WebGL2RenderingContext, "texImage2D", "texSubImage2D"],
+  ];
+  for (const [kind, ...names] of readers) {
+    for (const name of kind ? names : []) {
+      wrap(kind?.prototype, name, (call, self, args) => {
+        read(name.startsWith("tex") ? args.at(-1) : (self.canvas ?? self));
+        return call();
+      });
+    }
+  }
+}
+
 /** Whether the page has something due that may end in a request. */
 function isBusy() {
   for (const [what, until] of awaited) if (until < native.now()) awaited.delete(what);
@@ -108,6 +142,7 @@ function everywhere(selector) {
 watchListeners();
 watchTimers();
 watchWorkers();
+watchPixels();
 window.print = window.close = () => {};
 window.open = (url) => {
   if (url) location.assign(url); // Which is noted, and goes nowhere.
