@@ -16,9 +16,10 @@ _EARNED = 6
 _UNRELATED = 150  # Kinds that share no code with any that was tried.
 _VARIANTS = 10  # Kinds that add code of their own to one template.
 _MIXTURES = 4  # Kinds with no code that is new.
-_UNUSUAL = 5  # Pages with markup that is new.
+_UNUSUAL = 4  # Pages with markup that is new.
 _SHELLS = 10  # Shells whose controls are used. All are loaded.
 _MOST_UNUSUAL = 2000
+_OVERHEAD = 30_000  # What any visit costs, as characters of a page.
 
 
 class Choice(NamedTuple):
@@ -104,7 +105,10 @@ class Sampler:
     def _most_unusual(self) -> Choice | None:
         if self._allowances.get("unusual", _UNUSUAL) <= 0:
             return None
-        novelty = {url: len(t.markup - self._tried_markup) for url, t in self._unusual.items()}
+        novelty = {
+            url: len(t.markup - self._tried_markup) / (t.size + _OVERHEAD)
+            for url, t in self._unusual.items()
+        }
         url = max(novelty, key=lambda url: (novelty[url], url), default="")
         if not novelty.get(url):
             self._unusual.clear()

@@ -68,6 +68,7 @@ class Tour:
             await asyncio.sleep(0.1)
             await page.settle()
         self._is_blank = not is_shown
+        await page.call("skip", list(self._visit.tried))
         page.step = Step(Act.SCROLL)
         await self._scroll()
         self._words = _text(await page.call("words"))
@@ -81,9 +82,9 @@ class Tour:
 
     async def _scroll(self) -> None:
         page = self._page
-        for _ in range(_SCROLLS):
+        for count in range(_SCROLLS):
             loads = page.loads
-            if not await page.call("scrollDown"):
+            if not await page.call("scrollDown", count > 0):
                 break
             await page.settle()
             if page.loads == loads or not self._has_time:
@@ -113,7 +114,6 @@ class Tour:
 
     async def _use(self) -> None:
         page = self._page
-        await page.call("skip", list(self._visit.tried))
         await self._once(Act.KEYS, self._press_keys)
         await self._use_controls()
         await self._once(Act.DARKEN, self._darken)
@@ -172,14 +172,14 @@ class Tour:
                 await page.settle()
                 await self._collect_links()
             self._controls += 1
-            has_loaded, is_settled = page.loads != loads and act is not Act.TYPE, False
+            has_loaded, is_settled = page.loads != loads, False
         await page.settle()
 
     async def _type(self) -> None:
         """One word never loads the whole of an index that comes in parts."""
         page, idle = self._page, 0
         await page.settle()
-        patience = 3
+        patience = 3 if page.finds else 2
         for count, word in enumerate(self._visit.words):
             page.step, finds = Step(Act.TYPE, word), page.finds
             await page.call("select")
@@ -187,7 +187,7 @@ class Tour:
             await page.patiently(page.tab.keyboard.type(word[-1]))
             await page.settle()
             idle = idle + 1 if page.finds == finds else 0
-            patience = _IDLE_WORDS if count and not idle else patience
+            patience = patience if idle else _IDLE_WORDS if count else 3
             if idle >= patience or not self._has_time:
                 break
 

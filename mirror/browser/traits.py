@@ -28,6 +28,7 @@ class Traits(NamedTuple):
     code: frozenset[str] = frozenset()  # Scripts, sheets and custom elements.
     markup: frozenset[str] = frozenset()  # Classes and the like, by which scripts find their work.
     is_shell: bool = False
+    size: int = 0
 
 
 def of(document: Document | None) -> Traits | None:
@@ -38,7 +39,9 @@ def of(document: Document | None) -> Traits | None:
     text = page.markup.text
     marks = _NUMBER.sub("", " ".join(set(_MARK.findall(text))))
     code = {*_files(page), *_inline_code(page), *_CUSTOM_TAG.findall(text)}
-    return Traits(frozenset(code), frozenset(_SEPARATOR.split(marks)), is_empty_shell(document))
+    return Traits(
+        frozenset(code), frozenset(_SEPARATOR.split(marks)), is_empty_shell(document), len(text)
+    )
 
 
 def is_empty_shell(document: Document | None) -> bool:

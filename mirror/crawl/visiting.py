@@ -149,7 +149,7 @@ class Visitor:
         self._store.visits.put_rendered(capture, report.html if differs else None)
         made = _made_by_scripts(page.document, report)
         for url, use in made.items():
-            if not self._seen.is_wanted(self._store.key(url)) and not use & Use.LINK:
+            if not self._seen.is_wanted(self._store.key(url)):
                 use |= Use.OBSERVED
             page.links[url] = page.links.get(url, 0) | use
         is_nofollow = any(use & Use.NOFOLLOW for use in page.document.links.values())

@@ -6,7 +6,7 @@ from pathlib import Path
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience
 from mirror.errors import MirrorError
-from mirror.model import Links
+from mirror.model import Links, Use
 from mirror.report import commands
 from mirror.store.facts import Trial
 from mirror.store.snapshot import Snapshot
@@ -32,14 +32,15 @@ def run(
     """
 
     def needs(url: str) -> int:
-        return len(found.links) if (found := copy.visits.get(url)) else 0
+        links = found.links if (found := copy.visits.get(url)) else {}
+        return sum(use & Use.OBSERVED > 0 for use in links.values())
 
     def tick(done: int, total: int) -> None:
         if not go_on():
             raise MirrorError("Interrupted.")
 
     unvisited = sorted(others)[len(others) // 2 :][:1]
-    chosen = dict.fromkeys([visited[0], max(visited[1:] or visited, key=needs), *unvisited])
+    chosen = dict.fromkeys([visited[0], max(visited, key=needs), *unvisited])
     captures = filter(None, map(copy.captures.get, chosen))
     pages = list({each.path: each for each in captures if each.path}.values())
     explored = len(set(copy.visits.urls()))

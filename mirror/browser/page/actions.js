@@ -39,9 +39,15 @@ function showsSomething() {
   );
 }
 
-/** Go down the window and the panes that scroll by themselves. Returns whether any moved. */
-async function scrollDown() {
-  if (!heard.has("scroll") && !window.onscroll) return false;
+/**
+ * Go down the window and the panes that scroll by themselves. Returns whether any moved.
+ * @param {boolean} lastLoaded
+ */
+async function scrollDown(lastLoaded) {
+  const likeness = [...scrollHandlers, window.onscroll ?? ""].join("").slice(0, 800);
+  if (!heard.has("intersection") && (!likeness || triedElsewhere.has(likeness))) return false;
+  if (lastLoaded) spent.delete(likeness);
+  else spent.add(likeness);
   const scrolls = (/** @type {Element} */ element) =>
     element.scrollHeight > element.clientHeight + 50 &&
     /auto|scroll/.test(getComputedStyle(element).overflowY);
@@ -124,7 +130,6 @@ const actions = {
     const { element } = current;
     [choices, idleChoices] = [element instanceof HTMLSelectElement ? choicesIn(element) : [], 0];
     const how = element.matches(TEXT_BOX) ? "type" : element.matches("select") ? "choose" : "click";
-    if (how === "type") loaders.add(current.likeness);
     return [how, nameOf(element)];
   },
   async use() {

@@ -118,10 +118,12 @@ function list(element, handler) {
   if (/^(?!https?:|javascript:)[a-z][\w+.-]*:/i.test(href)) return;
   const isSpecial = /^(#?$|javascript:)|\.(png|jpe?g|webp|gif|avif)$/i.test(href);
   const isWidget = element.matches("[role], [aria-controls], [aria-expanded]");
-  const isLink = !isSpecial && !isWidget && !(handler && href.startsWith("#"));
-  const likeness = likenessOf(element, handler);
+  const isLink = !isSpecial && !isWidget && !handler;
+  // Wherever a plain link is, only its own marks can make a script treat it differently.
+  const marks = isLink && `${element.getAttributeNames()} ${element.classList[0] ?? ""}`;
+  const likeness = marks || likenessOf(element, handler);
   if (!triedElsewhere.has(likeness))
-    untried.set(element, { element, likeness, found: scans, isLink: isLink && !handler });
+    untried.set(element, { element, likeness, found: scans, isLink });
 }
 
 function scan() {
@@ -169,7 +171,7 @@ function reward(control) {
   repeats.set(control.element, count);
   idleTries.set(control.likeness, -TRIES_ALIKE);
   loaders.add(control.likeness);
-  spent.delete(control.likeness);
+  if (!control.element.matches(TEXT_BOX)) spent.delete(control.likeness);
   const mayRepeat = count < REPEATS && !control.isLink && !control.element.matches("input, select");
   if (mayRepeat) untried.set(control.element, { ...control, found: 0 });
 }

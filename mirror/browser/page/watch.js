@@ -18,6 +18,8 @@ const native = {
 const handlers = new WeakMap();
 /** @type {Set<string>} */
 const heard = new Set();
+/** @type {Set<string>} */
+const scrollHandlers = new Set();
 /** @type {Set<Document | ShadowRoot>} */
 const roots = new Set([document]);
 /** Timers and workers that are awaited, each with when to give up. @type {Map<unknown, number>} */
@@ -37,6 +39,7 @@ function wrap(owner, name, around) {
 function watchListeners() {
   wrap(EventTarget.prototype, "addEventListener", (call, self, [type, listener]) => {
     heard.add(type);
+    if (type === "scroll") scrollHandlers.add(String(listener).slice(0, 80));
     if (self instanceof Element && POINTER.test(type)) handlers.set(self, String(listener));
     return call();
   });
@@ -46,7 +49,7 @@ function watchListeners() {
     return root;
   });
   wrap(IntersectionObserver.prototype, "observe", (call) => {
-    heard.add("scroll");
+    heard.add("intersection");
     return call();
   });
 }
