@@ -41,9 +41,11 @@ class Judge:
         made = (Request(link, "link", Step(Act.OPEN)) for link in report.links)
         # What a page does as it goes to another file is never seen.
         ways = (r for r in report.unanswered if self._leads_to_file(r))
+        ways = (r for r in ways if self._path(r) != page.path)
         leaving = {r.step for r in ways if r.step.act is Act.CLICK and f"/{ADDED}/" not in r.url}
         for request in report.unanswered:
-            if request.step in leaving or self._leads_to_file(request):
+            is_unseen = request.step in leaving and request.kind != "script"
+            if is_unseen or self._leads_to_file(request):
                 continue
             if request.url.startswith("file:"):
                 self._file_failed(page, request)
