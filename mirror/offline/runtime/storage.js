@@ -50,7 +50,13 @@ function handOnStorage(event) {
   setTimeout(() => real.setAttribute.call(link, "href", written));
 }
 
+// With some modules cached, such a loader asks for the rest in a bundle that was never saved.
+const CODE_CACHE = /^MediaWikiModuleStore:/;
+
 function installStorage() {
+  patchMethod(Storage.prototype, "getItem", (original, self, args) =>
+    CODE_CACHE.test(args[0]) ? null : original.apply(self, args),
+  );
   if (!IS_FIREFOX || location.protocol !== "file:") return;
   receiveStorage();
   inPlaceOfDefault("click", handOnStorage);
