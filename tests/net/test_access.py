@@ -14,6 +14,7 @@ from requests.utils import parse_dict_header
 
 from mirror.errors import Exit, UsageError
 from tests.sites.server import Reply, page, png, redirect
+from tests.sites.system import needs_verifier
 
 BASIC = "Basic " + base64.b64encode("ada:pä:ss@1".encode()).decode()
 
@@ -99,6 +100,7 @@ def authority(tmp_path):
     return issuer, context
 
 
+@needs_verifier
 def test_a_private_authority(serve, crawl, tmp_path, authority):
     site = serve({"/": page()}, tls=authority[1], host="localhost")
     assert crawl(site).exit_code == Exit.TLS
@@ -110,6 +112,7 @@ def test_a_private_authority(serve, crawl, tmp_path, authority):
         crawl(site, ca_certificate=tmp_path / "none.pem")
 
 
+@needs_verifier
 def test_a_client_certificate(serve, crawl, tmp_path, authority):
     issuer, context = authority
     issuer.configure_trust(context)

@@ -7,6 +7,7 @@ from mirror.net.addresses import AddressGuard, PrivateAddressError, is_public
 from tests.sites.copies import tree
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import page, png, redirect
+from tests.sites.system import needs_verifier
 
 PUBLIC = "93.184.216.34"  # Only a label: the stand-in sends every connection to loopback.
 
@@ -91,6 +92,7 @@ def test_no_fallback_when_https_was_meant_or_a_secret_was_given(
     assert {port for _, port in resolver.dialled} == {443}
 
 
+@needs_verifier
 def test_no_fallback_from_a_bad_certificate_or_for_a_copy_made_over_https(serve, crawl, resolver):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("site.test").configure_cert(context)

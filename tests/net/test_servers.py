@@ -16,6 +16,7 @@ from tests.sites.copies import tree
 from tests.sites.faults import raw
 from tests.sites.resolver import resolver as resolver
 from tests.sites.server import Reply, page, png, redirect
+from tests.sites.system import needs_verifier
 
 HOST = "localhost"  # Wine matches no certificate to an address.
 CLOSE = {"Connection": "close"}
@@ -46,8 +47,13 @@ def test_old_encryption_is_refused_until_the_named_flag_allows_it(serve, crawl, 
     refused = crawl(site, **trust)
     assert (refused.exit_code, site.log) == (Exit.TLS, [])
     assert "--secure-protocol=TLSv1 " in refused.failures[0].reason
-    assert crawl(site, secure_protocol="TLSv1").exit_code == Exit.TLS  # Still verified.
     assert crawl(site, secure_protocol="TLSv1", **trust).files == 1
+
+
+@needs_verifier
+def test_allowing_old_encryption_does_not_trust_strangers(serve, crawl, secure):
+    site = serve({"/": page()}, tls=secure[0], host=HOST)
+    assert crawl(site, secure_protocol="TLSv1").exit_code == Exit.TLS
 
 
 def test_handshakes_overlap_with_the_systems_store(serve, crawl, secure, monkeypatch):

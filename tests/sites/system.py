@@ -10,6 +10,9 @@ IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_ver
 _NO_BROWSER = "Playwright's Node.js does not start under Wine"
 
 needs_browser = pytest.mark.skipif(IS_WINE, reason=_NO_BROWSER)
+needs_verifier = pytest.mark.skipif(
+    IS_WINE, reason="Wine does not check certificates as Windows does"
+)
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, links or terminals")
 
 
