@@ -3,7 +3,7 @@ import json
 from mirror import limits
 from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
-from tests.sites.server import Reply, page
+from tests.sites.server import Reply, page, png
 
 # No scanner can read a name that is put together like this.
 AT = "const at = (...parts) => '/' + parts.join('/')\n"
@@ -87,3 +87,14 @@ def test_a_page_that_freezes_or_nags_costs_only_itself(serve, crawl, monkeypatch
     summary = crawl(site, explore=True)
     assert "/after/dialogs" in site.asked
     assert summary.notices == (f'{site.url}frozen froze on clicking "Spin", so it may lack parts.',)
+
+
+def test_what_only_the_copy_needs_is_fetched_before_the_end(serve, crawl):
+    code = """if (window.__mirror) fetch(at('only', 'offline'))
+    const image = new Image(), pen = document.createElement('canvas').getContext('2d')
+    image.onload = () => { pen.drawImage(image, 0, 0); pen.getImageData(0, 0, 1, 1) }
+    image.src = at('pictures', ['a', 'png'].join('.'))"""
+    site = serve({"/": scripted(code), "/only/offline": "Here", "/pictures/a.png": png()})
+    summary = crawl(site, explore=True)
+    assert "/only/offline" in site.asked
+    assert summary.browsing[0].endswith("Nothing failed.")
