@@ -84,7 +84,7 @@ def test_a_pipe_gets_plain_lines_and_a_summary(run, site, tmp_path):
 
 def test_verbose_shows_pages_and_verdicts(run, site):
     out = run("-v", site.url)[1]
-    assert f"( 1 )\nURL: {site.url}\nFILE: {site.folder_name}/index.html\n" in out
+    assert f"( 1 )\nURL: {site.url}\nFILE: {site.folder_name}{os.sep}index.html\n" in out
     for line in (
         f"{site.url}docs/a ... added to the queue",
         f"{site.url} ... already processed",

@@ -115,7 +115,7 @@ def test_a_list_may_be_on_the_web(serve):
 
 def test_what_is_not_a_list_is_refused(tmp_path):
     (tmp_path / "sheet").write_bytes(b"PK\3\4\0\0")
-    for name, cause in (("sheet", "not plain text"), ("none", "No such file"), ("", "directory")):
+    for name, cause in (("sheet", "not plain text"), ("none", "No such file"), ("", "Cannot read")):
         with pytest.raises(MirrorError, match=cause):
             url_list.read(str(tmp_path / name))
 
