@@ -13,7 +13,7 @@ from mirror.cli.crawl import stopping_on_signals
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain
 from mirror.errors import Exit, UsageError
-from mirror.options import SPECS, Options
+from mirror.options import AUTO, SPECS, Options
 
 _AT_ONCE = 4
 _MOST_AT_ONCE = 128
@@ -49,7 +49,7 @@ def main(words: Sequence[str]) -> int:
     arguments = build_parser().parse(words)
     if arguments.refused:
         raise UsageError(_REFUSED[arguments.refused])
-    given = given_options(arguments)
+    given = {"explore": AUTO} | given_options(arguments)
     options = Options.build(given)
     runner = _runner(arguments, options)
     planned, had_problems = _read(arguments.list, given)

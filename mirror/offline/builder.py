@@ -64,7 +64,8 @@ class Builder:
 
     def write(self, capture: Capture, document: Document, links: Links) -> None:
         """Convert a file that has just arrived."""
-        places = {url: self._expected_place(url) for url, use in links.items() if use != Use.DATA}
+        known, find = self._expected.get, self._expected_place
+        places = {url: known(url) or find(url) for url, use in links.items() if use != Use.DATA}
         self._write(capture, document, links, places, is_final=False)
 
     def write_unconverted(self, capture: Capture, data: bytes, cause: str) -> None:

@@ -50,7 +50,7 @@ def _extends_itself(url: str, links: Links) -> bool:
     """Whether `/a/b/` links to something in `/a/b/b/`."""
     folder = urls.folder(url)
     deeper = folder + folder[folder.rfind("/", 0, -1) + 1 :]
-    return any(link.startswith(deeper) for link in links)
+    return f"\n{deeper}" in "\n".join(["", *links])  # Several times quicker than a loop.
 
 
 def _series_fingerprint(words: str, links: Links) -> int:

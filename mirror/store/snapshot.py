@@ -129,7 +129,7 @@ class Snapshot:
 
     def place(self, url: str) -> Place:
         """A passing redirect, as to a maintenance page, does not displace a saved page."""
-        url, fragment = self.key(url), ""
+        url, fragment = url if url in self.paths else self.key(url), ""
         saved = Place(url, self.paths.get(url, ""))
         if url not in self.redirects:
             return saved
