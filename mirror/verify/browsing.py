@@ -1,16 +1,18 @@
 """Uses pages from file:// as the crawl's browser used the site, and notes what goes wrong.
 
-Each page with scripts is also run from its original, which shows what is the site's own fault.
+A page in doubt is also run from its original, which shows what is the site's own fault.
 """
 
 import contextlib
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from mirror.browser import replay, requests, traits
 from mirror.browser.explorer import TABS, Explorer
 from mirror.browser.sampling import Experience, Sampler
+from mirror.browser.traits import Traits
 from mirror.browser.visits import Report, Request, Visit, Wanted
 from mirror.model import Capture, Use
 from mirror.store.files import Files
@@ -22,6 +24,7 @@ from mirror.verify.reports import Judge
 Tick = Callable[[int, int], None]
 
 _NAMES_FOR_WORDS = 2000
+_COMPARED = 2  # Pages that are also run from their originals, with nothing to suspect.
 
 
 def browse(copy: Snapshot, result: Verification, most: int, tick: Tick) -> None:
@@ -82,17 +85,16 @@ def _pages(copy: Snapshot) -> dict[str, Capture]:
     }
 
 
+@dataclass(slots=True)
 class _Trial:
-    """One page's visits: from its file and, if it has scripts, from its original."""
+    """One page's visits: from its file and, if there is reason, from its original."""
 
-    def __init__(self, capture: Capture, file: str, files: frozenset[str], visits: int) -> None:
-        self.capture = capture
-        self.file = file
-        self.files = files
-        self.visits = visits
-        self.reports: dict[str, Report] = {}
-        self.online: list[Request] = []
-        self.is_starved = False  # The original asked for something that the copy lacks.
+    capture: Capture
+    file: str
+    traits: Traits | None
+    ours: Report | None = None
+    online: list[Request] = field(default_factory=list)
+    is_starved: bool = False  # The original asked for something that the copy lacks.
 
 
 class _Session:
@@ -108,27 +110,34 @@ class _Session:
         copy = self._copy
         file, document = (copy.root.resolve() / capture.path).as_uri(), copy.document(capture)
         found = traits.of(document) if copy.options.scripts != "drop" else None
-        files = traits.files(found) if found else frozenset()
-        visits = [Visit(file)]
-        if found and document and document.page and (content := replay.content(copy, capture)):
+        visit = Visit(file)
+        if found and document and document.page:
             words = requests.search_words(document.page.words, islice(copy.paths, _NAMES_FOR_WORDS))
-            tried = self._experience.of(files)
-            visits = [Visit(file, None, True, tried, words), Visit(capture.address, content)]
-        trial = _Trial(capture, file, files, len(visits))
+            visit = Visit(file, None, True, self._experience.of(traits.files(found)), words)
         self.open += 1
-        for visit in visits:
-            self._trials[visit.url] = trial
-            self._explorer.visit(visit)
+        self._trials[file] = _Trial(capture, file, found)
+        self._explorer.visit(visit)
 
     def hear(self, news: Wanted | Report) -> None:
-        trial = self._trials.get(news.page)
         if isinstance(news, Wanted):
-            self._answer(news, trial)
-        elif trial:
-            trial.reports[news.page] = news
-            del self._trials[news.page]
-            if len(trial.reports) == trial.visits:
-                self._end(trial)
+            self._answer(news, self._trials.get(news.page))
+            return
+        trial = self._trials.pop(news.page)
+        if trial.ours:
+            self._end(trial, trial.ours, news)
+        elif self._needs_original(trial, news) and (
+            content := replay.content(self._copy, trial.capture)
+        ):
+            trial.ours, self._trials[trial.capture.address] = news, trial
+            self._explorer.visit(Visit(trial.capture.address, content))
+        else:
+            self._end(trial, news, None)
+
+    def _needs_original(self, trial: _Trial, ours: Report) -> bool:
+        if not trial.traits:
+            return False
+        is_written = trial.traits.is_shell or self._copy.rendered(trial.capture)
+        return bool(self.done < _COMPARED or is_written or ours.errors or ours.is_blank)
 
     def _answer(self, wanted: Wanted, trial: _Trial | None) -> None:
         content = None
@@ -140,9 +149,9 @@ class _Session:
             trial.is_starved |= content is None
         self._explorer.answer(wanted.number, content)
 
-    def _end(self, trial: _Trial) -> None:
-        ours, theirs = trial.reports[trial.file], trial.reports.get(trial.capture.address)
-        self._experience.add(trial.files, ours.tried)
+    def _end(self, trial: _Trial, ours: Report, theirs: Report | None) -> None:
+        if trial.traits:
+            self._experience.add(traits.files(trial.traits), ours.tried)
         self.judge.requests(trial.capture, ours, trial.online)
         self.judge.compare(trial.capture, ours, theirs, trial.is_starved)
         self.open -= 1
