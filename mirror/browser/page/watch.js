@@ -3,6 +3,7 @@
 
 const SOON = 700; // A timer up to this long may be a debounce. A longer one is not waited for.
 const WORKER_PATIENCE = 1500;
+const WORKER_START = 8000; // Until then its silence may only mean that it is loading.
 const POINTER = /^(click|dblclick|mouse(down|up|over|enter)|pointer(down|up|over|enter)|touchstart)$/;
 
 const native = {
@@ -78,8 +79,11 @@ function watchTimers() {
 }
 
 function watchWorkers() {
+  /** @type {WeakMap<Worker, number>} */
+  const started = new WeakMap();
   const expect = (/** @type {Worker} */ worker) => {
-    awaited.set(worker, native.now() + WORKER_PATIENCE);
+    if (!started.has(worker)) started.set(worker, native.now() + WORKER_START);
+    awaited.set(worker, Math.max(native.now() + WORKER_PATIENCE, started.get(worker) ?? 0));
     worker.addEventListener("message", () => awaited.delete(worker), { once: true });
     return worker;
   };
