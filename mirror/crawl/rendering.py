@@ -138,7 +138,7 @@ class Rendering:
         self._trials += 1
         found, lacking = trial.run(store, self._explorer, self._visited, others, go_on)
         store.remember(trial=found)
-        if self._trials >= _TRIALS:
+        if self._trials >= _TRIALS or not self._may_click:
             return False
         for url, links in lacking.items():
             if url in others:  # The sample was wrong about it, and so perhaps about its kind.
@@ -164,6 +164,11 @@ class Rendering:
 
             for line in trial.lines(store.facts.trial, store.root):
                 self._stats.conclude(line)
+
+    @property
+    def _may_click(self) -> bool:
+        """A button can send a harmful GET that nothing marks as such."""
+        return self._options.explore != AUTO or not self._scope.is_signed_in
 
     def _offer_page(self, job: Job, capture: Capture, parsed: Result | None) -> None:
         options, explored = self._options, self._store.facts.explored
@@ -246,10 +251,8 @@ class Rendering:
         if not (document and document.page and content and (found := traits.of(document))):
             store.visits.drop(choice.url)
             return
-        # A button can send a harmful GET that nothing marks as such.
-        may_click = self._options.explore != AUTO or not self._scope.is_signed_in
         visit = Visit(document.url, content)
-        if choice.uses_controls and may_click:
+        if choice.uses_controls and self._may_click:
             words = requests.search_words(
                 document.page.words, islice(self._offered, _NAMES_FOR_WORDS)
             )

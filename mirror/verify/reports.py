@@ -115,8 +115,11 @@ class Judge:
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
 
     def _leads_to_file(self, request: Request) -> bool:
-        is_inside = request.kind == "link" and request.url.startswith(self._root)
-        return is_inside and os.path.isfile(self._copy.root / self._path(request))
+        """Our own pages are written last, so they may be yet to come."""
+        if request.kind != "link" or not request.url.startswith(self._root):
+            return False
+        path = self._path(request)
+        return path.startswith(f"{ADDED}/") or os.path.isfile(self._copy.root / path)
 
     def _path(self, request: Request) -> str:
         return unquote(request.url.partition("#")[0].partition("?")[0].removeprefix(self._root))
