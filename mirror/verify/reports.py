@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from mirror import urls
-from mirror.browser import replay, requests
+from mirror.browser import replay, requests, traits
 from mirror.browser.visits import Act, Report, Request, Step
 from mirror.model import Capture, Links, State, Use
 from mirror.policy import rules, trackers
@@ -54,9 +54,14 @@ class Judge:
             elif request.step.act in (Act.OPEN, Act.TYPE):
                 path = request._replace(url=request.url.partition("?")[0])
                 self._note(Group.NETWORK, Problem.SERVER, path, "needs the site's server", page)
+        # An application's router can show a page that has no file, unless a click proves otherwise.
+        is_routed = traits.is_empty_shell(self._copy.document(page)) and not any(
+            f"/{ADDED}/" in each.url for each in report.unanswered
+        )
+        group = Group.WARNING if is_routed else Group.LOST
         for request in made:
             if "?" not in request.url:
-                self._missed(page, request, "lacking, though a script links to it")
+                self._missed(page, request, "lacking, though a script links to it", group)
 
     def compare(self, page: Capture, ours: Report, theirs: Report | None, starved: bool) -> None:
         """`starved` tells that the original, too, went without something that it asked for."""
@@ -92,7 +97,9 @@ class Judge:
         bodies = document.page.markup.select("body")
         return bool(document.page.all("script")) or any(each.text.strip() for each in bodies)
 
-    def _missed(self, page: Capture, request: Request, detail: str) -> None:
+    def _missed(
+        self, page: Capture, request: Request, detail: str, group: Group = Group.LOST
+    ) -> None:
         copy = self._copy
         if not (asked := requests.wanted(request)):
             return
@@ -110,7 +117,7 @@ class Judge:
             links = self.lacking.setdefault(page.url, {})
             links[url] = links.get(url, 0) | use | Use.OBSERVED
             detail = "saved, but not for scripts to read" if is_saved else detail
-            self._note(Group.LOST, Problem.REQUEST, request._replace(url=url), detail, page)
+            self._note(group, Problem.REQUEST, request._replace(url=url), detail, page)
         elif rule and use != Use.LINK:
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
 
