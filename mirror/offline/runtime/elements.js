@@ -101,6 +101,11 @@ function noteScript(script) {
 
 /** @param {unknown} node @param {Node} parent */
 function takeOverModule(node, parent) {
+  if (node instanceof DocumentFragment) {
+    // A template's scripts run when its content is put in the page.
+    for (const script of node.querySelectorAll(`script[type=${MODULE_TYPE}]`))
+      takeOverModule(script, parent);
+  }
   if (!(node instanceof HTMLScriptElement) || !parent.isConnected || startedScripts.has(node))
     return;
   if (node.type !== "module" && node.type !== MODULE_TYPE) return;
