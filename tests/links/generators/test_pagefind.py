@@ -14,6 +14,8 @@ def test_chunks_are_named_by_the_binary_index():
     assert names == ["fragment/p1.pf_fragment", "index/c1.pf_index"]
 
 
-@pytest.mark.parametrize("data", [b"", TABLE[:20], gzip.compress(TABLE)[:20], TABLE[:12] + b"\x07"])
+@pytest.mark.parametrize(
+    "data", [b"", TABLE[:20], gzip.compress(TABLE, mtime=0)[:20], TABLE[:12] + b"\x07"]
+)
 def test_a_damaged_index_names_nothing(data):
     assert list(from_file(data, URL)) == []
