@@ -13,7 +13,7 @@ from mirror.cli.terminal import safe, say
 from mirror.errors import Exit
 from mirror.history import diff, versions
 from mirror.history.diff import Diff, Entry
-from mirror.history.passages import Passage
+from mirror.history.passages import Passage, excerpt
 from mirror.store.snapshot import Snapshot
 from mirror.words import amount, counted
 
@@ -66,7 +66,7 @@ def _lines(found: Diff, most: int | None, has_colour: bool) -> Iterator[Text]:
             if entry.passages or not number:
                 yield Text()
             yield Text.assemble((f"{title}: ", "bold"), safe(f"{entry.url}  {_about(entry)}"))
-            yield from (_passage(each, has_colour) for each in entry.passages[:most])
+            yield from (_passage(each, has_colour) for each in excerpt(entry.passages, most))
             if hidden := len(entry.passages) - len(entry.passages[:most]):
                 yield Text(f"    and {hidden} more: name this URL to see them all", "dim")
     heading = None

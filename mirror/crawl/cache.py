@@ -36,7 +36,8 @@ class Cache:
             job = replace(job, charset=self._charset_of(job.referrer))
         if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
             return job  # A 304 would not give a sitemap's dates.
-        via = job.via or old.address * (old.address != job.url)
+        is_alias = old.address != job.url and self._store.key(old.address) == job.url
+        via = job.via or old.address * is_alias
         etag, modified = old.headers.get("etag", ""), old.headers.get("last-modified", "")
         return replace(job, via=via, etag=etag, modified=modified)
 

@@ -27,7 +27,6 @@ class Redirects:
         self._stats = stats
         self._follower = follower
         self._duplicates = Duplicates()
-        self._asked_again: set[str] = set()
         starts = store.facts.latest_starts
         # Where the only start URL has led so far. Its redirects alone may change the domain.
         self._home = store.key(starts[0]) if len(starts) == 1 else ""
@@ -59,6 +58,10 @@ class Redirects:
             if redirect.status in PERMANENT and isinstance(job, StartJob) and not job.hops:
                 self._follower.prefer(urls.origin(job.address), urls.origin(target))
             return [self._again(job, target)]
+        if redirect.set_cookie and self._opens_gate(job, target):
+            # The gate stays as it is, and what lies behind it is saved as its link's page.
+            self._seen.wait_for(again := replace(job, via=target, hops=job.hops + 1, attempt=1))
+            return [again]
         leads_back = self._leads_back(job, target)
         if isinstance(job, StartJob) and not leads_back:
             self._start_moved(job, target)
@@ -66,10 +69,6 @@ class Redirects:
         jobs = self._follower.close(job, is_saved=False)
         if leads_back:  # This hop may have set the cookie that the first was waiting for.
             return [*jobs, self._again(replace(job, etag="", modified=""), target)]
-        if redirect.set_cookie and self._opens_gate(job, target):
-            self._asked_again.add(key := store.key(target))
-            store.attempts.drop(key)
-            return [*jobs, self._again(Job(key, job.address, use=self._seen.uses(key)), target)]
         jobs += self.lead_on(job, target)
         if redirect.status not in PERMANENT and (old := store.captures.get(job.url)):
             jobs += self._follower.follow(job, old, store.captures.links(job.url))
@@ -104,7 +103,7 @@ class Redirects:
     def _opens_gate(self, job: Job, target: str) -> bool:
         """Whether a link on a page with few others, such as "I agree", leads back to that page."""
         key = self._store.key(target)
-        if key != self._store.key(job.referrer) or key in self._asked_again:
+        if job.hops or key != self._store.key(job.referrer):
             return False
         links = self._store.captures.links(key).items()
         pages = sum(bool(use & Use.LINK) and self._scope.is_own(url) for url, use in links)

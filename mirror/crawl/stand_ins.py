@@ -62,7 +62,7 @@ class StandIns:
         if (turn := self._turn(result, old)) is None or not stand_ins.has_lost_anything(turn):
             return _recordable([result])
         is_home = isinstance(job, StartJob) and isinstance(outcome, Body)
-        if is_home and stand_ins.is_dead_end(turn) and not self._is_gate(result):
+        if is_home and stand_ins.is_dead_end(turn):
             if self._is_only_start():
                 return self._stop(f"{job.address} has lost nearly all its links and text.", result)
             return self._refuse([result], "it has lost nearly all its links and text")
@@ -160,10 +160,6 @@ class StandIns:
         )
         self._stats.stop(f"{seen} {advice}", Exit.SERVER)
         return []
-
-    def _is_gate(self, result: Result) -> bool:
-        """Whether a page offers the link that led back to it before, as an age check does."""
-        return any(self._store.hops(url)[1:2] == [result.job.url] for url in result.links)
 
     def _is_only_start(self) -> bool:
         return len(self._store.facts.latest_starts) == 1

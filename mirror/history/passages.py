@@ -44,6 +44,12 @@ def passages(old: Sequence[str], new: Sequence[str]) -> Iterator[Passage]:
         yield from _paired(removed, added)
 
 
+def excerpt(found: Sequence[Passage], most: int | None) -> list[Passage]:
+    """In order. New text comes before removals for a place, as it is what readers look for."""
+    chosen = sorted(range(len(found)), key=lambda at: not found[at].new)[:most]
+    return [found[at] for at in sorted(chosen)]
+
+
 def _edits(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
     """Each stretch of `old` that was replaced, and what replaced it."""
     head = _common(old, new)

@@ -136,7 +136,8 @@ def test_a_page_is_asked_for_again_once_its_gate_is_open(serve, crawl):
     site.fallback = page()
     for _ in range(2):
         summary = crawl(site)
-        assert summary.exit_code == 0 and b"orchard" in summary.home.read_bytes()
+        assert summary.exit_code == 0 and b"orchard" in tree(summary.folder)["agree/index.html"]
+        assert b"Terms" in summary.home.read_bytes() and summary.files == 5
 
 
 def test_the_top_index_leads_to_the_start_and_gives_way_to_the_sites_own(serve, crawl, tab):

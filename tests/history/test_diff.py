@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror.history.passages import Passage, passages
+from mirror.history.passages import Passage, excerpt, passages
 from tests.sites.server import page, png
 
 LINES = st.lists(st.lists(st.sampled_from(["ab", "cd", "ef", "gh"]), min_size=1).map(" ".join))
@@ -25,6 +25,11 @@ def test_only_the_changed_words_are_marked():
         ("added", "green"),
     ]
     assert pieces[0].text == "… " + "word " * 5 + "a "
+
+
+def test_new_text_is_not_crowded_out_by_what_was_removed():
+    found = [*(Passage(f"old {n}", "") for n in range(9)), Passage("", "new")]
+    assert excerpt(found, 2) == [found[0], found[-1]]
 
 
 @pytest.fixture

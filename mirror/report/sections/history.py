@@ -4,6 +4,7 @@ import time
 
 from mirror import assets
 from mirror.history import diff, versions
+from mirror.history.passages import excerpt
 from mirror.report.subject import Subject
 
 _COMPARED = 200
@@ -25,7 +26,9 @@ def render(subject: Subject) -> str:
         day=time.strftime("%Y-%m-%d", time.localtime(kept[-1].at)),
         size=versions.size(copy),
         shared=found.shared[:_PAGES],
-        pages=[(subject.names.titled(entry.url), entry.passages) for entry in reworded[:_PAGES]],
-        most=_PASSAGES,
+        pages=[
+            (subject.names.titled(url), excerpt(passages, _PASSAGES), len(passages))
+            for url, *_, passages in reworded[:_PAGES]
+        ],
         unlisted=len(reworded[_PAGES:]) + found.uncompared,
     )
