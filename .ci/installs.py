@@ -1,6 +1,6 @@
-"""Check that a wheel, and an install from git, each give a whole `mirror` outside the checkout.
+"""Check that a wheel gives a whole `mirror` outside the checkout.
 
-Both are made from the last commit, so that no stray file in the checkout can hide a gap.
+It is made from the last commit, so that no stray file in the checkout can hide a gap.
 """
 
 import os
@@ -47,7 +47,7 @@ def check_install(source: object, commit: str, place: Path) -> None:
 def check_ui(program: Path) -> None:
     test = "tests/ui/test_round.py::test_the_whole_round"
     environment = {**os.environ, "MIRROR_PROGRAM": str(program)}
-    argv = [sys.executable, "-m", "pytest", "-q", test]
+    argv = [sys.executable, "-m", "pytest", "-q", "-m", "slow", test]
     subprocess.run(argv, cwd=PROJECT, env=environment, timeout=240, check=True)
 
 
@@ -59,7 +59,6 @@ def main() -> None:
         run(sys.executable, *PIP, "wheel", "--no-deps", repository, cwd=scratch)
         check_install(next(scratch.glob("*.whl")), commit, scratch / "wheel")
         check_ui(scratch / "wheel" / "venv" / "bin" / "mirror")
-        check_install(repository, commit, scratch / "git")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ class Processes:
     """Starts none until `spent` has been told of enough work."""
 
     def __init__(self, most: int | None = None) -> None:
-        cores = os.cpu_count() or 1
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._most = min(cores, _MOST) * (cores > 1) if most is None else most
         self._all: list[_Process] = []
         self._last: OrderedDict[Hashable, _Process] = OrderedDict()

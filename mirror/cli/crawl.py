@@ -43,7 +43,7 @@ COMMANDS = """\
 commands:
   update   fetch what has changed         verify   check that a copy is whole
   search   find words in a copy           serve    browse a copy through loopback
-  export   write a zip, WARC or WACZ      convert  rebuild a copy from its originals
+  export   to a host, Markdown, ZIM, zip  convert  rebuild a copy from its originals
   why      explain what became of a URL   batch    mirror a list of sites
   history  list the runs that changed it  diff     show what an update changed
   restore  go back to an earlier run      ui       do all this from your browser

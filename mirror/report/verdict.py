@@ -11,7 +11,7 @@ from mirror.store.facts import Round
 from mirror.words import counted
 
 # These leave out no part of the site that a reader would miss.
-_HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.LENGTH)
+_HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.VARIANT, Rule.LENGTH)
 # These cut the copy short, though nobody chose the parts.
 _CUTTING = (Rule.MAX_PAGES, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 _RETRY = "Run the same command again to retry."

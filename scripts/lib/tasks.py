@@ -30,7 +30,8 @@ def test(words: list[str]) -> NoReturn:
     tests = ROOT / "tests"
     named = (Path(path) for word in words if os.path.exists(path := word.partition("::")[0]))
     is_chosen = any(path.resolve().is_relative_to(tests) for path in named)
-    pytest = ("-m", "pytest", "-c", SETUP, "-n", "auto", "--dist", "worksteal")
+    workers = str((os.cpu_count() or 1) + 1)  # Tests spend part of their time waiting.
+    pytest = ("-m", "pytest", "-c", SETUP, "-n", workers, "--dist", "worksteal")
     become_python(*pytest, *words, *([] if is_chosen else [tests]))
 
 

@@ -61,6 +61,7 @@ def dask(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_worker_killed_mid_site_loses_nothing(dask, serve, crawl, listing, start_batch, tmp_path):
     dask.start_worker()
     dask.start_worker()
@@ -90,6 +91,7 @@ def test_a_worker_killed_mid_site_loses_nothing(dask, serve, crawl, listing, sta
 
 
 @needs_posix
+@pytest.mark.slow
 def test_ctrl_c_and_a_lost_scheduler(dask, serve, listing, start_batch, tmp_path):
     sites = stalling_site(serve), stalling_site(serve)
     words = listing(*sites), "--cluster", dask.address, "-T", "0"

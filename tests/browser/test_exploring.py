@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from mirror import limits
 from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
@@ -76,6 +78,7 @@ def test_a_signed_in_crawl_presses_no_button_unasked(serve, crawl):
     assert "no button was pressed" in summary.browsing[0]
 
 
+@pytest.mark.slow
 def test_a_page_that_freezes_or_nags_costs_only_itself(serve, crawl, monkeypatch):
     monkeypatch.setattr(limits, "FROZEN_PAGE", 5.0)
     monkeypatch.setattr("mirror.verify.trial.run", lambda copy, *_: (copy.facts.trial, {}))

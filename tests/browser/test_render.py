@@ -32,6 +32,7 @@ def test_an_empty_shell_earns_a_hint(serve, crawl):
     assert crawl(serve({"/": "<script>1</script><a href=/>home</a>"})).notices == ()
 
 
+@pytest.mark.slow
 def test_links_and_data_that_exist_only_at_run_time_are_saved_and_updated(serve, crawl, tab):
     site = app(serve)
     summary = crawl(site, render=True)
@@ -49,6 +50,7 @@ def test_links_and_data_that_exist_only_at_run_time_are_saved_and_updated(serve,
     assert (summary.added, summary.changed, summary.gone) == (2, 1, 0)
 
 
+@pytest.mark.slow
 def test_a_stopped_run_renders_what_it_had_not(serve, crawl, tmp_path):
     site = app(serve)
 

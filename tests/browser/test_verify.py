@@ -1,10 +1,13 @@
 import json
 
+import pytest
+
 from mirror.store.snapshot import Snapshot
 from mirror.verify.browsing import sample
 from tests.sites.server import page
 
 
+@pytest.mark.slow
 def test_the_browser_finds_what_reading_cannot(serve, crawl, command):
     other = serve()
     routes = {
@@ -39,6 +42,7 @@ def test_a_sample_starts_at_home_and_is_spread_out(serve, crawl):
         assert [len(sample(copy, most)) for most in (1, 0, 99)] == [1, 7, 7]
 
 
+@pytest.mark.slow
 def test_a_gap_is_named_and_repair_goes_on_until_there_is_none(serve, crawl, command):
     code = """const get = (...parts) => fetch('/' + parts.join('/')).then(r => r.text())
     more.onclick = () => get('part', 'one').then(get)

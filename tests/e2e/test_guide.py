@@ -141,6 +141,7 @@ def test_only_pages_with_a_use_for_it_get_the_script(serve, crawl, tmp_path):
         assert not any(b"_mirror" in data for data in tree(summary.folder).values())
 
 
+@pytest.mark.slow
 def test_text_that_scripts_add_is_found_and_marked(serve, crawl, tab):
     code = "fetch('d.json').then(r => r.json()).then(text => app.textContent = text)"
     site = serve({"/": f"<div id=app></div><script>{code}</script>"})

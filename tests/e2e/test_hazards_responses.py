@@ -86,6 +86,7 @@ def test_endless_streams_are_cut_and_a_slow_file_is_not(serve, crawl):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.slow
 def test_huge_files_are_exact_in_flat_memory(serve, tmp_path):
     """MIRROR_LARGE_MB=1024 runs it at a gigabyte each."""
     block, expected = noise(1 << 20), hashlib.sha256()

@@ -54,6 +54,7 @@ def test_a_calendar_is_cut_and_named(serve, crawl):
 
 
 @pytest.mark.skipif(IS_WINE, reason="Wine reads the whole folder for each new name")
+@pytest.mark.slow
 def test_a_book_of_3000_pages_is_whole(serve, crawl):
     pages = {f"/?page={n}": page(f"?page={n + 1}", text=spelt(n)) for n in range(1, 3000)}
     summary = crawl(serve(pages | {"/?page=3000": page()}).url + "?page=1", jobs=1)

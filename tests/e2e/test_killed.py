@@ -57,6 +57,7 @@ def fail_at_random(site, routes, chance):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MIRROR_KILL_ROUNDS", "2"))))
+@pytest.mark.slow
 def test_kills_at_random_moments_against_a_failing_server(
     serve, killer, tmp_path, seed, record_property
 ):

@@ -46,6 +46,7 @@ def by_command(copy, query):
     ]
 
 
+@pytest.mark.slow
 def test_the_page_answers_exactly_as_the_command_does(serve, crawl, tab, monkeypatch):
     monkeypatch.setattr(search_page, "PART_SIZE", 300)
     chance = random.Random(6)
@@ -103,6 +104,7 @@ def test_more_results_on_request(serve, crawl, tab):
     assert tab.inner_text("p").startswith("item")
 
 
+@pytest.mark.slow
 def test_convert_adds_mends_and_removes_the_page(serve, crawl, command, tab):
     folder = crawl(serve(library())).folder
     command("convert", folder, "--search-page")

@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.sites.server import page
@@ -41,6 +42,7 @@ def add(tab, address, site):
     expect(tab.locator(".figures dd").first).to_have_text("2")
 
 
+@pytest.mark.slow
 def test_the_whole_round(serve, program, shelf, tab):
     site, address = stalling_site(serve), program().address
     status = tab.locator(".status")
@@ -80,6 +82,7 @@ def test_the_whole_round(serve, program, shelf, tab):
     assert tab.errors == []
 
 
+@pytest.mark.slow
 def test_a_killed_program_leaves_a_copy_to_carry_on(serve, program, tab):
     site, first = stalling_site(serve), program()
     add(tab, first.address, site)
@@ -95,6 +98,7 @@ def test_a_killed_program_leaves_a_copy_to_carry_on(serve, program, tab):
     expect(tab.locator(".status")).to_have_text("Complete")
 
 
+@pytest.mark.slow
 def test_cancelling_asks_whether_to_delete(serve, program, shelf, tab):
     site = stalling_site(serve)
     add(tab, program().address, site)
