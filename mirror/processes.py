@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 _MOST = 4  # The thread that records results cannot keep more than this busy.
 _WORTHWHILE = 0.25  # Seconds of work in this process: about what starting another costs.
+_SATURATED = 0.98  # Of one core, which is all that an interpreter can use.
 _REMEMBERED = 64
 _PRELOAD = "mirror.crawl.parsing"  # A process is ready only once it has loaded the parsers.
 
@@ -35,7 +37,7 @@ class _Call(NamedTuple):
 
 
 class Processes:
-    """Starts none until `spent` has been told of enough work."""
+    """Starts none until `spent` shows that this process cannot keep up."""
 
     def __init__(self, most: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -43,6 +45,7 @@ class Processes:
         self._all: list[_Process] = []
         self._last: OrderedDict[Hashable, _Process] = OrderedDict()
         self._spent = 0.0
+        self._clocks = time.process_time(), time.monotonic()
         self._lock = threading.Lock()
 
     @property
@@ -50,10 +53,20 @@ class Processes:
         return any(process.is_ready for process in self._all)
 
     def spent(self, seconds: float) -> None:
-        """Note work that was done here for want of a process."""
+        """Note work that was done here. While the network is the limit, it may as well stay."""
         with self._lock:
             self._spent += seconds
-            if self._spent >= _WORTHWHILE and not self._all and self._most:
+            if self._spent < _WORTHWHILE:
+                return
+            clocks = time.process_time(), time.monotonic()
+            busy, elapsed = (now - then for now, then in zip(clocks, self._clocks, strict=True))
+            self._spent, self._clocks = 0.0, clocks
+        if busy >= _SATURATED * elapsed:
+            self.start()
+
+    def start(self) -> None:
+        with self._lock:
+            if not self._all:
                 self._all += (_Process() for _ in range(min(self._most, 2)))
 
     def submit(self, key: Hashable, function: Callable[..., T], *arguments: object) -> Future[T]:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -34,7 +35,7 @@ def workers(parent=None):
 
 def started(most=1):
     pool = Processes(most)
-    pool.spent(60)
+    pool.start()
     while not pool.is_ready:
         time.sleep(0.01)
     return pool
@@ -53,6 +54,18 @@ def crash_on_seven(body, job, *rest):
 def test_a_small_site_starts_no_process(serve, crawl, monkeypatch):
     monkeypatch.setattr(processes, "_start", lambda: pytest.fail("a process was started"))
     assert crawl(serve({"/": page("/a"), "/a": page()})).files == 2
+
+
+@pytest.mark.parametrize(("share", "starts"), [(0.5, False), (1.0, True)])
+def test_processes_start_only_once_this_one_is_saturated(monkeypatch, share, starts):
+    now, calls = [0.0], []
+    clocks = SimpleNamespace(monotonic=lambda: now[0], process_time=lambda: now[0] * share)
+    monkeypatch.setattr(processes, "time", clocks)
+    monkeypatch.setattr(Processes, "start", calls.append)
+    pool = Processes(1)
+    now[0] = 1.0
+    pool.spent(0.5)
+    assert bool(calls) == starts
 
 
 def test_the_copy_is_the_same_and_no_process_is_left(serve, crawl, tmp_path, request):
@@ -106,7 +119,7 @@ def test_an_error_fails_its_call_alone():
 def test_a_script_needs_no_guard_and_leaves_nothing_when_killed(tmp_path):
     (script := tmp_path / "script.py").write_text(
         "import time\nfrom mirror.processes import Processes\n"
-        "pool = Processes(1)\npool.spent(60)\n"
+        "pool = Processes(1)\npool.start()\n"
         "print(pool.submit(0, abs, -5).result(), flush=True)\ntime.sleep(60)\n"
     )
     with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, text=True) as parent:
