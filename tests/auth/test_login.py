@@ -141,6 +141,7 @@ def test_saved_cookies_are_private_and_sign_in_the_next_run(serve, crawl, tmp_pa
     assert crawl(club.url, load_cookies=file, directory=tmp_path / "second").files == 2
 
 
+@pytest.mark.slow
 def test_a_browser_window_gives_its_cookies_when_it_is_closed(serve, crawl, monkeypatch):
     launch = chromium.launch
 

@@ -92,6 +92,7 @@ def test_a_page_that_freezes_or_nags_costs_only_itself(serve, crawl, monkeypatch
     assert summary.notices == (f'{site.url}frozen froze on clicking "Spin", so it may lack parts.',)
 
 
+@pytest.mark.slow
 def test_what_only_the_copy_needs_is_fetched_before_the_end(serve, crawl):
     code = """if (window.__mirror) fetch(at('only', 'offline'))
     const image = new Image(), pen = document.createElement('canvas').getContext('2d')

@@ -64,6 +64,7 @@ def test_a_stopped_run_renders_what_it_had_not(serve, crawl, tmp_path):
     assert site.asked.count("/api/all/0") == 1
 
 
+@pytest.mark.slow
 def test_the_browser_keeps_to_the_rules_of_the_crawl(serve, crawl):
     other = serve()
     code = f"""const at = (...parts) => parts.join('/')
@@ -91,6 +92,7 @@ def test_a_missing_browser_gives_the_command_that_installs_one(serve, crawl, mon
     assert site.log == []
 
 
+@pytest.mark.slow
 def test_routes_in_the_fragment_are_visited_for_their_data(serve, crawl):
     code = """onhashchange = () => fetch(location.hash.slice(1)).then(r => r.text())
       .then(next => document.body.innerHTML = `<a href="#${next}">on</a>`)"""

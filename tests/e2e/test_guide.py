@@ -52,6 +52,7 @@ def test_a_search_that_works_offline_is_left_alone(serve, crawl, tab):
     tab.get_by_text("Own tea").wait_for()
 
 
+@pytest.mark.slow
 def test_the_search_page_can_be_declined_for_good(serve, crawl, command):
     site = serve({"/": page() + BOX})
     assert "\nSearch: " in command(site.url).stdout

@@ -61,7 +61,7 @@ def test_processes_start_only_once_this_one_is_saturated(monkeypatch, share, sta
     now, calls = [0.0], []
     clocks = SimpleNamespace(monotonic=lambda: now[0], process_time=lambda: now[0] * share)
     monkeypatch.setattr(processes, "time", clocks)
-    monkeypatch.setattr(Processes, "start", calls.append)
+    monkeypatch.setattr(Processes, "start", lambda pool: calls.append(pool))
     pool = Processes(1)
     now[0] = 1.0
     pool.spent(0.5)

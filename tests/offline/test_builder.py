@@ -114,6 +114,7 @@ def test_with_the_index_pages_rejected_every_file_stays_exact(serve, crawl, comm
 
 
 @pytest.mark.parametrize(("exist", "asked"), [(True, 900), (False, 100)])
+@pytest.mark.slow
 def test_wrong_guesses_are_bounded_and_right_ones_are_not(exist, asked, serve, crawl):
     names = [f"/data/{n}.json" for n in range(900)]
     site = serve({"/": f"<script>files = {names}</script>"} | dict.fromkeys(names * exist, "1"))

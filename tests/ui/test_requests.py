@@ -139,6 +139,7 @@ def test_a_refused_form_is_kept_without_its_secrets(user):
     assert 'value="many"' in answer.text and "hunter2" not in answer.text
 
 
+@pytest.mark.slow
 def test_a_stand_in_is_refused_until_it_is_accepted(user, serve, crawl):
     pages = {f"/{word}": page("/", text=f"{word} " * 50) for word in "abcdefghijkl"}
     site = serve({"/": page(*pages, text="Welcome " * 50), **pages})
