@@ -186,7 +186,9 @@ class Crawler:
             if 0 < quota <= run.client.received:  # Or an idle worker would take one of its links.
                 self.q.dismiss_workers()
             self._take(result)
-        may_open = not (self.q or self.q.is_busy or run.stand_ins.is_holding)
+        # A sample is chosen from all pages. When each is run, a slow download need not delay it.
+        is_early = self.q.is_busy and not run.options.render
+        may_open = not (self.q or is_early or run.stand_ins.is_holding)
         if run.rendering.is_busy(may_open):
             self._enqueue(run.rendering.step(may_open))
             for job in filter(None, map(self.q.claim, run.rendering.awaited())):
