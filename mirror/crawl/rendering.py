@@ -177,7 +177,8 @@ class Rendering:
         self._offered[job.url] = job
         if visited := self._store.visits.get(job.url):
             self._gaining.append(job)
-        if visited and (visited.used_controls or explored or not options.explores):
+        is_sampled = options.explores and not (explored or options.render)
+        if visited and (visited.used_controls or not is_sampled):
             self._remembered.append(job.url)
         elif capture.changed_in <= explored and not options.render:
             self._unchanged.append(job.url)
