@@ -87,6 +87,7 @@ def test_kills_at_random_moments_against_a_failing_server(
 
 
 @pytest.mark.parametrize("version", [1, 2], ids=["first run", "update"])
+@pytest.mark.slow
 def test_a_kill_at_each_write_step(serve, killer, tmp_path, version):
     site = serve(colliding(1))
     before, clean, killed = (tmp_path / name for name in ("before", "clean", "killed"))
