@@ -4,7 +4,6 @@ So a repair is no update: it starts no round, and takes the site's old answers f
 """
 
 import contextlib
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,12 +29,11 @@ from mirror.store.facts import Round
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
-from mirror.urls.naming import ADDED, STATE
+from mirror.store.tree import digest_of
+from mirror.urls.naming import ADDED
 from mirror.verify import check, trial
 from mirror.verify.files import damaged_files, damaged_originals
 from mirror.verify.findings import Group, Verification
-
-REPLACED = f"{STATE}/replaced"
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,10 +169,8 @@ def _set_aside(store: Store, paths: Iterable[str]) -> int:
     files, count = Files(store), 0
     for path in paths:
         if (file := files.find(path)) and file.stat().st_size:
-            kept = store.root / REPLACED / path
-            kept.parent.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(PermissionError):
-                shutil.copyfile(file, kept)
+                store.old_files.set_aside(path, digest_of(file))
                 count += 1
     return count
 

@@ -16,6 +16,7 @@ from mirror.cli.parser import ACCESS, Parser, add_options, given_options
 from mirror.cli.terminal import complain, say
 from mirror.errors import Exit
 from mirror.options import Options
+from mirror.store.old_files import REPLACED
 from mirror.store.snapshot import Snapshot, find_copy
 from mirror.verify.check import verify
 from mirror.verify.findings import Finding, Group, Problem, Verification
@@ -109,7 +110,7 @@ def _repair(
     plan = repair.prepare(root)
     tell(f"Rebuilt {counted(plan.rebuilt, 'file')} from the originals.")
     if plan.set_aside:
-        tell(f"Kept {counted(plan.set_aside, 'altered file')} in {root / repair.REPLACED}.")
+        tell(f"Kept {counted(plan.set_aside, 'altered file')} in {root / REPLACED}.")
     if plan.needs_network:
         fetch(plan)
     result = check()
