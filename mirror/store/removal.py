@@ -8,11 +8,13 @@ from pathlib import Path
 
 from mirror.errors import UsageError, disk_error
 from mirror.store.store import Store
+from mirror.store.tree import FRONT_PAGE
 from mirror.urls.naming import ADDED, STATE
 
 _ADDITIONS = {
     "": r"(report|search|unsaved)\.html|(runtime|files|guide)\.js",
     "data/": r"[0-9a-f]{16}\.js",
+    "table/": r"\d+\.js",
     "search/": r"[a-z]+-\d+\.js",
 }
 
@@ -24,6 +26,8 @@ def remove(root: Path) -> bool:
     with Store.open(root) as store:
         for path in filter(None, store.paths.values()):
             store.tree.remove(path)
+        if store.tree.is_front_page(FRONT_PAGE):
+            store.tree.remove(FRONT_PAGE)
         for folder, ours in _ADDITIONS.items():
             for name in store.tree.added(folder):
                 if re.fullmatch(ours, name):
