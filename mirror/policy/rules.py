@@ -34,6 +34,9 @@ class Rule(StrEnum):
     RETRIEVER = "retriever"
 
 
+# These cut a copy short, though nobody chose the parts that it lacks.
+CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
+
 _WORDS: dict[str, tuple[str, str]] = {
     Rule.MAILTO: ("mailto", ""),
     Rule.DOMAIN: ("not in the domain", "-H -D HOST"),

@@ -12,8 +12,6 @@ from mirror.words import counted
 
 # These leave out no part of the site that a reader would miss.
 _HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.VARIANT, Rule.LENGTH)
-# These cut the copy short, though nobody chose the parts.
-_CUTTING = (Rule.MAX_PAGES, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 _RETRY = "Run the same command again to retry."
 
 
@@ -39,7 +37,7 @@ def judge(subject: Subject) -> Verdict:
     if failing := copy.facts.trial.failing:
         why = f"A browser that tried it met {counted(failing, 'fault')}, listed below."
         return Verdict("bad", "Parts of this copy do not work offline", why)
-    if cut := [rule for rule in _CUTTING if skips[rule]]:
+    if cut := [rule for rule in rules.CUTTING if skips[rule]]:
         count = counted(sum(skips[rule] for rule in cut), "link")
         why = f"It leaves out {count}: {'; '.join(rules.explain(rule).reason for rule in cut)}."
         return Verdict("warn", "This copy is smaller than the site", why)

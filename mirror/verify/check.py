@@ -13,8 +13,6 @@ from mirror.verify.files import damaged_files, damaged_originals, one_for_each_f
 from mirror.verify.findings import Finding, Group, Problem, Verification
 from mirror.verify.links import LinkCheck
 
-_CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.NOFOLLOW)
-
 
 def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -> Verification:
     """Reads only. `tick` is told how many files have had their links read, and of how many."""
@@ -31,7 +29,7 @@ def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -
         if is_readable and (file := files.find(capture.path)):
             links.read(capture, file.read_bytes())
     result.findings += links.findings()
-    result.cut = sum(n for rule, n, _ in copy.skips.counts() if rule in _CUTTING)
+    result.cut = sum(n for rule, n, _ in copy.skips.counts() if rule in rules.CUTTING)
     result.has_scripts = copy.captures.any_has_runtime()
     result.references = links.count
     result.findings.sort(key=lambda each: (list(Problem).index(each.kind), each.subject))

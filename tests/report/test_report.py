@@ -87,7 +87,7 @@ def test_a_copy_that_was_cut_short_never_passes_for_whole(serve, crawl, tmp_path
     cases = {
         "This copy is not finished": {"quota": 600},
         "This copy is smaller than the site": {"max_pages": 2},
-        "This copy is complete, within its settings": {"level": 1},
+        "This copy is complete, within its settings": {"reject": ["3.html"]},
     }
     for number, (expected, options) in enumerate(cases.items()):
         assert verdict(crawl(site, directory=tmp_path / str(number), **options)) == expected

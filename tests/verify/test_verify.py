@@ -78,6 +78,22 @@ def test_damage_is_named_and_only_the_gaps_are_fetched(site, crawl, capsys):
     assert (folder / ".mirror/replaced/b.bin").read_bytes() == b"9876543210"
 
 
+def test_a_repair_keeps_every_edit_that_it_replaces(site, crawl):
+    folder = crawl(site).folder
+    for edit in ("first", "second"):
+        (folder / "a.css").write_text(edit)
+        assert repair(folder) == 0
+    kept = (folder / ".mirror/replaced").rglob("a.css")
+    assert sorted(file.read_text() for file in kept) == ["first", "second"]
+
+
+def test_verify_and_the_report_agree_that_a_depth_limit_cuts_a_copy(serve, crawl):
+    summary = crawl(serve({"/": page("a"), "/a": page("b"), "/b": page()}), level=1)
+    with Snapshot.read(summary.folder) as copy:
+        assert verify(copy).cut == 1
+    assert "smaller than the site" in summary.report.read_text()
+
+
 def test_converted_files_are_mended_with_no_network(site, crawl):
     folder = crawl(site).folder
     before = tree(folder)
