@@ -105,6 +105,11 @@ class Page:
         contents = (m.attr("content") or "" for m in self.meta("name", "robots", "mirror"))
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
 
+    @property
+    def may_read_query(self) -> bool:
+        scripts = (script for script in self.all("script") if eventual_type(script) in RUNS)
+        return bool(self.handlers or any(True for _ in scripts))
+
     def custom(self) -> list[tuple[Element, str]]:
         """The attributes of custom elements."""
         scripts = self.all("script")

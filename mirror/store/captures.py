@@ -104,6 +104,15 @@ class Captures:
         sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"
         return bool(self._value(sql))
 
+    def equal_but_for_query(self) -> list[list[str]]:
+        """Each group of pages with one path and the same bytes, unless its names are all final."""
+        sql = """SELECT json_group_array(url) FROM captures
+                 WHERE digest IN (SELECT digest FROM captures WHERE instr(url, '?'))
+                 AND path != '' AND media_type = ?
+                 GROUP BY digest, substr(url, 1, instr(url || '?', '?') - 1)
+                 HAVING count(DISTINCT path) > 1 AND max(pinned IS NOT path)"""
+        return [sorted(loads(urls)) for (urls,) in self._run(sql, media.HTML)]
+
     def name_wishes(self) -> Iterable[Wish]:
         sql = "SELECT url, preferred, coalesce(pinned, ''), digest FROM captures WHERE path != ''"
         return map(Wish._make, self._run(sql))

@@ -45,8 +45,11 @@ class Names:
         self._sharers[path] -= 1
         return False
 
-    def settled(self, starts: Container[str]) -> dict[str, str]:
-        """Each URL's path as the facts decide it, whatever the order in which they arrived."""
+    def settled(self, starts: Container[str], preferred: Mapping[str, str]) -> dict[str, str]:
+        """Each URL's path as the facts decide it, whatever the order in which they arrived.
+
+        `preferred` has, by URL, a name to wish for in place of its own.
+        """
 
         def foreign(path: str, as_folder: bool) -> bool:
             return not self._claims.has(path) and self._tree.occupied(path, as_folder)
@@ -54,4 +57,6 @@ class Names:
         def twins(first: str, second: str) -> bool:
             return self._captures.links(first) == self._captures.links(second)
 
-        return claims.settle(self._captures.name_wishes(), starts, twins, foreign)
+        own = self._captures.name_wishes()
+        wishes = (wish._replace(preferred=preferred.get(wish.url, wish.preferred)) for wish in own)
+        return claims.settle(wishes, starts, twins, foreign)

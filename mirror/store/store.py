@@ -178,9 +178,10 @@ class Store(Snapshot):
     def settle(self) -> None:
         """Move files whose names were won by timing to the names that the facts give them."""
         self.commit()
-        if not self.captures.has_contested_names():
+        shared = dict(self._ignored_queries())
+        if not (shared or self.captures.has_contested_names()):
             return
-        names = self._names.settled({self.place(url).url for url in self.starts})
+        names = self._names.settled({self.place(url).url for url in self.starts}, shared)
         moves = {url: path for url, path in names.items() if path != self.paths[url]}
         staying = {path for url, path in names.items() if url not in moves}
         for url, path in moves.items():
@@ -251,6 +252,17 @@ class Store(Snapshot):
                 return
         with self._opened(self.root) as store:
             yield store
+
+    def _ignored_queries(self) -> Iterator[tuple[str, str]]:
+        """Each URL whose query changes nothing, with the name that its page's first URL prefers."""
+        for url, *others in self.captures.equal_but_for_query():
+            first = self.captures.get(url)
+            document = self.document(first) if first else None
+            # A script can make something of a query that the server ignored.
+            if first and document and document.page and not document.page.may_read_query:
+                links = self.captures.links(url)
+                same = (other for other in others if self.captures.links(other) == links)
+                yield from ((other, first.preferred) for other in same)
 
     def _preserve(self, old: Capture, successor: str = "") -> None:
         """Keep a file that is about to go, unless it can be made again from its original."""

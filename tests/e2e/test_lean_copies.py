@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
@@ -72,7 +73,7 @@ def test_tracking_parameters_and_their_order_make_no_second_file(serve, crawl):
     site.fallback = page(text="Inner")
     files = tree(crawl(site).folder)
     assert sorted(site.asked) == ["/", "/a", "/b?x=1&y=2", "/c?n=1&n=2", "/c?n=2&n=1"]
-    assert len(files) == 5 and b"http" not in files["index.html"]
+    assert len(files) == 4 and b"http" not in files["index.html"]
 
 
 def test_a_pages_twin_for_programs_is_left_out_but_its_feed_is_not(serve, crawl):
@@ -148,3 +149,23 @@ def test_the_top_index_leads_to_the_start_and_gives_way_to_the_sites_own(serve, 
     summary = crawl(site)
     assert summary.home == folder / "index.html" and b"Top" in summary.home.read_bytes()
     assert not summary.notices
+
+
+@pytest.mark.parametrize(
+    "links", [("list", "list?a=1", "list?b=2"), ("list?b=2", "list?a=1", "list")]
+)
+def test_a_query_that_changes_nothing_gets_no_file_of_its_own(serve, crawl, links):
+    routes = {"/": page(*links, "app", "app?a=1"), "/app": "<script>go()</script>"}
+    routes |= {f"/{link}": page("/", text="Pears") for link in links}
+    site = serve(routes | {"/app?a=1": routes["/app"]})
+    files = tree(folder := crawl(site, jobs=1).folder)
+    assert [name for name in files if name.startswith("list")] == ["list/index.html"]
+    assert files["index.html"].count(b'"list/index.html"') == 3
+    assert len([name for name in files if name.startswith("app")]) == 2
+    assert tree(crawl(site).folder) == files
+
+    site.routes["/list?a=1"] = page("/", text="Plums")
+    crawl(site)
+    targets = re.findall(r'href="(list[^"]*)"', (folder / "index.html").read_text())
+    shown = ["Plums" in (folder / target).read_text() for target in targets]
+    assert shown == [False, True, False]
