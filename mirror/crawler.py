@@ -361,7 +361,7 @@ class Crawler:
         ):
             stack.callback(self._leave)
             if store is previous:
-                self._reopen_round()
+                self._run.rounds.reopen()
                 stack.callback(self._run.client.close)
             else:
                 self._begin(store, stack, is_stepped, was_stepped)
@@ -382,7 +382,7 @@ class Crawler:
         self.q.configure(options)
         processes = stack.enter_context(contextlib.closing(Processes(0 if is_stepped else None)))
         worker = Worker(self._retriever_class, client, store.partial_folder, processes)
-        self._pool = Pool(self.q, worker, 0 if is_stepped else options.connections)
+        self._pool = Pool(self.q, worker, 0 if is_stepped else options.connections, processes.lost)
         stack.callback(self._pool.close)
         hosts = Hosts(options, scope, self.q, stats, store.homes())
         if not is_stepped:
@@ -406,9 +406,6 @@ class Crawler:
         run = self._run
         if run.rounds.begin(carries_on) and run.store.paths and not is_stepped:
             run.stats.notice(f"Carrying on from the {len(run.store.paths)} files already saved.")
-
-    def _reopen_round(self) -> None:
-        self._run.rounds.reopen()
 
     def _leave(self) -> None:
         self._is_stopping = False

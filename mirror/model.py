@@ -161,19 +161,22 @@ class Job:
         return "" if self.hops else self.referrer
 
 
-@dataclass(frozen=True, slots=True)
 class StartJob(Job):
     """A URL that was asked for by name, or where one redirects. No rule refuses it."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, slots=True)
+
 class Revisit(Job):
     """A URL that is done, and has since gained a use or a shorter way. It needs no request."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, slots=True)
+
 class Inquiry(Job):
     """A request that the crawl makes for its own sake. Its answer is not saved."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,19 +184,22 @@ class RobotsJob(Inquiry):
     origin: str = ""  # Whose rules it is for, wherever it has been redirected.
 
 
-@dataclass(frozen=True, slots=True)
 class HostCheck(Inquiry):
     """Whether a host still answers at all."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, slots=True)
+
 class LoginCheck(Inquiry):
     """Whether a page that was fine before now asks for a login."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, slots=True)
+
 class PageCheck(Inquiry):
     """Whether a saved page now gives what another one has turned into."""
+
+    __slots__ = ()
 
 
 class Fault(StrEnum):

@@ -5,6 +5,7 @@ started from any kind of process. It ends with its input, so it cannot outlive a
 """
 
 import contextlib
+import math
 import os
 import pickle
 import queue
@@ -20,8 +21,8 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 T = TypeVar("T")
 
 _MOST = 4  # The thread that records results cannot keep more than this busy.
-_WORTHWHILE = 0.25  # Seconds of work in this process: about what starting another costs.
-_SATURATED = 0.98  # Of one core, which is all that an interpreter can use.
+_WINDOW = 1.0  # Seconds.
+_BEHIND = 0.4  # The share of it lost at which they save more than handing work over costs.
 _REMEMBERED = 64
 _PRELOAD = "mirror.crawl.parsing"  # A process is ready only once it has loaded the parsers.
 
@@ -37,31 +38,29 @@ class _Call(NamedTuple):
 
 
 class Processes:
-    """Starts none until `spent` shows that this process cannot keep up."""
+    """Starts none until `lost` shows that this process cannot keep up."""
 
     def __init__(self, most: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._most = min(cores, _MOST) * (cores > 1) if most is None else most
         self._all: list[_Process] = []
         self._last: OrderedDict[Hashable, _Process] = OrderedDict()
-        self._spent = 0.0
-        self._clocks = time.process_time(), time.monotonic()
+        self._lost = 0.0
+        self._since = -math.inf
         self._lock = threading.Lock()
 
     @property
     def is_ready(self) -> bool:
         return any(process.is_ready for process in self._all)
 
-    def spent(self, seconds: float) -> None:
-        """Note work that was done here. While the network is the limit, it may as well stay."""
+    def lost(self, seconds: float) -> None:
+        """Note time for which the run waited on work that a process could have done."""
         with self._lock:
-            self._spent += seconds
-            if self._spent < _WORTHWHILE:
-                return
-            clocks = time.process_time(), time.monotonic()
-            busy, elapsed = (now - then for now, then in zip(clocks, self._clocks, strict=True))
-            self._spent, self._clocks = 0.0, clocks
-        if busy >= _SATURATED * elapsed:
+            now = time.monotonic()
+            if now - self._since > _WINDOW:
+                self._lost, self._since = 0.0, now
+            self._lost += seconds
+        if self._lost >= _BEHIND * _WINDOW:
             self.start()
 
     def start(self) -> None:

@@ -69,7 +69,11 @@ class Retriever:
     @classmethod
     def of(cls, download: Download) -> Self:
         """A Retriever that works for a Crawler, with its connections and its files."""
-        retriever = cls(download.job.address)
+        if cls is Retriever:  # Reading the URL again would cost a tenth of the request.
+            retriever = cls.__new__(cls)
+            retriever.url, retriever.error = download.job.address, None
+        else:
+            retriever = cls(download.job.address)
         retriever._download = download
         return retriever
 

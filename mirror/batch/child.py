@@ -12,6 +12,7 @@ import threading
 from mirror.batch.sites import News, Outcome
 from mirror.batch.task import mirror_site
 from mirror.errors import Exit
+from mirror.limits import SWITCH_INTERVAL
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
         with contextlib.suppress(OSError), open(pipe, "wb", closefd=False) as stream:
             pickle.dump(news, stream)
 
-    sys.setswitchinterval(0.0005)  # Threads that wait on sockets get the interpreter back sooner.
+    sys.setswitchinterval(SWITCH_INTERVAL)
     try:
         send(mirror_site(site, send, lambda: not watcher.is_alive()))
     except Exception as error:

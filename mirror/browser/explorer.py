@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
     from mirror.browser.tab import Tab
 
-TABS = 3
 # This list replaces Playwright's, so it begins with what matters of that. The rest are parts of the
 # browser's own window, which would be drawn for nobody.
 _FEATURES_OFF = (

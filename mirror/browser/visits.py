@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+TABS = 3  # Visits at once.
+
 
 class Content(NamedTuple):
     content_type: str

@@ -15,6 +15,7 @@ from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain, hangup_signals, say
 from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Notice, Summary
+from mirror.limits import SWITCH_INTERVAL
 from mirror.options import AUTO, Options
 from mirror.version import VERSION
 
@@ -209,9 +210,8 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
     numbers = (signal.SIGINT, signal.SIGTERM, *hangup_signals())
     before = {number: signal.signal(number, first) for number in numbers}
-    # Threads that wait on sockets get the interpreter back sooner.
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     try:
         yield
     finally:

@@ -26,7 +26,12 @@ _PARSERS = 8  # Most of them wait for a worker process.
 class Pool:
     """Downloads on many threads and parses on a few. With none, `next` does the work itself."""
 
-    def __init__(self, jobs: Queue, worker: Worker, threads: int) -> None:
+    def __init__(
+        self, jobs: Queue, worker: Worker, threads: int, on_delay: Callable[[float], None]
+    ) -> None:
+        """`on_delay` is told of the time that the crawl loses while downloads wait their turn."""
+        self._on_delay = on_delay
+        self._threads = threads
         self._jobs = jobs
         self._worker = worker
         self._fetched: queue.Queue[Fetch | None] = queue.Queue(_FETCHED_BACKLOG)
@@ -94,7 +99,12 @@ class Pool:
 
     def _fetching(self) -> None:
         while job := self._jobs.take(self._shift):
-            self._offer(self._fetched, self._fetch(job))
+            fetch = self._fetch(job)
+            is_held, started = self._fetched.full(), time.monotonic()
+            self._offer(self._fetched, fetch)
+            del fetch  # Do not hold a page while idle.
+            if is_held:
+                self._on_delay((time.monotonic() - started) / self._threads)
 
     def _parsing(self) -> None:
         while not self._closed and (fetch := self._fetched.get()) is not None:

@@ -7,12 +7,12 @@ remembered, and stands for as long as the page and all that it read stay the sam
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from mirror.browser import replay, requests, traits
-from mirror.browser.explorer import TABS, Explorer
 from mirror.browser.sampling import Choice, Experience, Sampler
 from mirror.browser.traits import Traits
-from mirror.browser.visits import Visit
+from mirror.browser.visits import TABS, Visit
 from mirror.crawl.follower import Follower
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
@@ -27,6 +27,9 @@ from mirror.store.store import Store
 from mirror.store.visits import Visited
 from mirror.urls import media
 from mirror.words import counted
+
+if TYPE_CHECKING:
+    from mirror.browser.explorer import Explorer
 
 _NAMES_FOR_WORDS = 2000
 _TRIALS = 2
@@ -278,7 +281,9 @@ class Rendering:
         capture = self._store.captures.get(url)
         return self._store.document(capture) if capture else None
 
-    def _browser(self) -> Explorer:
+    def _browser(self) -> "Explorer":
+        from mirror.browser.explorer import Explorer  # Most runs need not wait for asyncio.
+
         if self._explorer is None:
             self._explorer = Explorer(self._options.user_agent)
         return self._explorer

@@ -7,10 +7,10 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
+from typing import TYPE_CHECKING
 
 from mirror import urls
 from mirror.browser import replay, requests
-from mirror.browser.explorer import Explorer
 from mirror.browser.traits import Traits
 from mirror.browser.visits import Report, Visit, Wanted
 from mirror.crawl.families import Families
@@ -24,6 +24,9 @@ from mirror.store.store import Store
 from mirror.store.visits import Visited
 from mirror.urls import media
 from mirror.urls.media import Kind
+
+if TYPE_CHECKING:
+    from mirror.browser.explorer import Explorer
 
 _MUCH = 0.25  # Of the words that a browser showed, a share that the original lacks.
 
@@ -69,7 +72,7 @@ class Visitor:
     def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
         self._open[visit.url] = _Open(job, traits, visit.uses_controls, document)
 
-    def hear(self, explorer: Explorer) -> list[Job]:
+    def hear(self, explorer: "Explorer") -> list[Job]:
         """Take the browser's requests, and answer those that have had their outcome."""
         jobs: list[Job] = []
         for news in explorer.news():
@@ -120,7 +123,7 @@ class Visitor:
         page.links[url] = page.links.get(url, 0) | use
         return self._follower.admit(url, use, seen.depth(page.job.url), page.job, Ancestry())
 
-    def _answer(self, explorer: Explorer, wanted: Wanted, url: str) -> list[Job]:
+    def _answer(self, explorer: "Explorer", wanted: Wanted, url: str) -> list[Job]:
         capture, page = self._store.capture_at(url), self._open.get(wanted.page)
         content = replay.content(self._store, capture)
         is_find = bool(page and capture and self._is_find(capture))

@@ -4,7 +4,6 @@ Every job gives one result, even if a Retriever has a bug.
 """
 
 import threading
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,12 +84,10 @@ class Worker:
     def _parse_here(self, job: Job, body: Body, download: Download) -> Result:
         from mirror.crawl import parsing  # The first request does not wait for the parsers.
 
-        started, read = time.thread_time(), download.read()
-        result = Result(
+        read = download.read()
+        return Result(
             job, body, read.document, *parsing.summarise(body, job, read, self._with_traits)
         )
-        self._processes.spent(time.thread_time() - started)
-        return result
 
     def _parse_elsewhere(self, job: Job, body: Body) -> Result:
         """A body that crashes the parser is still saved: it has an original, and no document."""

@@ -4,6 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, cycle
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Edit(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=64)
 def known_label(label: str) -> str:
     """The Encoding Standard's name for a label, or nothing when browsers would ignore it."""
     encoding = webencodings.lookup(label) if label else None

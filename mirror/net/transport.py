@@ -28,7 +28,6 @@ from mirror import limits, urls
 from mirror.net import head
 from mirror.net.addresses import AddressGuard
 
-_FRAMING = ("Connection", "Content-Length", "Keep-Alive", "Proxy-Connection", "Transfer-Encoding")
 _FIRST_PATIENCE = 1.5  # Seconds for one of a host's addresses, before the next is tried.
 _MUST_POLL = sys.platform == "win32"  # There, shutting a socket down does not wake its reader.
 _POLL_SECONDS = 0.2
@@ -108,6 +107,7 @@ class _Response(http.client.HTTPResponse):
         self.fp = io.BufferedReader(_Reader(self.fp.detach(), current.exchange), 65536)
 
     def begin(self) -> None:
+        """As http.client's own, which would read the headers with the slow e-mail parser."""
         current.exchange.deadline = time.monotonic() + current.exchange.header_seconds
         while True:
             version, status, _ = self._read_status()  # type: ignore[attr-defined]
@@ -115,15 +115,25 @@ class _Response(http.client.HTTPResponse):
             if status >= 200 or status == http.client.SWITCHING_PROTOCOLS:
                 break
         current.exchange.deadline = math.inf
-        # http.client is shown only the lines that tell it where the body ends.
-        framing = (f"{name}: {headers[name][:100]}" for name in _FRAMING if name in headers)
-        shown = "\r\n".join([f"{version} {status}", *framing, "", ""]).encode("latin-1")
-        stream, self.fp = self.fp, io.BufferedReader(io.BytesIO(shown))
-        try:
-            super().begin()
-        finally:
-            self.fp = stream
+        if not version.startswith(("HTTP/1.", "HTTP/0.9")):
+            raise http.client.UnknownProtocol(version)
+        self.version = 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
+        self.status, self.reason = status, ""
         self.headers = self.msg = headers
+        self.chunked = headers.get("Transfer-Encoding", "").lower() == "chunked"
+        self.chunk_left = None
+        self.length = None if self.chunked else _length(headers.get("Content-Length", ""))
+        if status < 200 or status in (204, 304):
+            self.length = 0
+        is_unframed = self.length is None and not self.chunked
+        self.will_close = is_unframed or self._check_close()  # type: ignore[attr-defined]
+
+
+def _length(text: str) -> int | None:
+    try:
+        return length if (length := int(text)) >= 0 else None
+    except ValueError:
+        return None
 
 
 class _Hooks(urllib3.connection.HTTPConnection):

@@ -6,6 +6,7 @@ Only those that then prove stale are converted again: in idle moments, or by `fi
 
 import hashlib
 import json
+import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -47,7 +48,8 @@ class Builder:
         self._store = store
         self._options = options
         self._is_awaited = is_awaited
-        self._converter = Converter[_Order](processes or Processes(0))
+        self._processes = processes or Processes(0)
+        self._converter = Converter[_Order](self._processes)
         self._expected: dict[str, Place] = {}
         self._checks = Checks(store.place, is_awaited)
         self._unconverted: dict[str, Unwritten] = {}
@@ -114,7 +116,9 @@ class Builder:
             if capture.path and capture.is_parsed and not self._checks.has_passed(capture):
                 if thorough and digest_of(store.root / capture.path) != capture.file_digest:
                     capture = capture._replace(file_size=-1, conversion="")
+                started = time.monotonic()
                 if self._refresh(capture, store.captures.links(capture.url)):
+                    self._processes.lost(time.monotonic() - started)
                     written += 1
                     if written % _COMMIT_EVERY == 0:
                         store.commit()

@@ -1,6 +1,5 @@
 """Runs conversions: here at first, and in worker processes once there are some."""
 
-import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
@@ -47,12 +46,11 @@ class Converter(Generic[T]):
         if self._processes.is_ready:
             future = self._processes.submit(given[0].url, _convert_elsewhere, *given)
         else:
-            future, started = Future(), time.thread_time()
+            future = Future()
             try:
                 future.set_result(_convert(*given))
             except Exception as error:  # A parser's fault must cost this page and no more.
                 future.set_exception(error)
-            self._processes.spent(time.thread_time() - started)
         self._pending[url] = label, future
 
     def finished(self, waits: bool = False) -> Iterator[tuple[T, Converted | BaseException]]:

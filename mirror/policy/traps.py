@@ -15,6 +15,8 @@ from mirror.model import Ancestry, Capture, Links, Use
 from mirror.urls import media
 
 _NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
+_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_ZEROS = re.compile(rb"0[A-Za-z0]*")
 _WORD = re.compile(r"[^\W_]+")
 _CALENDAR = re.compile(
     r"(?<![a-z])(cal|[ck]alend\w*|agenda|month|year|week|day|date)(?![a-z])|[?&;][ymd]=\d"
@@ -56,7 +58,10 @@ def _extends_itself(url: str, links: Links) -> bool:
 def _series_fingerprint(words: str, links: Links) -> int:
     """Equal for pages that differ only in numbers and tokens, and that lead to the same files."""
     files = (url for url in links if "?" not in url and not url.endswith((".html", "/")))
-    text = _NUMBERS.sub("", words) + " ".join(u for u in files if media.expected(u) != media.HTML)
+    # A pattern that begins with one known character is found many times quicker.
+    zeroed = words.encode("utf-8", "surrogatepass").translate(_TO_ZERO)
+    text = _ZEROS.sub(b"", zeroed).decode("utf-8", "surrogatepass")
+    text += " ".join(u for u in files if media.expected(u) != media.HTML)
     return _hash(text)
 
 

@@ -18,10 +18,17 @@ ON CONFLICT (url) DO UPDATE SET
 {", ".join(f"{name} = excluded.{name}" for name in (*_NAMES[1:], "links"))},
 pinned = CASE WHEN path = excluded.path THEN pinned END"""
 _BATCH = 500
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def from_row(row: tuple[Any, ...]) -> Capture:
     return Capture(row[0], row[1], loads(row[2]), *row[3:])
+
+
+def _packed(links: Links) -> bytes:
+    # Setting up zlib's usual tables would take longer than compressing so little.
+    packer = zlib.compressobj(1, wbits=12, memLevel=4)
+    return packer.compress(_COMPACT.encode(links).encode()) + packer.flush()
 
 
 def unpacked(data: bytes | None) -> Links:
@@ -51,8 +58,7 @@ class Captures:
 
     def put(self, capture: Capture, links: Links) -> None:
         url, address, headers, *rest = capture
-        packed = zlib.compress(json.dumps(links, separators=(",", ":")).encode(), 1)
-        self._run(_UPSERT, url, address, json.dumps(headers), *rest, packed)
+        self._run(_UPSERT, url, address, json.dumps(headers), *rest, _packed(links))
 
     def change(self, url: str, **fields: object) -> None:
         """The keywords are fields of `Capture`."""

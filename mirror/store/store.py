@@ -4,6 +4,7 @@ So a crash leaves either a file that the journal knows, or a staged one that the
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -154,7 +155,8 @@ class Store(Snapshot):
         if capture.is_parsed:  # Any other is written only after `name` has seen to the old one.
             self._preserve(capture, new.file_digest)
         is_only_copy = bool(capture.file_digest) and not capture.is_parsed
-        self.tree.stage(capture.url, capture.path, content, _modified(capture), sync=is_only_copy)
+        modified = _timestamp(capture.headers.get("last-modified", ""))
+        self.tree.stage(capture.url, capture.path, content, modified, sync=is_only_copy)
         return new
 
     def drop(self, capture: Capture) -> None:
@@ -366,8 +368,9 @@ def _locked(root: Path) -> Iterator[None]:
         lock.release()
 
 
-def _modified(capture: Capture) -> float | None:
+@functools.lru_cache(maxsize=64)  # A site's files are mostly built together.
+def _timestamp(date: str) -> float | None:
     try:
-        return parsedate_to_datetime(capture.headers["last-modified"]).timestamp()
-    except (KeyError, ValueError, OverflowError):
+        return parsedate_to_datetime(date).timestamp()
+    except (ValueError, OverflowError):
         return None

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from mirror import urls
 
@@ -117,11 +118,13 @@ def is_playlist(url: str, media_type: str) -> bool:
     return media_type.endswith("mpegurl") or urls.extension(url) in (".m3u", ".m3u8")
 
 
+@lru_cache(maxsize=256)
 def declared(content_type: str) -> str:
     name = re.split("[;,]", content_type)[0].strip().lower()
     return _ALIASES.get(name, name) if re.fullmatch(r"[\w.+-]+/[\w.+-]+", name, re.A) else ""
 
 
+@lru_cache(maxsize=256)
 def charset(content_type: str) -> str:
     return match[1] if (match := _CHARSET.search(content_type)) else ""
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from mirror.browser import replay, requests, traits
-from mirror.browser.explorer import TABS, Explorer
+from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience, Sampler
 from mirror.browser.traits import Traits
-from mirror.browser.visits import Report, Request, Visit, Wanted
+from mirror.browser.visits import TABS, Report, Request, Visit, Wanted
 from mirror.model import Capture, Use
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot

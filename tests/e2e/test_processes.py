@@ -56,15 +56,15 @@ def test_a_small_site_starts_no_process(serve, crawl, monkeypatch):
     assert crawl(serve({"/": page("/a"), "/a": page()})).files == 2
 
 
-@pytest.mark.parametrize(("share", "starts"), [(0.5, False), (1.0, True)])
-def test_processes_start_only_once_this_one_is_saturated(monkeypatch, share, starts):
+@pytest.mark.parametrize(("lost", "starts"), [(0.02, False), (0.06, True)])
+def test_processes_start_only_once_this_one_falls_behind(monkeypatch, lost, starts):
     now, calls = [0.0], []
-    clocks = SimpleNamespace(monotonic=lambda: now[0], process_time=lambda: now[0] * share)
-    monkeypatch.setattr(processes, "time", clocks)
+    monkeypatch.setattr(processes, "time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(Processes, "start", lambda pool: calls.append(pool))
     pool = Processes(1)
-    now[0] = 1.0
-    pool.spent(0.5)
+    for _ in range(20):
+        now[0] += 0.1
+        pool.lost(lost)
     assert bool(calls) == starts
 
 
