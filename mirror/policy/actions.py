@@ -39,6 +39,11 @@ _VIEW = re.compile(
     r"|Random\w*|CiteThisPage|MobileDiff|Diff|History|EditPage|DownloadAsPdf|UrlShortener)\b",
     re.I,
 )
+# Code forges show each file again with its authors, and pack each commit in several formats.
+_FORGE_VIEW = re.compile(
+    r"/[^/?]+/(?:-/)?(?:blame/(?:branch|tag|commit|main|master|[0-9a-f]{40})/"
+    r"|(?:archive|snapshot)/[^?]*[0-9a-f]{40}\.(?:zip|tar|bundle))"
+)
 _WIKI_INDEX = re.compile(r"[?&;]do=index(?:[&;]|$)")
 _PIXEL = re.compile(
     r"/[\w-]*(pixel|indexer|taskrunner|beacon|track|counter|1x1|webbug|hit)(\.gif|\.png|\.php)?"
@@ -62,6 +67,8 @@ def is_action(url: str) -> bool:
 
 
 def is_view(url: str, depth: int) -> bool:
+    if ("/blame/" in url or "/archive/" in url or "/snapshot/" in url) and _FORGE_VIEW.search(url):
+        return True
     if "?" not in url and "Special" not in url:
         return False
     target = unquote(urls.target(url))

@@ -169,3 +169,15 @@ def test_a_query_that_changes_nothing_gets_no_file_of_its_own(serve, crawl, link
     targets = re.findall(r'href="(list[^"]*)"', (folder / "index.html").read_text())
     shown = ["Plums" in (folder / target).read_text() for target in targets]
     assert shown == [False, True, False]
+
+
+def test_a_forges_blame_pages_and_packed_commits_are_left_out(serve, crawl):
+    commit = "0123456789" * 4
+    views = ["/a/b/blame/branch/main/c.py", "/a/b/-/blame/main/c.py", f"/a/b/archive/{commit}.zip"]
+    others = ["/essays/blame/on-the-weather/", "/a/b/archive/v1.0.zip", f"/a/b/commit/{commit}"]
+    site = serve({"/": page(*views, *others)})
+    site.fallback = page(text="Inner")
+    crawl(site)
+    assert sorted(site.asked) == sorted(["/", *others])
+    crawl(site, all_views=True)
+    assert set(views) <= set(site.asked)
