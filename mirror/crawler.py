@@ -172,7 +172,7 @@ class Crawler:
             elif run.stand_ins.is_holding and not self.q.is_busy:
                 for result in run.stand_ins.release():
                     self._record(result)
-            elif self.q.is_busy or run.rendering.is_busy(may_open=not self.q):
+            elif self.q.is_busy or run.rendering.is_busy(self._may_open):
                 self._turn(quota)
             else:
                 return
@@ -182,14 +182,13 @@ class Crawler:
         run = self._run
         if run.builder.has_idle_work and self._pool.is_quiet:
             run.builder.use_idle_moment()
-        elif result := self._pool.next(_GLANCE if run.rendering.is_busy(not self.q) else _TICK / 2):
+        elif result := self._pool.next(
+            _GLANCE if run.rendering.is_busy(self._may_open) else _TICK / 2
+        ):
             if 0 < quota <= run.client.received:  # Or an idle worker would take one of its links.
                 self.q.dismiss_workers()
             self._take(result)
-        # A sample is chosen from all pages. When each is run, a slow download need not delay it.
-        is_early = self.q.is_busy and not run.options.render
-        may_open = not (self.q or is_early or run.stand_ins.is_holding)
-        if run.rendering.is_busy(may_open):
+        if run.rendering.is_busy(may_open := self._may_open):
             self._enqueue(run.rendering.step(may_open))
             for job in filter(None, map(self.q.claim, run.rendering.awaited())):
                 self._send(job)
@@ -199,6 +198,14 @@ class Crawler:
             self._tick()
             if self.count >= _UNDER_WAY:
                 _prepare_extras()
+
+    @property
+    def _may_open(self) -> bool:
+        """Whether the browser may begin on more pages."""
+        run = self._run
+        if not run.rendering.has_news or self.q or run.stand_ins.is_holding:
+            return False
+        return run.rendering.opens_early or not self.q.is_busy
 
     def _take(self, result: Result) -> None:
         run, job = self._run, result.job

@@ -12,9 +12,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from playwright import async_api
-from playwright.async_api import Error, Route
+from playwright.async_api import Error
 
 from mirror import limits
+from mirror.browser.interception import Paused
 from mirror.browser.tab import Tab
 from mirror.browser.visits import Act, Content, Request, Step, Visit
 
@@ -41,6 +42,8 @@ class OpenPage:
         self._ask = ask
         self._loaded = loaded
         self._under_way: set[async_api.Request] = set()
+        self._routed: set[str] = set()
+        self._telling: list[asyncio.Task[Content | None]] = []
         self._requests = self._asking = self._openings = 0
         self._started = time.monotonic()
         self._waited = 0.0
@@ -97,51 +100,46 @@ class OpenPage:
             if not self.is_loaded and self.seconds < limits.PAGE_SECONDS / 2:
                 deadline = self.seconds + _SETTLING
 
-    async def route(self, route: Route) -> None:
-        request = route.request
+    async def route(self, request: Paused) -> None:
         self._requests += 1
-        with contextlib.suppress(Error):  # The page has moved on, or is closed.
-            if request.method not in ("GET", "HEAD") or request.resource_type in _NEVER:
-                if request.resource_type not in _NEVER:
-                    self.missed(request.url, "post")
-                await route.abort()
-            elif self._leaves_page(request):
-                await self._navigate(route)
-            elif self._requests > limits.PAGE_REQUESTS:
-                await route.abort()
-            elif request.url.startswith("file:"):
-                self._count(request.url)
-                await route.continue_()
-            else:
-                await self._answer(route)
+        self._routed.add(request.url)
+        if request.is_preflight:
+            await request.answer_with_nothing()
+        elif request.kind in _NEVER or request.url.endswith("/favicon.ico"):
+            await request.abort()
+        elif request.method not in ("GET", "HEAD"):
+            self.missed(request.url, "post")
+            await request.abort()
+        elif request.is_navigation:
+            await self._navigate(request)
+        elif self._requests > limits.PAGE_REQUESTS:
+            await request.abort()
+        elif request.url.startswith("file:"):
+            self._count(request.url)
+            await request.proceed()
+        else:
+            await request.answer(await self._content(request.url, request.kind))
 
-    def _leaves_page(self, request: async_api.Request) -> bool:
-        try:
-            return request.is_navigation_request() and request.frame.parent_frame is None
-        except Error:  # A window that is still opening has no frame.
-            return True
-
-    async def _navigate(self, route: Route) -> None:
-        url, content = route.request.url, self._visit.content
+    async def _navigate(self, request: Paused) -> None:
+        url, content = request.url, self._visit.content
         is_reload = self.step.act is Act.OPEN and url == self._visit.url
         if self._openings and not (is_reload and self._openings < _RELOADS):
             self.missed(url, "link")
-            await route.fulfill(status=204)  # Which keeps the page where it is.
+            await request.answer_with_nothing()
             return
         self._openings += 1
-        await (_fulfil(route, content) if content else route.continue_())
+        await (request.answer(content) if content else request.proceed())
 
-    async def _answer(self, route: Route) -> None:
+    async def _content(self, url: str, kind: str) -> Content | None:
         self._asking += 1
         try:
-            request = route.request
-            content = await self._ask(Request(request.url, request.resource_type, self.step))
+            content = await self._ask(Request(url, kind, self.step))
         finally:
             self._asking -= 1
         if content:
-            self._count(request.url)
+            self._count(url)
             self.finds += content.is_find
-        await _fulfil(route, content)
+        return content
 
     def began(self, request: async_api.Request) -> None:
         self._under_way.add(request)
@@ -150,6 +148,14 @@ class OpenPage:
         self._under_way.discard(request)
         if request.url.startswith("file:") and request.failure not in (None, "net::ERR_ABORTED"):
             self.missed(request.url, request.resource_type)
+        elif request.url.startswith("http") and not (
+            request.failure or request.url in self._routed
+        ):
+            # It came from the browser's cache, but the director must know all that a page read.
+            self._routed.add(request.url)
+            self._telling.append(
+                asyncio.create_task(self._content(request.url, request.resource_type))
+            )
 
     def _count(self, url: str) -> None:
         if (name := _CACHE_BUSTER.sub("", url)) not in self._loaded:
@@ -169,13 +175,3 @@ def _slowness() -> float:
     """On a busy machine a page needs longer, and is no more frozen for that."""
     load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0.0
     return min(max(load / (os.cpu_count() or 1) / 2, 1.0), _MOST_SLOWNESS)
-
-
-async def _fulfil(route: Route, content: Content | None) -> None:
-    origin = route.request.headers.get("origin", "*")
-    headers = {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true"}
-    if content is None:
-        await route.fulfill(status=404, headers=headers)
-    else:
-        headers["Content-Type"] = content.content_type
-        await route.fulfill(headers=headers, body=content.body)

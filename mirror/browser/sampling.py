@@ -4,7 +4,7 @@ Each way of choosing has an allowance. A visit uses some up, and one that finds 
 did not earns more. So a kind whose pages have data of their own is loaded to its last page.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from mirror.browser.traits import Traits
 _Code = frozenset[str]
 
 _EARNED = 6
+_IDLE = 3  # Pages with the same markup that may find nothing, before the rest are passed over.
 _UNRELATED = 150  # Kinds that share no code with any that was tried.
 _VARIANTS = 10  # Kinds that add code of their own to one template.
 _MIXTURES = 4  # Kinds with no code that is new.
@@ -29,7 +30,9 @@ class Choice(NamedTuple):
 
 @dataclass(slots=True)
 class _Kind:
-    pages: dict[str, None] = field(default_factory=dict)
+    pages: dict[str, int] = field(default_factory=dict)  # Each with a hash of its markup.
+    # By markup, the visits that found nothing. One that found something counts against them.
+    idle: Counter[int] = field(default_factory=Counter)
     allowance: int = 2
     reports: int = 0
     needs_controls: bool = True
@@ -52,7 +55,7 @@ class Sampler:
     def offer(self, url: str, traits: Traits) -> None:
         if traits.code not in self._kinds:
             self._new_kinds.append(traits.code)
-        self._kinds[traits.code].pages[url] = None
+        self._kinds[traits.code].pages[url] = hash(traits.markup)
         if traits.is_shell:
             self._shells.append((url, traits.code))
         elif not traits.markup <= self._offered_markup and len(self._unusual) < _MOST_UNUSUAL:
@@ -77,6 +80,7 @@ class Sampler:
         kind = self._kinds[traits.code]
         if (account := self._charged.pop(url, None)) is not None and (by_reading or by_using):
             self._allowances[account] += 2
+        kind.idle[hash(traits.markup)] += -_EARNED if by_reading or by_using else 1
         if kind.reports:  # What the first finds may well be common to all.
             kind.needs_controls &= by_using
             if by_reading or by_using:
@@ -119,8 +123,10 @@ class Sampler:
     def _by_kind(self) -> Choice | None:
         for code, kind in self._kinds.items():
             is_sample = self._explores and kind.allowance > 0
-            if kind.pages and (is_sample or self._loads_all):
-                return self._take(kind.pages.popitem()[0], code, is_sample and kind.needs_controls)
+            while kind.pages and (is_sample or self._loads_all):
+                url, markup = kind.pages.popitem()
+                if self._loads_all or kind.idle[markup] < _IDLE:
+                    return self._take(url, code, is_sample and kind.needs_controls)
         return None
 
     def _charge(self, url: str, account: _Code | str, size: int) -> bool:

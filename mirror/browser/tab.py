@@ -1,14 +1,16 @@
 """A browser tab with a profile of its own. It is used for page after page, as a new one is dear."""
 
+import contextlib
 import json
 from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib import resources
 from typing import Any, Protocol
 
-from playwright.async_api import Browser, CDPSession, Error, Page, Request, Route
+from playwright.async_api import Browser, CDPSession, Error, Page, Request
 
 from mirror import urls
+from mirror.browser.interception import Paused
 
 DESKTOP = (1280, 1200)
 PHONE = (390, 800)
@@ -18,7 +20,7 @@ _ANIMATION_SPEED = 20
 
 
 class Listener(Protocol):
-    def route(self, route: Route) -> Awaitable[None]: ...
+    def route(self, request: Paused) -> Awaitable[None]: ...
     def began(self, request: Request) -> None: ...
     def ended(self, request: Request) -> None: ...
     def missed(self, url: str, kind: str) -> None: ...
@@ -39,6 +41,7 @@ class Tab:
         self.has_crashed = False
         self._session = session
         self._listener: Listener | None = None
+        self._top_frame = ""
 
     @classmethod
     async def make(cls, browser: Browser, user_agent: str) -> "Tab":
@@ -57,7 +60,11 @@ class Tab:
     async def open(self, url: str, listener: Listener) -> None:
         self._listener = listener
         await self.resize(DESKTOP)
-        await self._session.send("Network.enable" if url.startswith("file:") else "Network.disable")
+        if url.startswith("file:"):
+            await self._session.send("Network.enable")
+            await self._session.send("Network.setCacheDisabled", {"cacheDisabled": True})
+        else:
+            await self._session.send("Network.disable")
         await self._page.goto(url, wait_until="commit", timeout=0)
         await self._session.send("Animation.setPlaybackRate", {"playbackRate": _ANIMATION_SPEED})
 
@@ -95,11 +102,15 @@ class Tab:
     async def _listen(self) -> None:
         page, context = self._page, self._page.context
         await context.add_init_script(_script())
-        await context.route("**/*", self._route)
+        frames = await self._session.send("Page.getFrameTree")
+        self._top_frame = frames["frameTree"]["frame"]["id"]
+        self._session.on("Fetch.requestPaused", self._route)
+        await self._session.send("Fetch.enable")
         context.on("page", lambda popup: popup.close())
-        context.on("request", lambda request: self._tell(lambda to: to.began(request)))
-        context.on("requestfinished", lambda request: self._tell(lambda to: to.ended(request)))
-        context.on("requestfailed", lambda request: self._tell(lambda to: to.ended(request)))
+        context.on("request", self._note_popup)
+        page.on("request", lambda request: self._tell(lambda to: to.began(request)))
+        page.on("requestfinished", lambda request: self._tell(lambda to: to.ended(request)))
+        page.on("requestfailed", lambda request: self._tell(lambda to: to.ended(request)))
         page.on("pageerror", lambda error: self._tell(lambda to: to.threw(error.message)))
         page.on("crash", lambda _: setattr(self, "has_crashed", True))
         # A copy asks no network for what it lacks, so its runtime and its dead ends tell us.
@@ -110,8 +121,17 @@ class Tab:
         if self._listener:
             news(self._listener)
 
-    async def _route(self, route: Route) -> None:
-        await (self._listener.route(route) if self._listener else route.abort())
+    async def _route(self, event: dict[str, Any]) -> None:
+        request = Paused(self._session, event, self._top_frame)
+        with contextlib.suppress(Error):  # The page has moved on, or is closed.
+            await (self._listener.route(request) if self._listener else request.abort())
+
+    def _note_popup(self, request: Request) -> None:
+        """Nobody answers another window, but where it was to go is a link."""
+        with contextlib.suppress(Error):  # A window that is still opening has no frame.
+            if not request.is_navigation_request() or request.frame.page is self._page:
+                return
+        self._missed(request.url, "link" if request.method == "GET" else "post")
 
     def _missed(self, url: object = "", kind: object = "") -> None:
         self._tell(lambda to: to.missed(str(url), str(kind)))

@@ -51,7 +51,7 @@ class Visit(NamedTuple):
 
 
 class Request(NamedTuple):
-    """`kind` is Playwright's resource type, "link", "post", or "pixels" for reading an image's."""
+    """`kind` is a DevTools resource type, "link", "post", or "pixels" for reading an image's."""
 
     url: str
     kind: str
@@ -78,3 +78,10 @@ class Report(NamedTuple):
     tried: frozenset[str] = frozenset()
     useless: frozenset[str] = frozenset()  # Of those, what never loaded anything.
     controls: int = 0
+
+
+class Original(NamedTuple):
+    """How a page did when it was run as the site sent it, and only read."""
+
+    report: Report
+    is_starved: bool  # It asked for something that the copy lacks.

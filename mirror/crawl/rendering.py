@@ -72,6 +72,15 @@ class Rendering:
         self._trials = 0
         self._filled: list[str] = []
 
+    @property
+    def has_news(self) -> bool:
+        return self._has_news
+
+    @property
+    def opens_early(self) -> bool:
+        """Choosing a sample and weighing old visits both wait for every download to end."""
+        return self._options.render and not self._remembered
+
     def is_busy(self, may_open: bool) -> bool:
         return bool(self._visitor.is_busy or self._gaining or (may_open and self._has_news))
 
@@ -139,7 +148,8 @@ class Rendering:
         others = self._offered.keys() - set(self._visited)
         self._stats.browse("Trying the copy offline")
         self._trials += 1
-        found, lacking = trial.run(store, self._explorer, self._visited, others, go_on)
+        originals = self._visitor.take_first()
+        found, lacking = trial.run(store, self._explorer, self._visited, others, originals, go_on)
         store.remember(trial=found)
         if self._trials >= _TRIALS or not self._may_click:
             return False

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from mirror import urls
 from mirror.browser import replay, requests
 from mirror.browser.traits import Traits
-from mirror.browser.visits import Report, Visit, Wanted
+from mirror.browser.visits import Original, Report, Visit, Wanted
 from mirror.crawl.families import Families
 from mirror.crawl.follower import Follower
 from mirror.crawl.seen import Seen
@@ -54,6 +54,7 @@ class Visitor:
         self._unanswered: list[tuple[Wanted, str]] = []
         self._reports: list[Report] = []
         self._found: set[str] = set()
+        self._first: dict[str, Original] | None = None
 
     @property
     def open(self) -> list[str]:
@@ -100,10 +101,17 @@ class Visitor:
         while self._reports:
             report = self._reports.pop(0)
             page = self._open.pop(report.page)
+            if self._first is None:
+                self._first = {page.job.url: Original(_as_read(report), "" in page.inputs.values())}
             if capture := self._store.captures.get(page.job.url):
                 ended.append(visited := self._record(page, capture, report))
                 jobs += self._follow(page, capture, report.words, visited.links)
         return ended, jobs
+
+    def take_first(self) -> dict[str, Original]:
+        """The first visit, by its URL, so that trying the copy need not repeat it."""
+        first, self._first = self._first or {}, {}
+        return first
 
     def resume(self, links: Mapping[str, int], scripts: Sequence[str]) -> list[Job]:
         """Take up the families of what a page was seen to ask for before this run."""
@@ -185,6 +193,13 @@ class Visitor:
 
 def merged(links: Links, more: Links) -> Links:
     return links | {url: use | links.get(url, 0) for url, use in more.items()}
+
+
+def _as_read(report: Report) -> Report:
+    return report._replace(
+        errors=[(message, step) for message, step in report.errors if step.act.is_passive],
+        unanswered=[each for each in report.unanswered if each.step.act.is_passive],
+    )
 
 
 def _is_unwanted(url: str) -> bool:

@@ -5,7 +5,7 @@ A page in doubt is also run from its original, which shows what is the site's ow
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,7 +13,7 @@ from mirror.browser import replay, requests, traits
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience, Sampler
 from mirror.browser.traits import Traits
-from mirror.browser.visits import TABS, Report, Request, Visit, Wanted
+from mirror.browser.visits import TABS, Original, Report, Request, Visit, Wanted
 from mirror.model import Capture, Use
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
@@ -32,7 +32,7 @@ def browse(copy: Snapshot, result: Verification, most: int, tick: Tick) -> None:
     stored = Files(copy)
     pages = [each for each in sample(copy, most) if stored.find(each.path)]
     with contextlib.closing(Explorer(copy.options.user_agent)) as explorer:
-        judge = use(copy, explorer, pages, tick, Experience())
+        judge = use(copy, explorer, pages, tick, Experience(), {})
     named = {each.subject for each in result.findings if each.kind is not Problem.HOST}
     result.findings += (
         each
@@ -63,10 +63,15 @@ def sample(copy: Snapshot, most: int) -> list[Capture]:
 
 
 def use(
-    copy: Snapshot, explorer: Explorer, pages: Sequence[Capture], tick: Tick, experience: Experience
+    copy: Snapshot,
+    explorer: Explorer,
+    pages: Sequence[Capture],
+    tick: Tick,
+    experience: Experience,
+    originals: Mapping[str, Original],
 ) -> Judge:
-    """`tick` is told often how many pages are done, and of how many."""
-    session, waiting = _Session(copy, explorer, experience), deque(pages)
+    """`tick` is told often how many pages are done, and of how many. `originals` have been run."""
+    session, waiting = _Session(copy, explorer, experience, originals), deque(pages)
     while session.done < len(pages):
         # The first page tries the controls that all pages have, so the others wait for it.
         while waiting and session.open < (TABS if session.done else 1):
@@ -98,12 +103,19 @@ class _Trial:
 
 
 class _Session:
-    def __init__(self, copy: Snapshot, explorer: Explorer, experience: Experience) -> None:
+    def __init__(
+        self,
+        copy: Snapshot,
+        explorer: Explorer,
+        experience: Experience,
+        originals: Mapping[str, Original],
+    ) -> None:
         self.judge = Judge(copy)
         self.open = self.done = 0
         self._copy = copy
         self._explorer = explorer
         self._experience = experience
+        self._originals = originals
         self._trials: dict[str, _Trial] = {}
 
     def begin(self, capture: Capture) -> None:
@@ -125,6 +137,9 @@ class _Session:
         trial = self._trials.pop(news.page)
         if trial.ours:
             self._end(trial, trial.ours, news)
+        elif original := self._originals.get(trial.capture.url):
+            trial.is_starved = original.is_starved
+            self._end(trial, news, original.report)
         elif self._needs_original(trial, news) and (
             content := replay.content(self._copy, trial.capture)
         ):

@@ -1,10 +1,11 @@
 """The short check with which a crawl that used a browser ends."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience
+from mirror.browser.visits import Original
 from mirror.errors import MirrorError
 from mirror.model import Links, Use
 from mirror.report import commands
@@ -24,6 +25,7 @@ def run(
     explorer: Explorer,
     visited: Sequence[str],
     others: Collection[str],
+    originals: Mapping[str, Original],
     go_on: Callable[[], bool],
 ) -> tuple[Trial, dict[str, Links]]:
     """It takes the first page, the one that needed most, and one that was not run on the site.
@@ -48,7 +50,7 @@ def run(
     for each in filter(None, map(copy.visits.get, visited)):
         experience.add(frozenset(each.code), frozenset(each.useless))
     try:
-        judge = browsing.use(copy, explorer, pages, tick, experience)
+        judge = browsing.use(copy, explorer, pages, tick, experience, originals)
     except MirrorError:
         return Trial(explored), {}
     return summed_up(explored, len(pages), judge.controls, judge.findings), judge.lacking

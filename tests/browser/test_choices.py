@@ -93,3 +93,14 @@ def test_a_table_gives_its_other_names_until_they_prove_wrong():
     assert len(first) < len(names)
     table.reward()
     assert first | set(table.guesses()) == {f"{SITE}/modes/mode-{name}.min.js" for name in names}
+
+
+def test_pages_whose_like_need_no_data_are_passed_over_within_a_kind():
+    pages = {
+        f"/{name}/{n}": f"<p class={name}><script src=/app.js></script>"
+        for n in range(40)
+        for name in ("log", "file")
+    }
+    done = [choice.url for choice in visits(pages, finds=lambda url: "file" in url)]
+    assert sum("file" in url for url in done) == 40
+    assert sum("log" in url for url in done) <= 4

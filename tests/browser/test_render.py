@@ -1,6 +1,7 @@
 import pytest
 
 from mirror import Crawler, MirrorError
+from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
 from tests.sites.server import Reply, png
 
@@ -101,3 +102,27 @@ def test_routes_in_the_fragment_are_visited_for_their_data(serve, crawl):
     )
     crawl(site, render=True)
     assert site.asked == ["/", "/one", "/two"]
+
+
+def test_a_script_from_the_browsers_cache_still_counts_as_read(serve, crawl):
+    site = app(serve)
+    with Snapshot.read(crawl(site, render=True).folder) as copy:
+        visits = [copy.visits.get(url) for url in copy.visits.urls()]
+    assert len(visits) == 4
+    assert all(site.url + "app.js" in each.inputs for each in visits)
+
+
+def test_requests_from_foreign_frames_workers_preflights_and_windows_are_seen(serve, crawl):
+    at = "const at = name => ['', 'x', name].join('/');"
+    frame = f"<script>{at} fetch(at('framed'))</script>"
+    other = serve({"/frame": frame, "/x/framed": "1", "/x/asked": "2"})
+    foreign = other.url.replace("127.0.0.1", "localhost")
+    home = f"""<p>Text</p><iframe src={foreign}frame></iframe><a href=/ target=_blank>Home</a>
+    <script>{at} new Worker('/w.js')
+    fetch('{foreign[:-1]}' + at('asked'), {{headers: {{'X-Own': '1'}}}})
+    Object.assign(document.createElement('a'), {{href: at('window'), target: '_blank'}}).click()
+    </script>"""
+    site = serve({"/": home, "/w.js": f"{at} fetch(at('work'))", "/x/work": "3", "/x/window": "4"})
+    crawl(site, explore=True, allow_private=True)
+    assert {"/x/framed", "/x/asked"} <= set(other.asked)
+    assert {"/x/work", "/x/window"} <= set(site.asked)
