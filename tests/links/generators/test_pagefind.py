@@ -1,9 +1,10 @@
 import gzip
 
-import cbor2
 import pytest
 
 from mirror.links.generators import from_file
+
+cbor2 = pytest.importorskip("cbor2", reason="it needs a DLL that Wine lacks", exc_type=ImportError)
 
 URL = "http://h/pagefind/pagefind.en_1.pf_meta"
 TABLE = b"pagefind_dcd" + cbor2.dumps(["1", [["p1", 256]], [["a", "z", "c1"]], []])
