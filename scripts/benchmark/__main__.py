@@ -6,15 +6,17 @@ import platform
 import sys
 import tempfile
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmark import arguments, chart, nginx, sites
 from benchmark.measure import Run, RunError, measure, median
 from benchmark.server import Server, Traffic
-from benchmark.tools import PYTHON, TOOLS
+from benchmark.tools import CHORES, PYTHON, TOOLS
 from mirror.words import amount, counted
+
+_UPDATE = "unchanged update"
 
 
 class Course(NamedTuple):
@@ -27,7 +29,7 @@ class Result(NamedTuple):
     tool: str
     label: str
     first: Run
-    update: Run | None
+    later: dict[str, Run]  # What was then done with the copy.
 
 
 def note(text: str) -> None:
@@ -71,22 +73,33 @@ def choose_tools(given: Namespace) -> list[str]:
     return [name for name in names if TOOLS[name].is_installed]
 
 
-def heat(name: str, course: Course, given: Namespace) -> list[Run]:
-    """A fresh copy, and then perhaps its update."""
-    command = TOOLS[name].command(course.url, given.jobs, given.rtt)
-    passes = 2 if given.update and not TOOLS[name].is_small else 1
+def steps(name: str, course: Course, given: Namespace) -> dict[str, list[str]]:
+    """The commands for a fresh copy, and for whatever is then done with it."""
+    tool = TOOLS[name]
+    command = tool.command(course.url, given.jobs, given.rtt)
+    found = {"first": command}
+    if given.update and not tool.is_small:
+        found[_UPDATE] = command
+    if given.chores and tool.title == "mirror":
+        found["resume"] = [*command, "-nc"]
+        found |= {label: [*tool.program, *words.split()] for label, words in CHORES.items()}
+    return found
+
+
+def heat(commands: Iterable[list[str]], course: Course, given: Namespace) -> list[Run]:
     with tempfile.TemporaryDirectory(prefix="bench-") as out:
-        return [measure(command, Path(out), course.traffic, given.timeout) for _ in range(passes)]
+        return [measure(each, Path(out), course.traffic, given.timeout) for each in commands]
 
 
 def race(names: list[str], course: Course, given: Namespace) -> list[Result]:
     """The tools take turns, so that a change in the machine's load falls on all of them."""
     labels = {name: TOOLS[name].label() for name in names}
+    commands = {name: steps(name, course, given) for name in names}
     heats: dict[str, list[list[Run]]] = {name: [] for name in names}
     for number in range(1, given.runs + 1):
         for name in list(heats):
             try:
-                heats[name].append(runs := heat(name, course, given))
+                heats[name].append(runs := heat(commands[name].values(), course, given))
             except RunError as error:
                 note(f"{name} failed: {error}")
                 del heats[name]
@@ -95,8 +108,8 @@ def race(names: list[str], course: Course, given: Namespace) -> list[Result]:
                 note(f"Run {number} of {given.runs}: {name} {times}")
     results = []
     for name, done in heats.items():
-        first, *update = map(median, zip(*done, strict=True))
-        results.append(Result(name, labels[name], first, update[0] if update else None))
+        medians = dict(zip(commands[name], map(median, zip(*done, strict=True)), strict=True))
+        results.append(Result(name, labels[name], medians.pop("first"), medians))
     return results
 
 
@@ -118,10 +131,10 @@ def print_table(results: list[Result], given: Namespace) -> None:
     rows = [heads.split(",")]
     for result in results:
         rows.append(cells(result.label, result.first, given))
-        if result.update:
+        for label, run in result.later.items():
             # wget can stop at the first 304, and that time must not pass for a fast update.
-            gave_up = ", gave up early" * (result.update.requests < result.first.requests / 2)
-            rows.append(cells(f"  unchanged update{gave_up}", result.update, given))
+            gave_up = label == _UPDATE and run.requests < result.first.requests / 2
+            rows.append(cells(f"  {label}{', gave up early' * gave_up}", run, given))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for label, *figures in rows:
         print(label.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="  ")

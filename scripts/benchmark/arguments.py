@@ -35,6 +35,7 @@ def parse() -> argparse.Namespace:
     add("-j", "--jobs", type=values.count, default=8, metavar="N", help="Connections (default 8).")
     add("--tools", type=values.items, metavar="LIST", help=f"From {', '.join(TOOLS)}.")
     add("--update", action="store_true", help="Also time a second run over each copy.")
+    add("--chores", action="store_true", help="Also time mirror's resume, verify, search, diff.")
     add("--runs", type=values.count, default=3, metavar="N", help="Runs of each (default 3).")
     add("--timeout", type=values.seconds, default=900, metavar="SECONDS", help="For one run.")
     add("--chart", type=Path, metavar="FILE", help="Draw the times as SVG.")
@@ -46,6 +47,7 @@ def parse() -> argparse.Namespace:
         arguments.rtt = 0.05 if arguments.file is None else 0.0
     if 0 in (arguments.jobs, arguments.runs, arguments.timeout, arguments.file):
         parser.error("--jobs, --runs, --timeout and --file must be more than 0")
+    arguments.update |= arguments.chores  # A diff needs two runs.
     if unknown := set(arguments.tools or ()) - TOOLS.keys():
         parser.error(f"unknown tool {min(unknown)}; choose from {', '.join(TOOLS)}")
     if arguments.chart and not arguments.chart.parent.is_dir():

@@ -62,4 +62,5 @@ TOOLS = {
     "coroutines": _small("coroutines", "asyncio and aiohttp"),
     "textbook": _small("textbook", "textbook thread pool"),
 }
+CHORES = {"verify": "verify .", "search index": "search . page", "diff": "diff ."}
 PYTHON = f"{platform.python_implementation()} {platform.python_version()}"
