@@ -368,7 +368,7 @@ class Crawler:
         ):
             stack.callback(self._leave)
             if store is previous:
-                self._run.rounds.reopen()
+                self._reopen_round()
                 stack.callback(self._run.client.close)
             else:
                 self._begin(store, stack, is_stepped, was_stepped)
@@ -413,6 +413,10 @@ class Crawler:
         run = self._run
         if run.rounds.begin(carries_on) and run.store.paths and not is_stepped:
             run.stats.notice(f"Carrying on from the {len(run.store.paths)} files already saved.")
+
+    def _reopen_round(self) -> None:
+        """Apart, as `Filler` keeps no rounds."""
+        self._run.rounds.reopen()
 
     def _leave(self) -> None:
         self._is_stopping = False

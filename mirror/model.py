@@ -318,6 +318,7 @@ class Result:
     original: bytes = b""  # Compressed, for the journal.
     fingerprint: int = 0
     traits: "Traits | None" = None  # For a page with scripts, if a browser may run it.
+    is_too_large: bool = False  # A script that cannot be adapted.
     name: str = ""  # The path that a Retriever subclass asks for.
 
     def discard(self) -> None:

@@ -19,6 +19,7 @@ class Parsed(NamedTuple):
     original: bytes  # Compressed, for the journal.
     fingerprint: int
     traits: Traits | None
+    is_too_large: bool = False
 
 
 def summarise(body: Body, job: Job, read: Reading, with_traits: bool) -> Parsed:
@@ -28,7 +29,8 @@ def summarise(body: Body, job: Job, read: Reading, with_traits: bool) -> Parsed:
     page = document.page if document.kind in media.PAGES else None
     fingerprint = traps.fingerprint(job.url, lambda: page.words, links) if page else 0
     found = traits.of(document) if with_traits else None
-    return Parsed(links, dates, compressed(document.data), fingerprint, found)
+    is_too_large = bool(document.script and document.script.is_too_large)
+    return Parsed(links, dates, compressed(document.data), fingerprint, found, is_too_large)
 
 
 def compressed(original: bytes) -> bytes:

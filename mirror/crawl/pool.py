@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from mirror.crawl.queue import Queue
 from mirror.crawl.worker import Fetch, Worker
-from mirror.model import Job, Result
+from mirror.model import Body, Job, Result
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Pool:
     def __init__(
         self, jobs: Queue, worker: Worker, threads: int, on_delay: Callable[[float], None]
     ) -> None:
-        """`on_delay` is told of the time that the crawl loses while downloads wait their turn."""
+        """`on_delay` is told of the time that the crawl loses while bodies wait to be parsed."""
         self._on_delay = on_delay
         self._threads = threads
         self._jobs = jobs
@@ -100,7 +100,8 @@ class Pool:
     def _fetching(self) -> None:
         while job := self._jobs.take(self._shift):
             fetch = self._fetch(job)
-            is_held, started = self._fetched.full(), time.monotonic()
+            is_held = isinstance(fetch.outcome, Body) and self._fetched.full()
+            started = time.monotonic()
             self._offer(self._fetched, fetch)
             del fetch  # Do not hold a page while idle.
             if is_held:

@@ -57,7 +57,7 @@ class Recorder:
         capture = self._capture(result, body, old)
         if result.original:
             store.originals.put(body.digest, result.original)
-        elif capture.kind in media.REWRITTEN:
+        if result.is_too_large or (capture.kind in media.REWRITTEN and not result.original):
             self._stats.notice(f"{job.address} is too large to parse, and is saved as it came.")
         is_same = old and (old.digest, old.preferred) == (capture.digest, capture.preferred)
         is_changed = not is_same and self._note(result, capture, old)

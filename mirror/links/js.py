@@ -97,6 +97,11 @@ class Script:
                 return None
         return Parser(_language()).parse(source.encode()).root_node
 
+    @property
+    def is_too_large(self) -> bool:
+        """Whether it may need edits, and no tree can be afforded to place them."""
+        return not self.is_data and bool(_WORD.search(self.text)) and self._root is None
+
     def node_at(self, start: int, end: int) -> "Node | None":
         """The smallest node that holds a span. Asking in order of position takes linear time."""
         if self._root is None:

@@ -1,5 +1,7 @@
+import contextlib
 import json
 
+import psutil
 import pytest
 
 from mirror import limits
@@ -102,3 +104,20 @@ def test_what_only_the_copy_needs_is_fetched_before_the_end(serve, crawl):
     summary = crawl(site, explore=True)
     assert "/only/offline" in site.asked
     assert summary.browsing[0].endswith("Nothing failed.")
+
+
+def test_a_page_whose_tab_is_killed_costs_only_its_own_exploring(serve, crawl):
+    def kill_renderers(request):
+        for child in set(psutil.Process().children(recursive=True)) - others:
+            with contextlib.suppress(psutil.Error):
+                if "--type=renderer" in " ".join(child.cmdline()):
+                    child.kill()
+        return "Too late"
+
+    others = set(psutil.Process().children(recursive=True))
+    home = scripted("fetch(at('x', 'fatal'))", "<a href=/b>Next</a>")
+    site = serve({"/": home, "/x/fatal": kill_renderers, "/x/b": "B"})
+    site.routes["/b"] = scripted("setTimeout(() => fetch(at('x', 'b')))")
+    summary = crawl(site, explore=True)
+    assert any(notice.startswith(f"{site.url} crashed") for notice in summary.notices)
+    assert "/x/b" in site.asked and summary.exit_code == 0

@@ -114,3 +114,15 @@ def test_the_users_own_files_among_our_additions_stay(serve, crawl, command):
         file.write_text("mine")
     command("convert", folder, "--scripts", "drop")
     assert [file.read_text() for file in mine] == ["mine"] * 3
+
+
+def test_a_script_that_is_too_large_to_adapt_is_named(serve, crawl, monkeypatch):
+    monkeypatch.setattr("mirror.links.js.LARGEST", 30)
+    scripts = {"/a.js": "show(location.href);" * 2, "/b.js": "show(1);" * 9, "/c.js": "location"}
+    site = serve(
+        {"/": page("/", head="".join(f"<script src={name}></script>" for name in scripts))}
+    )
+    site.routes |= scripts
+    assert crawl(site).notices == (
+        f"{site.url}a.js is too large to parse, and is saved as it came.",
+    )
