@@ -1,3 +1,4 @@
+import os
 import stat
 from urllib.parse import parse_qsl
 
@@ -137,7 +138,8 @@ def test_saved_cookies_are_private_and_sign_in_the_next_run(serve, crawl, tmp_pa
     crawl(club.url, save_cookies=file, **club.form_login)
     assert "sid" not in file.read_text()
     crawl(club.url, save_cookies=file, keep_session_cookies=True, **club.form_login)
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    if os.name == "posix":  # Windows has an access list instead.
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert crawl(club.url, load_cookies=file, directory=tmp_path / "second").files == 2
 
 

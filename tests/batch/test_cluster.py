@@ -15,7 +15,9 @@ from mirror.version import VERSION
 from tests.sites.copies import tree
 from tests.sites.server import page
 from tests.sites.stalling import EARLY, FILES, stalling_site, wait_for_the_gate, wait_until
-from tests.sites.system import needs_posix
+from tests.sites.system import IS_WINE, needs_posix
+
+pytestmark = pytest.mark.skipif(IS_WINE, reason="Dask's scheduler and client hang under Wine")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
