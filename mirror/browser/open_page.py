@@ -22,6 +22,7 @@ from mirror.browser.visits import Act, Content, Request, Step, Visit
 Ask = Callable[[Request], Awaitable[Content | None]]
 
 _NEVER = ("ping", "websocket", "eventsource", "cspviolationreport")
+_UNSEEN = re.compile(r"^about:|/favicon\.ico$")  # A dead end of ours, and the browser's own wish.
 _CALM_FRAMES = 3
 _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at each step.
 _RELOADS = 2
@@ -105,7 +106,7 @@ class OpenPage:
         self._routed.add(request.url)
         if request.is_preflight:
             await request.answer_with_nothing()
-        elif request.kind in _NEVER or request.url.endswith("/favicon.ico"):
+        elif request.kind in _NEVER or _UNSEEN.search(request.url):
             await request.abort()
         elif request.method not in ("GET", "HEAD"):
             self.missed(request.url, "post")

@@ -42,6 +42,9 @@ class Document:
         given = self.url, self.kind, self.charset, self.referrer, self.refresh
         return Document, (self.data, *given)
 
+    def at(self, url: str) -> "Document":
+        return Document(self.data, url, self.kind, self.charset, self.referrer, self.refresh)
+
     # Nothing is parsed until it is asked for, as that may happen in another process.
 
     @cached_property

@@ -166,6 +166,8 @@ class Builder:
         places: Mapping[str, Place],
         is_final: bool,
     ) -> None:
+        if (address := self._address(capture)) != document.url:
+            document = document.at(address)
         order = _Order(capture, document, self._digest(capture, links, places), is_final)
         if self._stays_exact(capture):
             self._accept(order, Converted(document.data, ""))
@@ -187,9 +189,10 @@ class Builder:
         is_there = capture.file_size == len(data) and store.is_in_place(capture)
         if not (is_there and hashlib.sha256(data).hexdigest() == capture.file_digest):
             new = store.write(new, data)
-        store.captures.change(
-            new.url, conversion=conversion, file_size=new.file_size, file_digest=new.file_digest
-        )
+        for url in store.sharers(new):
+            store.captures.change(
+                url, conversion=conversion, file_size=new.file_size, file_digest=new.file_digest
+            )
         return new
 
     def _places(self, capture: Capture, links: Links, known: Mapping[str, Place]) -> Places:
@@ -209,11 +212,17 @@ class Builder:
         # What only scripts ask for is the runtime's business.
         written = [places[url] for url, use in links.items() if use != Use.DATA]
         parts = [path + fragment for _, path, fragment in written]
-        parts += capture.path, capture.address, capture.charset
+        parts += capture.path, self._address(capture), capture.charset
         inlined = [places[url] for url, use in links.items() if use & Use.INLINE]
         parts += [target.digest for target in map(self._inlinable, inlined) if target]
         mode = EXACT if self._stays_exact(capture) else self._settings
         return mode + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+    def _address(self, capture: Capture) -> str:
+        """A converted file can hold its URL, so those that share one must agree on which."""
+        url = self._store.sharers(capture)[0]
+        first = self._store.captures.get(url) if url != capture.url else None
+        return (first or capture).address
 
     def _inlinable(self, place: Place) -> Capture | None:
         capture = self._store.captures.get(place.url) if place.path else None

@@ -1,6 +1,5 @@
 """Which file each URL of a copy has. URLs with equal bytes and links share one."""
 
-from collections import Counter
 from collections.abc import Container, Mapping
 
 from mirror.model import Capture, Links
@@ -14,15 +13,19 @@ class Names:
         self._captures = captures
         self._tree = tree
         self._claims = claims.Claims(tree.occupied)
-        self._sharers: Counter[str] = Counter()  # How many more URLs than one use a file.
+        self._sharers: dict[str, set[str]] = {}  # The URLs of each file that has several.
         for url, path in paths.items():
-            if path and self._claims.holder(path):
-                self._sharers[path] += 1
+            if path and (holder := self._claims.holder(path)):
+                self._sharers.setdefault(path, {holder}).add(url)
             elif path:
                 self._claims.hold(path, url)
 
+    def sharers(self, path: str) -> list[str]:
+        """In order. None unless there are several."""
+        return sorted(self._sharers.get(path, ()))
+
     def is_shared(self, path: str) -> bool:
-        return bool(self._sharers[path])
+        return path in self._sharers
 
     def is_foreign(self, path: str) -> bool:
         """Whether something that we did not write stands at a path."""
@@ -34,15 +37,17 @@ class Names:
             twin = self._captures.get(holder)
             same = twin and twin.digest == capture.digest and twin.path == capture.preferred
             if same and self._captures.links(holder) == links:
-                self._sharers[capture.preferred] += 1
+                self._sharers.setdefault(capture.preferred, {holder}).add(capture.url)
                 return capture.preferred
         return self._claims.claim(capture.preferred, capture.url)
 
-    def release(self, path: str) -> bool:
+    def release(self, path: str, url: str) -> bool:
         """Returns whether no URL needs the file any longer."""
-        if not self._sharers[path]:
+        if not (others := self._sharers.pop(path, set()) - {url}):
             return True
-        self._sharers[path] -= 1
+        self._claims.hold(path, min(others))
+        if len(others) > 1:
+            self._sharers[path] = others
         return False
 
     def settled(self, starts: Container[str], preferred: Mapping[str, str]) -> dict[str, str]:

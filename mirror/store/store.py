@@ -135,6 +135,10 @@ class Store(Snapshot):
             self._in_the_way.append(capture.preferred)
         return capture._replace(path=self._names.give(capture, links))
 
+    def sharers(self, capture: Capture) -> list[str]:
+        """The URLs that have a capture's file. It is converted as for the first."""
+        return self._names.sharers(capture.path) or [capture.url]
+
     def put(self, capture: Capture, links: Links) -> None:
         self.captures.put(capture, links)
         self.paths[capture.url] = capture.path
@@ -291,7 +295,7 @@ class Store(Snapshot):
 
     def _release(self, old: Capture) -> None:
         """Remove a capture's file with the next commit, unless a twin still needs it."""
-        if old.path and self._names.release(old.path):
+        if old.path and self._names.release(old.path, old.url):
             self._removing.append(old.path)
 
     def _place(self) -> None:

@@ -73,7 +73,8 @@ def test_a_password_stays_with_its_site(serve, command, listing, tmp_path):
 
 def test_a_bad_line_is_reported_and_the_rest_are_mirrored(serve, command, tmp_path):
     site = serve({"/": page()})
-    done = command("batch", "-", "-q", input=f"\ufeffURL\r\n\r\nftp://files/\r\n{site.url}\r\n")
+    text = f"\ufeffURL\r\n\r\nftp://files/\r\n{site.url}\r\n"
+    done = command("batch", "-", "-q", input=text.replace(os.linesep, "\n"))  # A pipe puts it back.
     assert done.returncode == 2
     assert "line 3" in done.stderr
     assert set(tree(tmp_path / site.folder_name)) == {"index.html"}
@@ -105,7 +106,7 @@ def test_a_process_that_dies_costs_only_its_site(serve, command, listing, start_
     output, errors = batch.communicate(timeout=60)
     assert (batch.returncode, errors) == (1, "")
     assert results(output) == {name(victim): "failed", name(other): "complete"}
-    assert "killed by signal 9" in output
+    assert ("killed by signal 9" if os.name == "posix" else "ended early") in output
 
     victim.gate.set()
     assert command("batch", listing(victim, other)).returncode == 0

@@ -234,6 +234,22 @@ def test_a_file_that_two_urls_share(serve, crawl):
     assert tree(folder) == before
 
 
+@pytest.mark.parametrize("links", [("d/", "d/index.html"), ("d/index.html", "d/")])
+def test_a_page_with_scripts_that_two_urls_share_is_whole(serve, crawl, links):
+    twin = page("/", head="<script>go()</script>")
+    site = serve({"/": page(*links), "/d/": twin, "/d/index.html": twin})
+    folder = crawl(site, jobs=1).folder
+    assert found(folder) == set()
+    assert 'data-url="/d/"' in (folder / "d/index.html").read_text()
+    written = (folder / "d/index.html").stat().st_ino
+    assert crawl(site, jobs=1).notices == ()
+    assert (folder / "d/index.html").stat().st_ino == written
+
+    site.routes["/d/"] = twin + "<p>New"
+    assert crawl(site, jobs=1).notices == ()
+    assert found(folder) == set()
+
+
 @pytest.mark.parametrize(
     ("path", "old", "new", "problem"),
     [
