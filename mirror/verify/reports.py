@@ -18,6 +18,7 @@ from mirror.verify.findings import Finding, Group, Problem
 _SUSPECT = 0.1
 _LOST = 0.5
 _FEW_WORDS = 12
+_BADGES = 1  # A page works without one image from another host, such as its maker's logo.
 
 
 class Judge:
@@ -43,6 +44,9 @@ class Judge:
         ways = (r for r in report.unanswered if self._leads_to_file(r))
         ways = (r for r in ways if self._path(r) != page.path)
         leaving = {r.step for r in ways if r.step.act is Act.CLICK and f"/{ADDED}/" not in r.url}
+        images = {r.url for r in report.unanswered if r.kind == "image"}
+        foreign = {url for url in images if not self._scope.is_own(url)}
+        badges = foreign if len(foreign) <= _BADGES else set()
         for request in report.unanswered:
             is_unseen = request.step in leaving and request.kind != "script"
             if is_unseen or self._leads_to_file(request):
@@ -50,7 +54,8 @@ class Judge:
             if request.url.startswith("file:"):
                 self._file_failed(page, request)
             elif not requests.asks_server(request):
-                self._missed(page, request, "lacking")
+                group = Group.NETWORK if request.url in badges else Group.LOST
+                self._missed(page, request, "lacking", group)
             elif request.step.act in (Act.OPEN, Act.TYPE):
                 path = request._replace(url=request.url.partition("?")[0])
                 self._note(Group.NETWORK, Problem.SERVER, path, "needs the site's server", page)

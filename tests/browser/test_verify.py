@@ -2,8 +2,11 @@ import json
 
 import pytest
 
+from mirror.browser.visits import Act, Report, Request, Step
 from mirror.store.snapshot import Snapshot
 from mirror.verify.browsing import sample
+from mirror.verify.findings import Group
+from mirror.verify.reports import Judge
 from tests.sites.server import page
 
 
@@ -67,3 +70,14 @@ def test_a_cut_copy_is_not_called_whole(serve, crawl, command):
     assert "at least 4 URLs" in said
     assert "whole" not in said
     assert json.loads(command("verify", folder, "--json").stdout)["whole"] is False
+
+
+@pytest.mark.parametrize(("images", "group"), [(1, Group.NETWORK), (3, Group.LOST)])
+def test_one_image_from_another_host_does_not_fail_a_copy(serve, crawl, images, group):
+    site = serve({"/": page()})
+    asked = [Request(f"https://cdn.test/{n}.svg", "image", Step(Act.OPEN)) for n in range(images)]
+    with Snapshot.read(crawl(site).folder) as copy:
+        judge = Judge(copy)
+        judge.requests(copy.capture_at(site.url), Report("", "", unanswered=asked), [])
+    assert [each.group for each in judge.findings] == [group] * images
+    assert len(judge.lacking[site.url]) == images
