@@ -43,4 +43,3 @@ FROZEN_PAGE = 15.0
 FAMILY = 2000
 REPAIRS = 12
 RETRY_AFTER = 600.0
-SWITCH_INTERVAL = 0.0005  # Threads that wait on sockets get the interpreter back this soon.

@@ -11,8 +11,8 @@ import threading
 
 from mirror.batch.sites import News, Outcome
 from mirror.batch.task import mirror_site
+from mirror.crawl.pool import SWITCH_INTERVAL
 from mirror.errors import Exit
-from mirror.limits import SWITCH_INTERVAL
 
 
 def main() -> None:

@@ -15,7 +15,6 @@ from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain, hangup_signals, say
 from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Notice, Summary
-from mirror.limits import SWITCH_INTERVAL
 from mirror.options import AUTO, Options
 from mirror.version import VERSION
 
@@ -210,6 +209,8 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
     numbers = (signal.SIGINT, signal.SIGTERM, *hangup_signals())
     before = {number: signal.signal(number, first) for number in numbers}
+    from mirror.crawl.pool import SWITCH_INTERVAL
+
     interval = sys.getswitchinterval()
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:

@@ -17,6 +17,9 @@ from mirror.model import Body, Job, Result
 
 T = TypeVar("T")
 
+# For a program that is ours alone: threads that wait on sockets get the interpreter back sooner.
+SWITCH_INTERVAL = 0.0005
+
 # These bound memory, and what a kill can lose. A parsed page is many times the size of its body.
 _FETCHED_BACKLOG = 12
 _PARSED_BACKLOG = 3

@@ -112,8 +112,8 @@ def test_check_repair_and_export(user, copy):
 
 
 def test_a_damaged_copy_costs_only_its_own_card(user, copy, shelf):
-    (shelf / "bad #1?/.mirror").mkdir(parents=True)
-    (shelf / "bad #1?/.mirror/journal.sqlite").write_text("not a journal " * 100)
+    (shelf / "bad #1%/.mirror").mkdir(parents=True)
+    (shelf / "bad #1%/.mirror/journal.sqlite").write_text("not a journal " * 100)
     soup = user.settled()
     assert [each.text for each in soup.select(".status")] == ["Complete", "Cannot be read"]
     assert "Restore .mirror" in user.get(soup.select("h3 a")[1]["href"].split("/", 2)[2]).text
