@@ -41,7 +41,8 @@ class Paused:
         if content is None:
             await self._fulfil(404, {})
             return
-        caching = "max-age=86400" if self.kind in _CACHED else "no-store"
+        # With no-store, a fetch whose body is never read would never count as finished.
+        caching = "max-age=86400" if self.kind in _CACHED else "no-cache"
         headers = {"Content-Type": content.content_type, "Cache-Control": caching}
         await self._fulfil(200, headers, content.body)
 
