@@ -17,6 +17,8 @@ _REACH = 20_000  # Characters either side of such a place.
 _FEW = 64  # A larger number names a thing, and is no place in a series.
 _TILE = re.compile(r"(.*/)(\d\d?)/(\d{1,7})([/_-])(\d{1,7})((?:@2x)?\.\w+)")
 _COUNTER = re.compile(r"(.*?)((?<=[_-])[0-9a-f]{1,2}|(?<![\dvh@])(?<!\d\.)\d{1,3})(\.[a-z]\w*)")
+_LAST_WORD = re.compile(r"[a-z0-9]{8,}(?=\.[a-z]\w*\Z)")
+_RANDOM = re.compile(r"\d[a-z]+\d+[a-z]+\d|[^\daeiou]{6}|\d[a-z]*[^\daeiou]{3}|q[^u]")
 _NAME = r"[A-Za-z_][\w-]{1,79}"
 _NAME_PARTS = re.compile(r"(?:[a-z]+-)?(.+?)(?:[_-][0-9a-f]{1,2})?(?:\.min)?\.[a-z]\w*")
 
@@ -52,6 +54,8 @@ def _next_to(digits: str) -> list[str]:
 
 def starts_series(url: str) -> bool:
     path = url.partition("?")[0]
+    if (word := _LAST_WORD.search(path)) and _RANDOM.search(word[0]):
+        return False  # A hash or a token, which ends in a digit by chance.
     counter = _COUNTER.fullmatch(path, len(urls.folder(path)))
     if counter and counter[2].isdigit():
         return bool(int(counter[2]) < _FEW or _TILE.fullmatch(path))

@@ -104,3 +104,14 @@ def test_pages_whose_like_need_no_data_are_passed_over_within_a_kind():
     done = [choice.url for choice in visits(pages, finds=lambda url: "file" in url)]
     assert sum("file" in url for url in done) == 40
     assert sum("log" in url for url in done) <= 4
+
+
+@pytest.mark.parametrize(
+    ("name", "is_series"),
+    [
+        *((name, True) for name in ("searchindex4", "level1part2", "htmlpage1", "mp3track1")),
+        *((name, False) for name in ("index.a9e3e9a4", "e6gf9tpqqbm7", "xkcdwzptma3")),
+    ],
+)
+def test_a_hash_that_ends_in_a_digit_starts_no_series(name, is_series):
+    assert families.starts_series(f"{SITE}/data/{name}.js") == is_series
