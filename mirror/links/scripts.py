@@ -134,15 +134,19 @@ def _of_inline(
     text: str, is_code: bool, base: str, files: Sequence[str], mapped: Mapping[str, str]
 ) -> Found:
     bases = list(dict.fromkeys([base, urls.origin(base) + "/"]))
-    yield from guessed(_mentions(text, is_code), bases, files)
+    find = _shared_mentions if len(text) < _SHARED_SIZE else _mentions
+    yield from guessed(find(text, is_code), bases, files)
     if is_code:
         script = inline(text)
         yield from _imports(script, base, mapped) if "import" in text else ()
         yield from _built(script, base, files)
 
 
-def _mentions(text: str, is_code: bool) -> Iterable[Mention]:
+def _mentions(text: str, is_code: bool) -> Sequence[Mention]:
     return [*guesses.mentions(text, is_code), *(guesses.calls(text) if is_code else ())]
+
+
+_shared_mentions = lru_cache(maxsize=32)(_mentions)
 
 
 def _imports(script: Script, url: str, mapped: Mapping[str, str]) -> Found:
