@@ -131,7 +131,8 @@ def test_a_link_that_signs_out_unannounced_costs_only_itself(serve, crawl):
     result = crawl(club.url, **club.form_login)
     assert [each.url for each in result.failures] == [club.url + "bye"]
     assert articles(result.folder) == 40
-    assert club.logins <= 5
+    # Five, and one more whenever the link's own answer comes after the login that it caused.
+    assert club.logins <= 7
 
 
 def test_logins_that_do_not_help_are_bounded(serve, crawl):
