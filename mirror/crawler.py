@@ -7,11 +7,8 @@ links that are new back in `q`. Workers only download, parse and return a value.
 from __future__ import annotations
 
 import contextlib
-import functools
-import threading
 import time
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
@@ -56,7 +53,6 @@ if TYPE_CHECKING:
 _TICK = 0.2  # Seconds between commits.
 _GLANCE = 0.005  # While a browser waits for its answers.
 _ABORT_PATIENCE = 0.5
-_UNDER_WAY = 30  # Files, by when the workers have enough to go on with.
 _RELINK_GROWTH = 1.1
 _START = Use.LINK | Use.SITEMAP
 
@@ -86,6 +82,7 @@ class Crawler:
         self._is_finished = self._is_stopping = False
         self._next_tick = 0.0
         self._relinked_at = 0
+        self._preparations = _preparations()
         self.seen = Seen()
         self.q = Queue(self._settings.options)
         for start in self._settings.starts:
@@ -182,6 +179,8 @@ class Crawler:
         run = self._run
         if run.builder.has_idle_work and self._pool.is_quiet:
             run.builder.use_idle_moment()
+        elif self.q.has_requests and self._pool.is_quiet and next(self._preparations, None):
+            pass
         elif result := self._pool.next(
             _GLANCE if run.rendering.is_busy(self._may_open) else _TICK / 2
         ):
@@ -196,8 +195,6 @@ class Crawler:
             run.builder.collect()
             run.store.commit()
             self._tick()
-            if self.count >= _UNDER_WAY:
-                _prepare_extras()
 
     @property
     def _may_open(self) -> bool:
@@ -424,7 +421,9 @@ class Crawler:
             self.q.add(job)
 
 
-@functools.cache
-def _prepare_extras() -> None:
-    """Load the report's code and templates now, as every run ends by waiting for them."""
-    threading.Thread(target=lambda: import_module("mirror.extras").prepare()).start()
+def _preparations() -> Iterator[object]:
+    """Load the report's code and templates a piece at a time, as every run ends with them."""
+    from mirror import extras
+
+    yield extras
+    yield from extras.templates()

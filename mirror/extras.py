@@ -1,6 +1,7 @@
 """What every run and every conversion leaves in `_mirror/` for the reader."""
 
 import re
+from collections.abc import Iterator
 
 from mirror import assets
 from mirror.offline import guide
@@ -15,9 +16,10 @@ _USUAL = ("unsaved", "report", "summary", "failed", "size", "left_out", "lists")
 _QUICKLY_INDEXED = 500  # Files.
 
 
-def prepare() -> None:
-    """Compile what nearly every run ends with. A crawl calls it while awaiting the network."""
-    assets.load("assets/page.html", *(f"report/templates/{name}.html" for name in _USUAL))
+def templates() -> Iterator[object]:
+    """Compile those that nearly every run ends with, one for each step."""
+    yield assets.load("assets/page.html")
+    yield from (assets.load(f"report/templates/{name}.html") for name in _USUAL)
 
 
 def refresh(store: Store, options: Options) -> None:

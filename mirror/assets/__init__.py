@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from mirror import words
 
 if TYPE_CHECKING:
-    from jinja2 import Environment
+    from jinja2 import Environment, Template
     from markupsafe import Markup
 
 _ROOT = Path(__file__).parent.parent
@@ -25,7 +25,7 @@ def render(template: str, /, **values: object) -> "Markup":
     """Every value is escaped, apart from what this function returned."""
     from markupsafe import Markup
 
-    return Markup(_environment().get_template(template).render(values))
+    return Markup(load(template).render(values))
 
 
 def encoded(template: str, /, **values: object) -> bytes:
@@ -33,10 +33,9 @@ def encoded(template: str, /, **values: object) -> bytes:
     return str(render(template, **values)).encode(errors="replace")
 
 
-def load(*templates: str) -> None:
-    """Compile templates ahead of their use."""
-    for template in templates:
-        _environment().get_template(template)
+def load(template: str) -> "Template":
+    """Each is compiled once."""
+    return _environment().get_template(template)
 
 
 @functools.cache

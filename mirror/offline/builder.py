@@ -7,7 +7,7 @@ Only those that then prove stale are converted again: in idle moments, or by `fi
 import hashlib
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mirror import limits
@@ -16,7 +16,7 @@ from mirror.model import EXACT, UNCONVERTED, Capture, Links, Place, Use
 from mirror.offline import additions, front_page
 from mirror.offline.convert import CONVERTER_VERSION, Places, Settings
 from mirror.offline.converter import Converted, Converter
-from mirror.offline.stale import Checks
+from mirror.offline.stale import Checks, Known
 from mirror.options import Options
 from mirror.policy.filters import Filters
 from mirror.processes import CallError, Processes
@@ -33,7 +33,7 @@ class _Order(NamedTuple):
     capture: Capture
     document: Document
     conversion: str
-    is_final: bool  # Whether the places that it was given are facts, and not expectations.
+    version: int | None  # Of its targets' places. None if more than those may yet change.
 
 
 class Builder:
@@ -47,11 +47,9 @@ class Builder:
         """A URL that `is_awaited` is expected to get the name that it suggests."""
         self._store = store
         self._options = options
-        self._is_awaited = is_awaited
         self._processes = processes or Processes(0)
         self._converter = Converter[_Order](self._processes)
-        self._expected: dict[str, Place] = {}
-        self._checks = Checks(store.place, is_awaited)
+        self._checks = Checks(store, is_awaited)
         self._unconverted: dict[str, Unwritten] = {}
         self._reported = 0
         # Whoever rejects the index pages wants a server's files, not a site to browse.
@@ -66,9 +64,9 @@ class Builder:
 
     def write(self, capture: Capture, document: Document, links: Links) -> None:
         """Convert a file that has just arrived."""
-        known, find = self._expected.get, self._expected_place
-        places = {url: known(url) or find(url) for url, use in links.items() if use != Use.DATA}
-        self._write(capture, document, links, places, is_final=False)
+        places = self._checks.places(links)
+        self._checks.watch(capture.url, places)
+        self._write(capture, document, links, places)
 
     def write_unconverted(self, capture: Capture, data: bytes, cause: str) -> None:
         reason = f"{capture.path} could not be converted ({cause}), so it is saved as it came"
@@ -79,18 +77,12 @@ class Builder:
         """Write the files whose conversions have ended."""
         for order, outcome in self._converter.finished(waits):
             capture = self._store.captures.get(order.capture.url)
-            if not capture or capture.digest != order.capture.digest:
-                continue
-            capture = capture._replace(file_size=order.capture.file_size)
-            if isinstance(outcome, Converted):
+            if capture and capture.digest == order.capture.digest:
+                capture = capture._replace(file_size=order.capture.file_size)
                 self._accept(order._replace(capture=capture), outcome)
-            else:
-                cause = str(outcome) if isinstance(outcome, CallError) else type(outcome).__name__
-                self.write_unconverted(capture, order.document.data, cause)
 
     def settled(self, url: str) -> None:
         """A URL has had its outcome."""
-        self._expected.pop(url, None)
         self._checks.settled(url)
 
     def use_idle_moment(self) -> None:
@@ -100,29 +92,30 @@ class Builder:
             self.collect()
             return
         capture = self._store.captures.get(self._checks.next_due())
-        if capture and capture.path and capture.is_parsed:
-            links = self._store.captures.links(capture.url)
-            if self._checks.is_ready(capture.url, links):
-                self._refresh(capture, links)
+        if not (capture and capture.path and capture.is_parsed):
+            return
+        if not self._checks.has_passed(capture.url, capture.conversion, capture.uses):
+            places = self._checks.places(links := self._store.captures.links(capture.url))
+            if not self._checks.watch(capture.url, places):
+                self._refresh(capture, links, places)
 
     def finish(self, tick: Callable[[], None] = lambda: None, thorough: bool = False) -> int:
         """Bring every file up to date, and count them. `thorough` reads each to see if it is."""
         store = self._store
         self.collect(waits=True)
         store.settle()
-        self._checks.close(store.captures)
+        self._checks.close()
         written = 0
-        for capture in store.captures:
-            if capture.path and capture.is_parsed and not self._checks.has_passed(capture):
-                if thorough and digest_of(store.root / capture.path) != capture.file_digest:
-                    capture = capture._replace(file_size=-1, conversion="")
-                started = time.monotonic()
-                if self._refresh(capture, store.captures.links(capture.url)):
-                    self._processes.lost(time.monotonic() - started)
-                    written += 1
-                    if written % _COMMIT_EVERY == 0:
-                        store.commit()
-                        tick()
+        for capture in self._unchecked():
+            if thorough and digest_of(store.root / capture.path) != capture.file_digest:
+                capture = capture._replace(file_size=-1, conversion="")
+            started, links = time.monotonic(), store.captures.links(capture.url)
+            if self._refresh(capture, links, self._checks.places(links, expects=False)):
+                self._processes.lost(time.monotonic() - started)
+                written += 1
+                if written % _COMMIT_EVERY == 0:
+                    store.commit()
+                    tick()
         self.collect(waits=True)
         store.commit()
         additions.write(store, thorough)
@@ -146,43 +139,51 @@ class Builder:
                     store.put(capture._replace(conversion=""), links)
         store.remember(scanner=SCANNER_VERSION)
 
-    def _refresh(self, capture: Capture, links: Links) -> bool:
+    def _unchecked(self) -> Iterator[Capture]:
+        captures, has_passed = self._store.captures, self._checks.has_passed
+        waiting = [row[0] for row in captures.conversions() if not has_passed(*row)]
+        return filter(None, map(captures.get, waiting))
+
+    def _refresh(self, capture: Capture, links: Links, places: Known) -> bool:
         """Convert a file again if it is stale. Returns whether it was."""
-        places = self._checks.places
-        is_current = capture.conversion.startswith(self._digest(capture, links, places))
+        digest = self._digest(capture, self._address(capture), links, places)
+        is_current = capture.conversion.startswith(digest)
         has_failed = capture.conversion == UNCONVERTED and capture.url in self._unconverted
         is_done = (is_current or has_failed) and self._store.is_in_place(capture)
         if is_done or (document := self._store.document(capture)) is None:
-            self._checks.passed(capture)
+            self._checks.passed(capture, self._version(capture, links))
             return False
-        self._write(capture, document, links, places, is_final=True)
+        self._write(capture, document, links, places)
         return True
 
-    def _write(
-        self,
-        capture: Capture,
-        document: Document,
-        links: Links,
-        places: Mapping[str, Place],
-        is_final: bool,
-    ) -> None:
+    def _write(self, capture: Capture, document: Document, links: Links, places: Known) -> None:
         if (address := self._address(capture)) != document.url:
             document = document.at(address)
-        order = _Order(capture, document, self._digest(capture, links, places), is_final)
+        digest = self._digest(capture, address, links, places)
+        order = _Order(capture, document, digest, self._version(capture, links))
         if self._stays_exact(capture):
             self._accept(order, Converted(document.data, ""))
             return
         settings = Settings(self._store.layout.domain, self._options)
         targets = self._places(capture, links, places)
-        self._converter.submit(capture.url, order, document, targets, settings)
+        if outcome := self._converter.submit(capture.url, order, document, targets, settings):
+            self._accept(order, outcome)
         self.collect()
 
-    def _accept(self, order: _Order, converted: Converted) -> None:
-        new = self._put(order.capture, converted.data, order.conversion + converted.marks)
+    def _accept(self, order: _Order, outcome: Converted | BaseException) -> None:
+        if not isinstance(outcome, Converted):
+            cause = str(outcome) if isinstance(outcome, CallError) else type(outcome).__name__
+            self.write_unconverted(order.capture, order.document.data, cause)
+            return
+        new = self._put(order.capture, outcome.data, order.conversion + outcome.marks)
         if self._options.scripts == "adapt" and not self._files_only:
             additions.offer(self._store, new, order.document)
-        if order.is_final:
-            self._checks.passed(new)
+        self._checks.passed(new, order.version)
+
+    def _version(self, capture: Capture, links: Links) -> int | None:
+        """A file also depends on the content that it takes in, and on the URLs that share it."""
+        takes_in = any(use & Use.INLINE for use in links.values())
+        return None if takes_in or len(self._store.sharers(capture)) > 1 else self._checks.version
 
     def _put(self, capture: Capture, data: bytes, conversion: str) -> Capture:
         store, new = self._store, capture._replace(conversion=conversion)
@@ -195,7 +196,7 @@ class Builder:
             )
         return new
 
-    def _places(self, capture: Capture, links: Links, known: Mapping[str, Place]) -> Places:
+    def _places(self, capture: Capture, links: Links, known: Known) -> Places:
         targets, inlined = {}, {}
         for url, use in links.items():
             if use != Use.DATA:
@@ -207,12 +208,10 @@ class Builder:
                 inlined[url] = target, data
         return Places(capture.path, targets, inlined)
 
-    def _digest(self, capture: Capture, links: Links, places: Mapping[str, Place]) -> str:
+    def _digest(self, capture: Capture, address: str, links: Links, places: Known) -> str:
         """Of all that a file's conversion depends on, apart from its original."""
-        # What only scripts ask for is the runtime's business.
-        written = [places[url] for url, use in links.items() if use != Use.DATA]
-        parts = [path + fragment for _, path, fragment in written]
-        parts += capture.path, self._address(capture), capture.charset
+        parts = [path + fragment for _, path, fragment in places.values()]
+        parts += capture.path, address, capture.charset
         inlined = [places[url] for url, use in links.items() if use & Use.INLINE]
         parts += [target.digest for target in map(self._inlinable, inlined) if target]
         mode = EXACT if self._stays_exact(capture) else self._settings
@@ -227,15 +226,6 @@ class Builder:
     def _inlinable(self, place: Place) -> Capture | None:
         capture = self._store.captures.get(place.url) if place.path else None
         return capture if capture and capture.size <= limits.INLINED_SIZE else None
-
-    def _expected_place(self, url: str) -> Place:
-        place = self._store.place(url)
-        if place.path or not self._is_awaited(place.url):
-            return place
-        if place.url not in self._expected:
-            path = self._store.layout.preferred(place.url, media.expected(place.url))
-            self._expected[place.url] = Place(place.url, path)
-        return self._expected[place.url]
 
     def _stays_exact(self, capture: Capture) -> bool:
         """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""

@@ -41,17 +41,19 @@ class Converter(Generic[T]):
     def wait(self, seconds: float) -> None:
         wait([future for _, future in islice(self._pending.values(), 1)], seconds)
 
-    def submit(self, url: str, label: T, *given: *tuple[Document, Places, Settings]) -> None:
-        """It overtakes any conversion of the same URL."""
+    def submit(
+        self, url: str, label: T, *given: *tuple[Document, Places, Settings]
+    ) -> Converted | Exception | None:
+        """It overtakes any conversion of the same URL. None means that `finished` will tell."""
         if self._processes.is_ready:
             future = self._processes.submit(given[0].url, _convert_elsewhere, *given)
-        else:
-            future = Future()
-            try:
-                future.set_result(_convert(*given))
-            except Exception as error:  # A parser's fault must cost this page and no more.
-                future.set_exception(error)
-        self._pending[url] = label, future
+            self._pending[url] = label, future
+            return None
+        self._pending.pop(url, None)
+        try:
+            return _convert(*given)
+        except Exception as error:  # A parser's fault must cost this page and no more.
+            return error
 
     def finished(self, waits: bool = False) -> Iterator[tuple[T, Converted | BaseException]]:
         """Results in order. It waits for all if asked to, and otherwise while too many are due."""

@@ -1,74 +1,100 @@
-"""Which files can be checked for staleness while the crawl waits for the network.
+"""Which files may be stale, and when each is worth checking.
 
-A file is worth checking once nothing that it refers to is still awaited.
+A file is converted with the places that its targets have or are expected to get. It needs no check
+unless one of those places changes, and none before its targets have arrived.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Callable
 
 from mirror.model import Capture, Links, Place, Use
-from mirror.store.captures import Captures
+from mirror.store.store import Store
+from mirror.urls import media
 
-# A larger site is checked at the end instead, where the time is small beside the crawl's.
-_MOST_WATCHED = 20_000
-_MOST_REMEMBERED = 80_000
-
-
-class _Places(dict[str, Place]):
-    """Remembers answers, as most links of a site lead to a few places."""
-
-    def __init__(self, place: Callable[[str], Place]) -> None:
-        self._place = place
-
-    def __missing__(self, url: str) -> Place:
-        place = self._place(url)
-        if len(self) < _MOST_REMEMBERED:
-            self[url] = place
-        return place
+Known = dict[str, Place]
 
 
 class Checks:
-    def __init__(self, place: Callable[[str], Place], is_awaited: Callable[[str], bool]) -> None:
-        self.places = _Places(place)  # Only those that were no longer awaited.
-        self._due: deque[str] = deque()
+    def __init__(self, store: Store, is_awaited: Callable[[str], bool]) -> None:
+        self._store = store
         self._is_awaited = is_awaited
-        self._place = place
+        self._given: Known = {}  # The last answer for each link.
+        self._changed_at: dict[str, int] = {}  # The version in which a link's answer last changed.
+        self._version = 0
+        self._passed: dict[str, tuple[str, int, int]] = {}  # Conversion, uses and version.
+        self._due: deque[str] = deque()
         self._watching = defaultdict[str, list[str]](list)
-        self._checked: dict[str, tuple[str, int]] = {}
+
+    @property
+    def version(self) -> int:
+        """It rises whenever an answer of `places` turns out wrong."""
+        return self._version
 
     @property
     def is_due(self) -> bool:
         return bool(self._due)
 
-    def next_due(self) -> str:
-        return self._due.popleft()
+    def places(self, links: Links, expects: bool = True) -> Known:
+        """With `expects`, an awaited URL has the name that it suggests."""
+        found, given = {}, self._given.get
+        for url, use in links.items():
+            if use != Use.DATA:  # What only scripts ask for is the runtime's business.
+                place = given(url)
+                # `settled` keeps an answer up to date only if no redirect or alias is involved.
+                is_kept = place and place.path and place.url == url
+                found[url] = place if place and is_kept else self._look_up(url, expects)
+        return found
+
+    def watch(self, url: str, places: Known) -> bool:
+        """Make a file due when its last awaited target arrives. Returns whether it has one."""
+        for place in reversed(places.values()):  # A page's last link tends to be fetched last.
+            if self._is_awaited(place.url):
+                self._watching[place.url].append(url)
+                return True
+        return False
 
     def settled(self, url: str) -> None:
         """A URL has had its outcome, so it and the files that waited for it are due."""
-        if max(len(self._due), len(self.places)) < _MOST_WATCHED:
-            self._due += url, *self._watching.pop(url, ())
+        if url in self._given:
+            self._look_up(url, expects=True)
+        self._due += filter(self._is_doubtful, (url, *self._watching.pop(url, ())))
 
-    def is_ready(self, url: str, links: Links) -> bool:
-        # Backwards, since a page's last link tends to be fetched last.
-        for link, use in reversed(links.items()):
-            if use != Use.DATA and link not in self.places:
-                place = self._place(link)
-                if self._is_awaited(place.url):
-                    self._watching[place.url].append(url)
-                    return False
-                self.places[link] = place
+    def next_due(self) -> str:
+        return self._due.popleft()
+
+    def close(self) -> None:
+        """Nothing more will arrive, so nothing is expected."""
+        for url in self._given:
+            self._look_up(url, expects=False)
+
+    def passed(self, capture: Capture, version: int | None) -> None:
+        """A file is current, given the places of a version. With None, it may not stay so."""
+        if version is None:
+            self._passed.pop(capture.url, None)
+        else:
+            self._passed[capture.url] = capture.conversion, capture.uses, version
+
+    def has_passed(self, url: str, conversion: str, uses: int) -> bool:
+        """Whether a file was found current, and nothing that it depends on has changed since."""
+        *state, version = self._passed.get(url, (None, None, 0))
+        if state != [conversion, uses]:
+            return False
+        if version != self._version:
+            changed_at = self._changed_at.get
+            if any(changed_at(link, 0) > version for link in self._store.captures.links(url)):
+                return False
+            self._passed[url] = conversion, uses, self._version
         return True
 
-    def passed(self, capture: Capture) -> None:
-        self._checked[capture.url] = capture.conversion, capture.uses
+    def _is_doubtful(self, url: str) -> bool:
+        return url not in self._passed or self._passed[url][2] != self._version
 
-    def close(self, captures: Captures) -> None:
-        """Nothing more will arrive. A check does not count if an answer has changed since."""
-        changed = {url for url, place in self.places.items() if self._place(url) != place}
-        for url, _ in captures.linking_to(changed) if changed else ():
-            self._checked.pop(url, None)
-        for url in changed:
-            del self.places[url]
-
-    def has_passed(self, capture: Capture) -> bool:
-        return self._checked.get(capture.url) == (capture.conversion, capture.uses)
+    def _look_up(self, url: str, expects: bool) -> Place:
+        place = self._store.place(url)
+        if expects and not place.path and self._is_awaited(place.url):
+            path = self._store.layout.preferred(place.url, media.expected(place.url))
+            place = Place(place.url, path)
+        if self._given.setdefault(url, place) != place:
+            self._version += 1
+            self._given[url], self._changed_at[url] = place, self._version
+        return place

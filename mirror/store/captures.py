@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from mirror.model import HAS_RUNTIME, HAS_SEARCH_BOX, Capture, Links
+from mirror.model import HAS_RUNTIME, HAS_SEARCH_BOX, Capture, Links, is_parsed
 from mirror.policy.claims import Wish
 from mirror.store.journal import Journal, loads
 from mirror.urls import media
@@ -55,6 +55,11 @@ class Captures:
 
     def paths(self) -> Iterable[tuple[str, str]]:
         return self._run("SELECT url, path FROM captures")
+
+    def conversions(self) -> Iterator[tuple[str, str, int]]:
+        """The URL, conversion and uses of each file that is made from an original."""
+        sql = "SELECT url, stamp, uses, media_type, size FROM captures WHERE path != ''"
+        return (row[:3] for row in self._run(sql) if is_parsed(*row[3:]))
 
     def put(self, capture: Capture, links: Links) -> None:
         url, address, headers, *rest = capture

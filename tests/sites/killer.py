@@ -64,7 +64,7 @@ def main():
     from mirror import Crawler, crawler, extras, parts  # noqa: F401
     from mirror.restore import restore
 
-    extras.prepare()
+    list(extras.templates())
     for line in sys.stdin:
         url, seconds, step, options = json.loads(line)
         if child := os.fork():
