@@ -2,10 +2,13 @@
 
 import contextlib
 import importlib.util
+import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import AsyncIterator, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror.errors import UsageError
@@ -19,9 +22,12 @@ _PROGRAMS = (
 )
 # No name resolves, so the browser itself can reach nothing: not even an address in digits.
 OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server")
+PRELOAD = Path(__file__).with_name("whole_messages.cjs")
+_environment = threading.Lock()
 
 
-def driver() -> contextlib.AbstractAsyncContextManager["Playwright"]:
+@contextlib.asynccontextmanager
+async def driver() -> AsyncIterator["Playwright"]:
     if not importlib.util.find_spec("playwright"):
         raise UsageError(
             f"Playwright is not installed. Get it with: {sys.executable} -m pip install playwright"
@@ -30,7 +36,26 @@ def driver() -> contextlib.AbstractAsyncContextManager["Playwright"]:
         raise _missing(f" (MIRROR_BROWSER names {chosen}, which is no program)")
     from playwright.async_api import async_playwright
 
-    return async_playwright()
+    async with contextlib.AsyncExitStack() as stack:
+        with _preloading():
+            playwright = await stack.enter_async_context(async_playwright())
+        yield playwright
+
+
+@contextlib.contextmanager
+def _preloading() -> Iterator[None]:
+    """Playwright starts Node.js with our environment, and has no other way to give it options."""
+    with _environment:
+        own = os.environ.get("NODE_OPTIONS")
+        preload = json.dumps(str(PRELOAD), ensure_ascii=False)
+        os.environ["NODE_OPTIONS"] = f"{own or ''} --require {preload}"
+        try:
+            yield
+        finally:
+            if own is None:
+                del os.environ["NODE_OPTIONS"]
+            else:
+                os.environ["NODE_OPTIONS"] = own
 
 
 async def launch(
