@@ -7,6 +7,7 @@ no analysis of scopes is needed. The same goes for `parent` in `parent.show()`.
 
 import json
 import re
+import threading
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import chain, islice
@@ -71,6 +72,7 @@ class Script:
         # The library finds a parent by walking down from the root, which is quadratic in depth.
         self._parents: dict[Node, Node] = {}
         self._path: list[Node] = []  # From the root to the node that was last looked up.
+        self._walking = threading.Lock()  # Pages on other threads may have the same script.
 
     @cached_property
     def is_data(self) -> bool:
@@ -106,17 +108,18 @@ class Script:
         """The smallest node that holds a span. Asking in order of position takes linear time."""
         if self._root is None:
             return None
-        path = self._path
-        while path and not path[-1].start_byte <= start < end <= path[-1].end_byte:
-            path.pop()
-        path += [] if path else [self._root]
-        leaf = path[-1].descendant_for_byte_range(start, end)
-        cursor = path[-1].walk()
-        while path[-1] != leaf and cursor.goto_first_child_for_byte(start) is not None:
-            if child := cursor.node:
-                self._parents[child] = path[-1]
-                path.append(child)
-        return path[-1]
+        with self._walking:
+            path = self._path
+            while path and not path[-1].start_byte <= start < end <= path[-1].end_byte:
+                path.pop()
+            path += [] if path else [self._root]
+            leaf = path[-1].descendant_for_byte_range(start, end)
+            cursor = path[-1].walk()
+            while path[-1] != leaf and cursor.goto_first_child_for_byte(start) is not None:
+                if child := cursor.node:
+                    self._parents[child] = path[-1]
+                    path.append(child)
+            return path[-1]
 
     def parent(self, node: "Node | None") -> "Node | None":
         """Of a node that `node_at` gave, or of one above it."""
