@@ -65,7 +65,7 @@ class Builder:
     def write(self, capture: Capture, document: Document, links: Links) -> None:
         """Convert a file that has just arrived."""
         places = self._checks.places(links)
-        self._checks.watch(capture.url, places)
+        self._checks.rely(capture.url, places)
         self._write(capture, document, links, places)
 
     def write_unconverted(self, capture: Capture, data: bytes, cause: str) -> None:

@@ -23,6 +23,7 @@ class Checks:
         self._version = 0
         self._passed: dict[str, tuple[str, int, int]] = {}  # Conversion, uses and version.
         self._due: deque[str] = deque()
+        self._expecting: dict[str, list[str]] = {}  # The files that count on each expected name.
         self._watching = defaultdict[str, list[str]](list)
 
     @property
@@ -45,6 +46,12 @@ class Checks:
                 found[url] = place if place and is_kept else self._look_up(url, expects)
         return found
 
+    def rely(self, url: str, places: Known) -> None:
+        """Make a file due if one of its targets does not get the name that was expected."""
+        for place in places.values():
+            if (files := self._expecting.get(place.url)) is not None:
+                files.append(url)
+
     def watch(self, url: str, places: Known) -> bool:
         """Make a file due when its last awaited target arrives. Returns whether it has one."""
         for place in reversed(places.values()):  # A page's last link tends to be fetched last.
@@ -55,9 +62,14 @@ class Checks:
 
     def settled(self, url: str) -> None:
         """A URL has had its outcome, so it and the files that waited for it are due."""
+        version, expecting = self._version, self._expecting.pop(url, ())
         if url in self._given:
             self._look_up(url, expects=True)
-        self._due += filter(self._is_doubtful, (url, *self._watching.pop(url, ())))
+        if self._version != version:
+            self._due += expecting
+        self._due += self._watching.pop(url, ())
+        if url not in self._passed:
+            self._due.append(url)
 
     def next_due(self) -> str:
         return self._due.popleft()
@@ -86,14 +98,12 @@ class Checks:
             self._passed[url] = conversion, uses, self._version
         return True
 
-    def _is_doubtful(self, url: str) -> bool:
-        return url not in self._passed or self._passed[url][2] != self._version
-
     def _look_up(self, url: str, expects: bool) -> Place:
         place = self._store.place(url)
         if expects and not place.path and self._is_awaited(place.url):
             path = self._store.layout.preferred(place.url, media.expected(place.url))
             place = Place(place.url, path)
+            self._expecting.setdefault(place.url, [])
         if self._given.setdefault(url, place) != place:
             self._version += 1
             self._given[url], self._changed_at[url] = place, self._version

@@ -24,7 +24,7 @@ class Copy:
         self.layout = Layout("a.example")
         self.captures = SimpleNamespace(links={HOME: LINKS}.get)
         self.checks = Checks(self, self.awaited.__contains__)
-        self.checks.watch(HOME, self.checks.places(LINKS))
+        self.checks.rely(HOME, self.checks.places(LINKS))
         self.checks.passed(WRITTEN, self.checks.version)
 
     def place(self, url):
@@ -45,6 +45,7 @@ def test_a_page_is_stale_only_if_its_target_gets_another_name_than_expected(path
     copy = Copy()
     copy.arrive(TARGET, path)
     assert copy.is_current == is_current
+    assert (copy.checks.next_due() == HOME) != is_current
 
 
 def test_a_page_is_not_stale_for_what_it_does_not_link_to():
