@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 _MOST = 4  # The thread that records results cannot keep more than this busy.
 _WINDOW = 1.0  # Seconds.
-_BEHIND = 0.4  # The share of it lost at which they save more than handing work over costs.
+_BEHIND = 0.1  # The share of it lost at which they save more than handing work over costs.
 _REMEMBERED = 64
 _PRELOAD = "mirror.crawl.parsing"  # A process is ready only once it has loaded the parsers.
 

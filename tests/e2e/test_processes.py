@@ -56,7 +56,7 @@ def test_a_small_site_starts_no_process(serve, crawl, monkeypatch):
     assert crawl(serve({"/": page("/a"), "/a": page()})).files == 2
 
 
-@pytest.mark.parametrize(("lost", "starts"), [(0.02, False), (0.06, True)])
+@pytest.mark.parametrize(("lost", "starts"), [(0.005, False), (0.02, True)])
 def test_processes_start_only_once_this_one_falls_behind(monkeypatch, lost, starts):
     now, calls = [0.0], []
     monkeypatch.setattr(processes, "time", SimpleNamespace(monotonic=lambda: now[0]))
