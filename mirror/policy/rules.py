@@ -36,6 +36,8 @@ class Rule(StrEnum):
 
 # These cut a copy short, though nobody chose the parts that it lacks.
 CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
+# These leave out no part of the site that a reader would miss.
+HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.VARIANT, Rule.LENGTH)
 
 _WORDS: dict[str, tuple[str, str]] = {
     Rule.MAILTO: ("mailto", ""),

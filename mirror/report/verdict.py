@@ -5,13 +5,10 @@ from typing import Literal, NamedTuple
 
 from mirror.model import Attempt
 from mirror.policy import rules
-from mirror.policy.rules import Rule
 from mirror.report.subject import Subject
 from mirror.store.facts import Round
 from mirror.words import counted
 
-# These leave out no part of the site that a reader would miss.
-_HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.VARIANT, Rule.LENGTH)
 _RETRY = "Run the same command again to retry."
 
 
@@ -50,7 +47,7 @@ def judge(subject: Subject) -> Verdict:
     if copy.facts.trial.no_browser:
         why = "Every file that was found is saved, but no browser could look for what scripts load."
         return Verdict("warn", "This copy may lack parts", why)
-    if skips.keys() - _HARMLESS:
+    if skips.keys() - rules.HARMLESS:
         why = "Every page and file that the settings allow is saved."
         return Verdict("good", "This copy is complete, within its settings", why)
     return Verdict("good", "This copy is complete", "Every page and file that was found is saved.")
