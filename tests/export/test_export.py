@@ -116,7 +116,7 @@ def test_index_keys(url, key):
     assert sort_key(url) == key
 
 
-@pytest.mark.parametrize("extension", [".zip", ".warc.gz", ".wacz", ".zim"])
+@pytest.mark.parametrize("extension", [row.suffix for row in FORMATS.values() if row.suffix])
 def test_a_damaged_copy_never_replaces_a_good_export(folder, tmp_path, extension):
     good = export(folder, tmp_path / f"site{extension}").read_bytes()
     (folder / "pic.png").write_bytes(png()[::-1])
@@ -209,6 +209,7 @@ def contents(out):
         return [entry.body for entry in zims.read(out).entries.values()]
     if out.suffix == ".gz":
         return [gzip.decompress(out.read_bytes())]
+    assert zipfile.is_zipfile(out), f"`contents` cannot read {out.suffix} yet"
     with zipfile.ZipFile(out) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     return [gzip.decompress(data) if name[-3:] == ".gz" else data for name, data in members.items()]
