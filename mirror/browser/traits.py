@@ -8,7 +8,6 @@ from typing import NamedTuple
 from mirror import urls
 from mirror.links.document import Document
 from mirror.links.html import Page, rels, script_type
-from mirror.offline.scripts import has_scripts
 from mirror.urls import media
 
 _SHELL_WORDS = 30
@@ -58,7 +57,7 @@ def files(traits: Traits) -> frozenset[str]:
 
 def _scripted(document: Document | None) -> Page | None:
     page = document.page if document and document.kind in media.PAGES else None
-    return page if page and has_scripts(page) else None
+    return page if page and page.has_scripts else None
 
 
 def _files(page: Page) -> list[str]:

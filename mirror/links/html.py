@@ -106,9 +106,15 @@ class Page:
         return any(re.search(r"\b(nofollow|none)\b(?<!:none)", text, re.I) for text in contents)
 
     @property
+    def has_scripts(self) -> bool:
+        return self._runs_code(script_type)
+
+    @property
     def may_read_query(self) -> bool:
-        scripts = (script for script in self.all("script") if eventual_type(script) in RUNS)
-        return bool(self.handlers or any(True for _ in scripts))
+        return self._runs_code(eventual_type)
+
+    def _runs_code(self, type_of: Callable[[Element], str]) -> bool:
+        return bool(self.handlers) or any(type_of(each) in RUNS for each in self.all("script"))
 
     def custom(self) -> list[tuple[Element, str]]:
         """The attributes of custom elements."""

@@ -15,14 +15,9 @@ TABLE = "files.js"
 _POLICY = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 
 
-def has_scripts(page: Page) -> bool:
-    kinds = map(script_type, page.all("script"))
-    return bool(page.handlers) or any(kind in ("classic", "module") for kind in kinds)
-
-
 def needs_runtime(page: Page) -> bool:
     """file:// ignores a query, so without the runtime a form's choices would show one page."""
-    return has_scripts(page) or any(map(forms.is_choice, page.all("form")))
+    return page.has_scripts or any(map(forms.is_choice, page.all("form")))
 
 
 def key_of(url: str, domain: str) -> str:
