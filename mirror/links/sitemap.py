@@ -3,8 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterator
+from html import unescape
 from typing import NamedTuple
-from xml.sax.saxutils import unescape
 
 from mirror import limits, urls
 from mirror.links.markup import sniff
@@ -17,7 +17,8 @@ _TAG = re.compile(
     re.S,
 )
 _HREF = re.compile(r"""\s(?:href|url)\s*=\s*["']([^"']*)""")
-_NUMERIC = re.compile(r"&#(?:x0*26|0*38);")
+# Only those of XML: HTML would read a sign into a bare `&copy=1`.
+_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,9}|#x[0-9a-fA-F]{1,9});")
 
 
 class Entry(NamedTuple):
@@ -65,4 +66,4 @@ def _listed(text: str, prefix: str) -> Iterator[tuple[str, str]]:
 
 
 def _decode(text: str) -> str:
-    return unescape(_NUMERIC.sub("&amp;", text), {"&quot;": '"', "&apos;": "'"})
+    return _REFERENCE.sub(lambda match: unescape(match[0]), text)
