@@ -4,7 +4,7 @@ A file is converted with the places that its targets have or are expected to get
 unless one of those places changes, and none before its targets have arrived.
 """
 
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 
 from mirror.model import Capture, Links, Place, Use
@@ -22,9 +22,10 @@ class Checks:
         self._changed_at: dict[str, int] = {}  # The version in which a link's answer last changed.
         self._version = 0
         self._passed: dict[str, tuple[str, int, int]] = {}  # Conversion, uses and version.
-        self._due: deque[str] = deque()
+        self._due = OrderedDict[str, None]()
         self._expecting: dict[str, list[str]] = {}  # The files that count on each expected name.
         self._watching = defaultdict[str, list[str]](list)
+        self._watchers: set[str] = set()
 
     @property
     def version(self) -> int:
@@ -57,6 +58,7 @@ class Checks:
         for place in reversed(places.values()):  # A page's last link tends to be fetched last.
             if self._is_awaited(place.url):
                 self._watching[place.url].append(url)
+                self._watchers.add(url)
                 return True
         return False
 
@@ -65,14 +67,16 @@ class Checks:
         version, expecting = self._version, self._expecting.pop(url, ())
         if url in self._given:
             self._look_up(url, expects=True)
+        due = self._watching.pop(url, [])
+        self._watchers.difference_update(due)
         if self._version != version:
-            self._due += expecting
-        self._due += self._watching.pop(url, ())
+            due += (file for file in expecting if file not in self._watchers)
         if url not in self._passed:
-            self._due.append(url)
+            due.append(url)
+        self._due.update(dict.fromkeys(due))
 
     def next_due(self) -> str:
-        return self._due.popleft()
+        return self._due.popitem(last=False)[0]
 
     def close(self) -> None:
         """Nothing more will arrive, so nothing is expected."""

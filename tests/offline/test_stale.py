@@ -61,6 +61,23 @@ def test_a_page_is_stale_if_its_target_never_comes():
     assert not copy.is_current
 
 
+def due(checks):
+    return [checks.next_due() for _ in iter(lambda: checks.is_due, False)]
+
+
+@pytest.mark.parametrize("watches", [False, True])
+def test_a_page_is_due_once_however_many_of_its_targets_fail(watches):
+    copy = Copy()
+    places = copy.checks.places(LINKS | {OTHER: Use.ASSET})
+    copy.checks.rely(HOME, places)
+    if watches:
+        assert copy.checks.watch(HOME, places)
+    copy.arrive(TARGET, "")
+    early = due(copy.checks) if watches else []
+    copy.arrive(OTHER, "")
+    assert HOME not in early and due(copy.checks).count(HOME) == 1
+
+
 def edition(chance):
     """Pages whose targets fail, move, share a file, or have a type that their names belie."""
     names = [f"/{stem}{end}" for stem in "abcdA" for end in ("", "/", ".html", ".png", "?x=1")]
