@@ -1,4 +1,4 @@
-"""wget's filters by domain, folder, regular expression and file name, with wget's meanings."""
+"""Rules that judge a URL alone, whatever it is wanted for. wget's filters keep wget's meanings."""
 
 import re
 from collections.abc import Iterable
