@@ -43,7 +43,7 @@ class Follower:
         self._sitemap_indexes: set[str] = set()
 
     def start(self, url: str, use: int, hops: int = 0, referrer: str = "") -> list[Job]:
-        """Take a URL that was asked for by name, whatever the rules say, unless it is known."""
+        """Take a start URL, its redirect or a sitemap whatever the rules say, unless known."""
         if self._seen.is_wanted(key := self._store.key(url)):
             self._seen.want(key, use, 0)
             return []

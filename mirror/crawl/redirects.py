@@ -1,4 +1,4 @@
-"""Redirects. Each hop is a job, so every rule applies to every hop."""
+"""Redirects. Each hop is a job, so a link's rules apply to every hop."""
 
 from dataclasses import replace
 

@@ -130,7 +130,7 @@ def test_a_damaged_copy_never_replaces_a_good_export(folder, tmp_path, extension
 def test_targets_that_cannot_be_used(folder, tmp_path):
     (tmp_path / "folder.zip").mkdir()
     (tmp_path / "file").touch()
-    for target in (tmp_path / "a.tar", tmp_path / "folder.zip", folder / ".mirror/a.zip"):
+    for target in (tmp_path / "a.odd", tmp_path / "folder.zip", folder / ".mirror/a.zip"):
         with pytest.raises(UsageError):
             export(folder, target)
     with pytest.raises(DiskError):

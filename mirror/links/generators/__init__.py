@@ -28,7 +28,10 @@ class CodeRule(NamedTuple):
 
 
 class FileRule(NamedTuple):
-    """For a data file whose path has this ending. `names` gets its bytes and its URL."""
+    """For a data file whose path has this ending, if a page loads it and does not just link to it.
+
+    `names` gets its bytes and its URL, and gives references relative to it.
+    """
 
     ending: str
     names: Callable[[bytes, str], Iterable[str]]
