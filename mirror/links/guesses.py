@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from mirror import urls
@@ -24,8 +25,9 @@ _LOADER = re.compile(
     r"""(?:fetch|getJSON|getScript|Worker|importScripts|\$\.get|\$\.ajax|axios(?:\.get)?|\.load"""
     r"""|d3\.[a-z]+|getDocument)\(\s*["'`]([^"'`\s]{1,400})["'`]\s*"""
     r"""(?:\)|,(?!\s*\{[^{}]{0,200}method)|(?<=[=?]["'])\s*\+)"""
-    r"""|\.open\(\s*["'](?:GET|get)["']\s*,\s*["'`]([^"'`\s]{1,400})["'`]\s*[,)]"""
 )
+# As a branch of the pattern above, it would keep `re` from skipping ahead to a first letter.
+_XHR = re.compile(r"""\.open\(\s*["'](?:GET|get)["']\s*,\s*["'`]([^"'`\s]{1,400})["'`]\s*[,)]""")
 _NAVIGATION = re.compile(
     r"""(?:location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()|window\.open\()\s*"""
     r"""["']([^"'\s#]{1,400})(?:#[^"'\s]*)?["'](?!\s*\+)"""
@@ -91,8 +93,8 @@ def use_of(name: str) -> int:
 
 def calls(text: str) -> Iterator[Mention]:
     """What code plainly loads or goes to, whether or not it looks like a file."""
-    for match in _LOADER.finditer(text):
-        name = _BUSTER.sub("", unescape(match[1] or match[2]))
+    for match in chain(_LOADER.finditer(text), _XHR.finditer(text)):
+        name = _BUSTER.sub("", unescape(match[1]))
         if (
             "${" not in name
             and not (name.endswith("=") and match[0].endswith("+"))
