@@ -394,6 +394,7 @@ class Crawler:
             if not options.must_prepare:
                 hosts.greet(self._settings.starts[0])
         # The parsers take about as long to load as robots.txt takes to come.
+        from mirror.offline import rescan
         from mirror.parts import Parts
 
         run = Parts.assemble(
@@ -401,7 +402,7 @@ class Crawler:
         )
         self._run = run
         self._begin_round(is_stepped, carries_on)
-        run.builder.rescan()
+        rescan.if_outdated(store)
         store.commit()
         run.session.begin()
         run.rendering.begin()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mirror import extras
+from mirror.crawl.follower import as_page
 from mirror.crawler import Crawler
 from mirror.errors import MirrorError
 from mirror.events import Listener
@@ -39,11 +40,11 @@ class Filler(Crawler):
             self._put_off_converting()
             with self._open(is_stepped=True) as run:
                 self._asked = key = run.store.key(url)
-                jobs = run.follower.admit(url, use, 0, Job(page), Ancestry())
+                jobs = run.follower.admit(url, use, 0, as_page(Job(page)), Ancestry())
                 self._enqueue([*jobs, *filter(None, [self._unasked.pop(key, None)])])
                 self._work(follows=True)
                 if run.store.place(url).path:
-                    run.store.fill(page, {url: use})
+                    run.store.fill(page, {url: _as_stored(use)})
 
     def close(self) -> None:
         with self._lock, self._telling_errors():
@@ -86,3 +87,10 @@ class Filler(Crawler):
             self._unasked[job.url] = job
         else:
             super()._send(job)
+
+
+def _as_stored(use: int) -> int:
+    """The reader may have pressed a button for it, which is no leave to send it every night."""
+    if use & Use.LINK:
+        return use & ~Use.INITIATORS
+    return use & ~Use.INITIATORS | Use.UNPROVEN

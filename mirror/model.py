@@ -30,19 +30,43 @@ class Use:
     BEACON: Final = 1024  # An image too small to see, there to count visits.
     SITEMAP: Final = 2048
     IMPORTED: Final = 4096  # By an `import` statement, so it runs before the module that names it.
+    REFRESH: Final = 8192  # The browser goes there with no click.
     OBSERVED: Final = 16384  # Only running a page in a browser showed it.
     NO_REFERRER: Final = 32768  # The page asks that the request not name it.
     FOREIGN: Final = 65536  # A linked file on a host whose pages are not taken.
+    # For a request that a browser made, what started it. `policy.sending` decides by these.
+    OPENED: Final = 1 << 17
+    PRESSED: Final = 1 << 18
+    UNPROVEN: Final = 1 << 19
+    THIRD_PARTY: Final = 1 << 20  # A frame from another site asks for it.
 
     NEEDED: Final = ASSET | FRAME
     CERTAIN: Final = LINK | NEEDED
     NAVIGATION: Final = LINK | FORM
-    MARKS: Final = NOFOLLOW | DROPPED | NO_REFERRER  # Said of one link, and not of its URL.
-    BITS: Final = 20
+    INITIATORS: Final = OPENED | PRESSED | UNPROVEN
+    # These are said of one link, and not of its URL.
+    MARKS: Final = NOFOLLOW | DROPPED | NO_REFERRER | REFRESH | INITIATORS | THIRD_PARTY
+    BITS: Final = 24
 
 
 Links = dict[str, int]
 """Each URL that a document refers to, with its `Use` bits."""
+
+
+def merged_links(links: Links, more: Links) -> Links:
+    """Both sets of links. A URL that markup refers to needs no other initiator."""
+    merged = dict(links)
+    for url, use in more.items():
+        known = links.get(url, 0)
+        merged[url] = known | use
+        if _is_in_markup(known) or _is_in_markup(use):
+            merged[url] &= ~(Use.INITIATORS | Use.THIRD_PARTY)
+    return merged
+
+
+def _is_in_markup(use: int) -> bool:
+    return bool(use & Use.CERTAIN) and not use & Use.INITIATORS
+
 
 Headers = dict[str, str]
 """Response headers that are safe to store, with names in lower case."""
@@ -148,6 +172,7 @@ class Job:
     modified: str = ""
     charset: str = ""  # The referrer's, for a style sheet that may have none of its own.
     sent_from: str | None = None  # The page for the Referer header, if that is not `referrer`.
+    page_origin: str = ""  # Of the page or frame that needs it. Empty for a link.
 
     @property
     def address(self) -> str:

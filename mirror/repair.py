@@ -24,6 +24,7 @@ from mirror.model import (
     State,
     Use,
 )
+from mirror.offline import rescan
 from mirror.offline.builder import Builder
 from mirror.store.facts import Round
 from mirror.store.files import Files
@@ -48,6 +49,7 @@ class Plan:
     unlinked: list[str]  # Damaged files that a walk from the start no longer reaches.
     options: dict[str, Any]
     answers: dict[str, Outcome]
+    to_explore: tuple[str, ...] = ()  # Pages whose files lacked something in a browser.
 
 
 class Repairer(Crawler):
@@ -57,12 +59,17 @@ class Repairer(Crawler):
         super().__init__(plan.starts, **plan.options, **given)
         self._root = plan.root
         self._answers = dict(plan.answers)
+        self._to_explore = plan.to_explore
         for url in plan.unlinked:
             self.q.append(url)
 
     def go(self) -> Summary:
         with _reopened(self._root):
             return super().go()
+
+    def _begin_round(self, is_stepped: bool, carries_on: bool) -> None:
+        super()._begin_round(is_stepped, carries_on)
+        self._run.rendering.explore_again(self._to_explore)
 
     def _send(self, job: Job) -> None:
         if not isinstance(job, Revisit) and (answer := self._answers.pop(job.url, None)):
@@ -88,16 +95,21 @@ def prepare(root: Path) -> Plan:
         return Plan(root, rebuilt, set_aside, bool(wanted or gaps), *crawl)
 
 
-def prepare_for(root: Path, lacking: Mapping[str, Links]) -> Plan | None:
-    """Take on what pages asked a browser for in vain. None if all of it has been tried before."""
-    with Store.open(root) as store:
-        before = store.facts.filled
-        for page, links in lacking.items():
-            store.fill(page, links)
-        if store.facts.filled == before:
-            return None
-        wanted = {store.key(url) for links in lacking.values() for url in links}
-        return Plan(root, 0, 0, True, store.starts, [], _options(store), _answers(store, wanted))
+def prepare_for(root: Path, lacking: Mapping[str, Links]) -> Plan:
+    """Plan to run some pages on the site, as they asked a browser for something in vain."""
+    with Snapshot.read(root) as copy:
+        wanted = {copy.key(url) for links in lacking.values() for url in links}
+        return Plan(
+            root,
+            rebuilt=0,
+            set_aside=0,
+            needs_network=True,
+            starts=copy.starts,
+            unlinked=[],
+            options=_options(copy),
+            answers=_answers(copy, wanted),
+            to_explore=tuple(lacking),
+        )
 
 
 def conclude(root: Path, result: Verification) -> None:
@@ -148,7 +160,7 @@ def _rebuild(store: Store, damaged: set[str]) -> int:
     for path in additions:
         store.tree.remove(path)
     builder = Builder(store, store.options)
-    builder.rescan()
+    rescan.if_outdated(store)
     builder.finish()
     after = {each.path: each.file_digest for each in store.captures}
     return len(additions) + sum(after.get(path, old) != old for path, old in before.items())

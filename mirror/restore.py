@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mirror import extras
 from mirror.history.versions import find_url
 from mirror.model import Capture, Extent, Use
+from mirror.offline import rescan
 from mirror.offline.builder import Builder
 from mirror.store.facts import LastRun
 from mirror.store.files import Files
@@ -43,7 +44,7 @@ def restore(folder: str | PathLike[str], number: int, typed_url: str = "") -> Re
             store.remember(last_run=LastRun(time.time(), store.facts.last_run.stopped))
             store.end_run(True, store.options.history, restored=number)
         builder = Builder(store, store.options)
-        builder.rescan()
+        rescan.if_outdated(store)
         builder.finish()
         extras.refresh(store, store.options)
         failures = [f"{url}: that version is no longer kept, so today's stays" for url in lost]

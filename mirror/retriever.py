@@ -17,7 +17,9 @@ from mirror.model import Body, Failed, Fault, Job, Links, Outcome, Redirected, U
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.options import Options
+from mirror.policy import secrets
 from mirror.store.spool import Spool
+from mirror.store.tree import digest_of
 from mirror.urls import media, naming
 
 if TYPE_CHECKING:
@@ -79,8 +81,14 @@ class Retriever:
 
     @cached_property
     def file(self) -> str:
-        """Where `download` writes when the Retriever works alone."""
-        return self.filename(self.url)
+        """Where `download` writes when the Retriever works alone.
+
+        It is never inside a Crawler's copy. If another file has the name, `download` writes beside
+        that, and changes this to match.
+        """
+        name = self.filename(secrets.without_tokens(self.url))
+        top, slash, rest = str(name).partition("/")
+        return f"{top}~files/{rest}" if slash and Path(top, naming.STATE).is_dir() else name
 
     def filename(self, url: str | None = None, deffile: str = "index.html") -> str:
         """The relative path for a URL, starting with its host. Makes no folders."""
@@ -121,16 +129,32 @@ class Retriever:
         return job, Failed(Fault.REFUSED, "too many redirects")
 
     def _write(self, body: Body) -> Body:
-        file = Path(self.file)
-        draft = file.with_name(f".{naming.short_hash(self.url)}.part")
+        folder = Path(self.file).parent
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(body.content, bytes):
-                draft.write_bytes(body.content)
-            else:
-                shutil.move(body.content, draft)
-                body = replace(body, content=file.absolute())
-            os.replace(draft, file)
+            folder.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(prefix=".mirror-", dir=folder) as drafts:
+                draft = Path(drafts, "body")
+                if isinstance(body.content, bytes):
+                    draft.write_bytes(body.content)
+                else:
+                    shutil.move(body.content, draft)
+                self.file = _place(draft, self.file, body.digest)
         except OSError as error:
-            raise disk_error(error, file.parent) from None
+            raise disk_error(error, folder) from None
+        if isinstance(body.content, Path):
+            return replace(body, content=Path(self.file).absolute())
         return body
+
+
+def _place(draft: Path, wanted: str, digest: str) -> str:
+    """Give a draft a name that no other content has, and return it. Nothing is overwritten."""
+    name, salt = wanted, digest
+    while digest_of(name) != digest:
+        try:
+            Path(name).touch(exist_ok=False)
+        except (FileExistsError, IsADirectoryError):
+            name, salt = naming.hashed(wanted, salt), salt + "#"
+        else:
+            os.replace(draft, name)
+            break
+    return name

@@ -50,7 +50,7 @@ def from_record(record: Mapping[str, Any]) -> Cookie:
     """From the fields that extensions and Playwright give a cookie."""
     domain = record["domain"]
     expires = record.get("expirationDate") or record.get("expires") or record.get("expiry") or 0
-    return _cookie(
+    cookie = _cookie(
         domain,
         domain.startswith(".") or not _is_true(record.get("hostOnly", True)),
         record.get("path") or "/",
@@ -59,6 +59,9 @@ def from_record(record: Mapping[str, Any]) -> Cookie:
         record["name"].strip(),
         record["value"].strip(),
     )
+    if record.get("sameSite") in ("None", "none", "no_restriction"):
+        cookie.set_nonstandard_attr("SameSite", "None")
+    return cookie
 
 
 def save(jar: CookieJar, file: str, with_session: bool) -> None:

@@ -1,28 +1,28 @@
 """Keeps our secrets out of the copy when the site echoes them in a page, a link or a header."""
 
 import hashlib
-import html
 import zlib
 from dataclasses import replace
-from urllib.parse import quote, quote_plus, unquote
 
 from mirror import limits
 from mirror.auth import cookies
 from mirror.links.document import Document
 from mirror.model import Body, Redirected, Result
 from mirror.net.client import Client
-from mirror.net.credentials import is_secret_cookie
+from mirror.policy import secrets
 from mirror.policy.scope import Scope
-from mirror.urls import media, naming
+from mirror.urls import media
 
-_REMEMBERED = 256  # Spellings. Some sites change a cookie with every answer.
+_REMEMBERED = 64  # Some sites change a cookie with every answer.
 
 
 class Redaction:
+    """Masks the secrets of a run in each result, before anything else sees it."""
+
     def __init__(self, client: Client, scope: Scope) -> None:
         self._client = client
         self._scope = scope
-        self._masks: dict[str, str] = {}
+        self._masks: dict[str, str] = {}  # Each secret, and its label.
 
     def apply(self, result: Result) -> bool:
         """Returns whether a body had to be changed."""
@@ -38,7 +38,7 @@ class Redaction:
         result.outcome = body = replace(outcome, headers=headers, offered_name=offered)
         result.links = {self._hide_url(url): use for url, use in result.links.items()}
         result.dates = {self._hide(url): date for url, date in result.dates.items()}
-        if body.size > limits.PARSED_SIZE or not _is_text(body.media_type):
+        if body.size > limits.PARSED_SIZE or not media.is_text(body.media_type):
             return False
         text = body.read().decode("latin-1")
         if (hidden := self._hide(text)) == text:
@@ -47,23 +47,23 @@ class Redaction:
         return True
 
     def _learn(self, url: str) -> None:
-        secrets = dict(self._client.credentials.secrets())
+        found: dict[str, str] = {}
         if self._scope.is_own(url):
             for cookie in cookies.for_site(cookies.listed(self._client.cookies), url):
                 value = (cookie.value or "").strip('"')
-                if is_secret_cookie(cookie.name, value):
-                    secrets[value] = cookie.name
-        for secret, name in secrets.items():
-            if _is_distinctive(secret):
-                for spelling in _spellings(secret):
-                    self._masks.pop(spelling, None)  # The newest are last.
-                    self._masks[spelling] = f"redacted-{naming.short_hash(name)}"
-        for spelling in list(self._masks)[:-_REMEMBERED]:
-            del self._masks[spelling]
+                if secrets.is_secret_cookie(cookie.name, value):
+                    found[value] = cookie.name
+        found |= self._client.credentials.known_secrets()
+        for secret, name in found.items():
+            if secrets.can_be_masked(secret):
+                self._masks.pop(secret, None)  # The newest are last.
+                self._masks[secret] = secrets.label(name)
+        for secret in list(self._masks)[: -max(_REMEMBERED, len(found))]:
+            del self._masks[secret]
 
     def _hide(self, text: str) -> str:
-        for secret in sorted((each for each in self._masks if each in text), key=len, reverse=True):
-            text = text.replace(secret, self._masks[secret])
+        for secret in sorted(self._masks, key=len, reverse=True):  # One may hold another.
+            text = secrets.masked(text, secret, self._masks[secret])
         return text
 
     def _hide_url(self, url: str) -> str:
@@ -71,24 +71,6 @@ class Redaction:
         if (hidden := self._hide(url)) != url and self._scope.is_own(url):
             self._client.unmask(hidden, url)
         return hidden
-
-
-def _is_distinctive(secret: str) -> bool:
-    """Masking a plain word or number would damage pages, and show what the secret is."""
-    return len(secret) >= (16 if secret.isalpha() or secret.isdigit() else 7)
-
-
-def _spellings(secret: str) -> set[str]:
-    """`secret` holds bytes, one to a character, as a header does."""
-    data = secret.encode("latin-1", "replace")
-    decoded = unquote(secret, "latin-1")
-    forms = {secret, decoded, html.escape(secret), quote(data, safe=""), quote_plus(data)}
-    return set(filter(_is_distinctive, forms))
-
-
-def _is_text(media_type: str) -> bool:
-    is_scanned = media.kind_of(media_type) in media.REWRITTEN
-    return is_scanned or media_type.startswith("text/") or media_type.endswith(("json", "xml"))
 
 
 def _replace_content(result: Result, body: Body, data: bytes) -> None:

@@ -54,7 +54,7 @@ class Session:
             self._get_cookies()
         if options.forget and store.facts.signed_in:
             store.remember(signed_in=False)
-        if uses_cookies or self._client.credentials.in_use:
+        if self._client.credentials.in_use:
             self._take_as_signed_in()
         elif store.facts.signed_in:
             self._post_guard(

@@ -10,10 +10,10 @@ from mirror import urls, values
 from mirror.errors import UsageError
 from mirror.events import Event, Failure, Fetched, Notice, Progress, Summary
 from mirror.options import SPECS, Options, long_flag
+from mirror.policy import secrets
 from mirror.urls import naming
 
 _ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
-_HARMLESS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "user-agent"}
 _FIGURES = ("saved", "queued", "failed", "received", "active", "browsing")
 _FILES = ("load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key")
 
@@ -101,7 +101,7 @@ def _place(prefix: Path, starts: list[str]) -> dict[str, Any]:
 def _refuse_shared_secrets(options: Options) -> None:
     flags = [long_flag(SPECS[name]) for name in _ONE_SITES_OWN if getattr(options, name)]
     names = (values.header(line)[0] for line in options.headers)
-    flags += [f"--header {name}" for name in names if name.lower() not in _HARMLESS_HEADERS]
+    flags += [f"--header {name}" for name in names if secrets.is_login_header(name)]
     if flags:
         raise UsageError(
             f"{flags[0]} would apply to every site in the list. Give a site its own login in its "

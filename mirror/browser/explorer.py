@@ -32,6 +32,8 @@ _FEATURES_OFF = (
 _ARGUMENTS = (
     *chromium.OFFLINE,
     "--disable-site-isolation-trials",  # Or a frame from another site would escape its tab's Fetch.
+    # WebRTC resolves no name, so it needs a rule of its own. The second is the headless shell's.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     *("--window-size=200,250", "--disable-gpu-compositing", "--disable-gpu-rasterization"),
     f"--disable-features={','.join(_FEATURES_OFF)}",

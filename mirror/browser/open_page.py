@@ -4,20 +4,26 @@ Nothing that a page asks for leaves the browser. A GET is put to the director, a
 """
 
 import asyncio
+import base64
 import contextlib
 import os
 import re
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from playwright import async_api
 from playwright.async_api import Error
 
-from mirror import limits
+from mirror import limits, urls
 from mirror.browser.interception import Paused
 from mirror.browser.tab import Tab
 from mirror.browser.visits import Act, Content, Request, Step, Visit
+from mirror.policy import sending
+from mirror.urls.naming import STATE
 
 Ask = Callable[[Request], Awaitable[Content | None]]
 
@@ -28,6 +34,11 @@ _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at eac
 _RELOADS = 2
 _MOST_SLOWNESS = 4.0
 _CACHE_BUSTER = re.compile(r"[\d.]{10,}")
+_SHOWN_KINDS = ("image", "document")
+_READ_KINDS = ("fetch", "xhr", "script", "stylesheet", "font", "media", "texttrack", "pixels")
+_BLANK = Content(
+    "image/gif", base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
+)
 
 
 class OpenPage:
@@ -44,6 +55,8 @@ class OpenPage:
         self._loaded = loaded
         self._under_way: set[async_api.Request] = set()
         self._routed: set[str] = set()
+        self._redirected: dict[str, Content] = {}
+        self._unseen: dict[str, Request] = {}  # Images and frames that wait to be shown.
         self._telling: list[asyncio.Task[Content | None]] = []
         self._requests = self._asking = self._openings = 0
         self._started = time.monotonic()
@@ -52,7 +65,7 @@ class OpenPage:
 
     @property
     def is_loading(self) -> bool:
-        return bool(self._under_way)
+        return bool(self._under_way or self._asking)
 
     @property
     def seconds(self) -> float:
@@ -116,10 +129,71 @@ class OpenPage:
         elif self._requests > limits.PAGE_REQUESTS:
             await request.abort()
         elif request.url.startswith("file:"):
+            await self._open_file(request)
+        elif content := self._redirected.pop(request.url, None):
+            await request.answer(content)
+        else:
+            await self._answer(request)
+
+    async def may_load(self, url: str) -> bool:
+        """Whether a request may be made before the page has shown that it reads the answer."""
+        if sending.is_static_file(url):
+            return True
+        return bool(await self._ask_director(Request(url, "fetch", self.step, is_read=False)))
+
+    async def load_shown(self) -> None:
+        """Ask for the images and frames that were held back, and can now be seen."""
+        if not (held := list(self._unseen.values())):
+            return
+        shown = await self.call("shown", [(request.url, request.kind) for request in held])
+        for request, is_shown in zip(held, shown, strict=True):
+            if is_shown and self._unseen.pop(request.url, None):
+                if self._visit.content:
+                    await self._content(request)
+                else:
+                    self._note(request)
+
+    async def note_unread(self) -> None:
+        """At the end of a visit, note what was asked for and never used."""
+        await self.load_shown()
+        ignored = [Request(str(url), "fetch", self.step) for url in await self.call("unread")]
+        for request in (*self._unseen.values(), *ignored):
+            self._note(request._replace(is_read=False))
+
+    async def _open_file(self, request: Paused) -> None:
+        if self._visit.folder and _is_in_copy(request.url, self._visit.folder):
             self._count(request.url)
             await request.proceed()
         else:
-            await request.answer(await self._content(request.url, request.kind))
+            await request.abort()
+
+    async def _answer(self, paused: Paused) -> None:
+        frame_origin = self.tab.origin_of(paused.frame)
+        request = Request(paused.url, paused.kind, self.step, frame_origin=frame_origin)
+        if self._needs_evidence(request):
+            if request.kind not in _SHOWN_KINDS:  # Such as a prefetch, which nobody reads.
+                self._note(request._replace(is_read=False))
+                await paused.abort()
+                return
+            if not frame_origin and await self.call("shown", [(request.url, request.kind)]) != [
+                True
+            ]:
+                self._unseen[request.url] = request
+                await paused.answer(_BLANK)
+                return
+        content = await self._content(request)
+        if content and urls.domain(content.url) != urls.domain(request.url):
+            # The browser must know whose answer it is, or the page could read another origin's.
+            self._redirected[content.url] = content
+            await paused.redirect(content.url)
+        else:
+            await paused.answer(content)
+
+    def _needs_evidence(self, request: Request) -> bool:
+        """A `fetch` or XHR needs none, as `reading.js` makes one only when it is read."""
+        if request.step.act.is_passive or request.kind in (*_READ_KINDS, "link", "post"):
+            return False
+        return request.url.startswith("http") and not sending.is_static_file(request.url)
 
     async def _navigate(self, request: Paused) -> None:
         url, content = request.url, self._visit.content
@@ -129,18 +203,20 @@ class OpenPage:
             await request.answer_with_nothing()
             return
         self._openings += 1
-        await (request.answer(content) if content else request.proceed())
+        await (request.answer(content) if content else self._open_file(request))
 
-    async def _content(self, url: str, kind: str) -> Content | None:
-        self._asking += 1
-        try:
-            content = await self._ask(Request(url, kind, self.step))
-        finally:
-            self._asking -= 1
-        if content:
-            self._count(url)
+    async def _content(self, request: Request) -> Content | None:
+        if content := await self._ask_director(request):
+            self._count(request.url)
             self.finds += content.is_find
         return content
+
+    async def _ask_director(self, request: Request) -> Content | None:
+        self._asking += 1
+        try:
+            return await self._ask(request)
+        finally:
+            self._asking -= 1
 
     def began(self, request: async_api.Request) -> None:
         self._under_way.add(request)
@@ -154,9 +230,8 @@ class OpenPage:
         ):
             # It came from the browser's cache, but the director must know all that a page read.
             self._routed.add(request.url)
-            self._telling.append(
-                asyncio.create_task(self._content(request.url, request.resource_type))
-            )
+            cached = Request(request.url, request.resource_type, self.step)
+            self._telling.append(asyncio.create_task(self._content(cached)))
 
     def _count(self, url: str) -> None:
         if (name := _CACHE_BUSTER.sub("", url)) not in self._loaded:
@@ -164,12 +239,30 @@ class OpenPage:
             self.loads += 1
 
     def missed(self, url: str, kind: str) -> None:
+        request = Request(url, kind, self.step)
+        if not self._needs_evidence(request):
+            self._note(request)
+        elif len(self._unseen) < limits.PAGE_REQUESTS:
+            self._unseen[url] = request
+
+    def _note(self, request: Request) -> None:
         if len(self.unanswered) < limits.PAGE_REQUESTS:
-            self.unanswered.setdefault((url, kind), Request(url, kind, self.step))
+            self.unanswered.setdefault((request.url, request.kind), request)
 
     def threw(self, message: str) -> None:
         if len(self.errors) < limits.PAGE_REQUESTS:
             self.errors.setdefault(message.partition("\n")[0][:200], self.step)
+
+
+def _is_in_copy(url: str, folder: Path) -> bool:
+    """Whether a file: URL names one of a copy's browsable files, by way of no symbolic link."""
+    parts = urlsplit(url)
+    host = f"//{parts.netloc}" if parts.netloc else ""
+    try:
+        inside = Path(url2pathname(host + parts.path)).resolve().relative_to(folder.resolve())
+    except (ValueError, OSError):
+        return False
+    return [part.lower() for part in inside.parts[:1]] != [STATE]
 
 
 def _slowness() -> float:

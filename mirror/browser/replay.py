@@ -14,8 +14,13 @@ def content(copy: Snapshot, capture: Capture | None) -> Content | None:
     if not capture or capture.size > limits.SCRIPT_DATA_SIZE:
         return None
     body = copy.body(capture)
-    charset = f"; charset={capture.charset}" * bool(capture.charset)
-    return None if body is None else Content(capture.media_type + charset, body)
+    if body is None:
+        return None
+    content_type = capture.media_type
+    if capture.charset:
+        content_type += f"; charset={capture.charset}"
+    sharing = {name: v for name, v in capture.headers.items() if name.startswith("access-control-")}
+    return Content(content_type, body, capture.address, sharing)
 
 
 def share_lacking(words: str, other: str) -> float:

@@ -9,7 +9,7 @@ from mirror import limits, urls
 from mirror.browser.visits import Act, Request
 from mirror.links.guesses import FETCHED
 from mirror.model import Use
-from mirror.policy import actions, trackers
+from mirror.policy import trackers
 
 _USES = {
     "link": Use.LINK,
@@ -20,25 +20,23 @@ _USES = {
     "xhr": Use.ASSET | FETCHED,
     "other": Use.ASSET | Use.DATA,
 }
-_STATIC = re.compile(
-    r"\.(m?js|css|map|wasm|woff2?|[ot]tf|svg|png|jpe?g|webp|avif|ico|md|mp[34]|webm|html?|txt)"
-)
-_CHANGES = re.compile(
-    r"(?<![a-z])(delete|remove|destroy|(up|down|un)?vote|(dis|un)?like|(un)?follow|(un)?star"
-    r"|(un)?subscribe|buy|purchase|pay|checkout|cart|basket|(log|sign)(out|off)|add|create|update"
-    r"|save|set|submit|send|toggle|reset|confirm|cancel|approve|mark|rate|increment)(?![a-z])"
-)
 _WORD = re.compile(r"[^\W\d_A-Z]{3,16}|[A-Z][a-z]{2,15}")
 
 
 def wanted(request: Request) -> tuple[str, int] | None:
-    """The URL to save and its use, or None for what is better not asked for."""
+    """The URL that a copy would need and its use, with its initiator. None if it needs none."""
     url = urls.resolve(request.url, request.url) if request.url.startswith("http") else None
     if not url or request.kind == "post" or trackers.is_tracker(url) or asks_server(request):
         return None
     if _echoes_typing(request):
         url = url.partition("?")[0]
-    return None if _may_change_site(url, request) else (url, _USES.get(request.kind, Use.ASSET))
+    return url, _USES.get(request.kind, Use.ASSET) | _initiator(request)
+
+
+def _initiator(request: Request) -> int:
+    if not request.is_read:
+        return Use.UNPROVEN
+    return Use.OPENED if request.step.act.is_passive else Use.PRESSED
 
 
 def asks_server(request: Request) -> bool:
@@ -57,16 +55,6 @@ def _echoes_typing(request: Request) -> bool:
     path, _, query = unquote_plus(request.url.partition("#")[0]).lower().partition("?")
     values = {value.strip("*") for value in re.split(r"[&=:]", query)}
     return bool(values & {word, word[:-1]} - {""}) or path.rstrip("/").endswith(f"/{word}")
-
-
-def _may_change_site(url: str, request: Request) -> bool:
-    is_file = _STATIC.fullmatch(urls.extension(url)) and request.kind != "link"
-    if request.kind in ("stylesheet", "font") or (is_file and "?" not in url):
-        return request.kind not in ("script", "image") and actions.signs_out(url)
-    if request.step.act.is_passive or (is_file and request.kind == "script"):
-        return request.kind != "script" and actions.is_harmful(url)
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(urls.target(url))).lower()
-    return actions.is_action(url) or bool(_CHANGES.search(words))
 
 
 def search_words(text: str, addresses: Iterable[str]) -> tuple[str, ...]:

@@ -11,12 +11,14 @@ from playwright.async_api import Browser, CDPSession, Error, Page, Request
 
 from mirror import urls
 from mirror.browser.interception import Paused
+from mirror.policy import actions
 
 DESKTOP = (1280, 1200)
 PHONE = (390, 800)
 _UNAVAILABLE = "about:invalid#"
 _SCALE = 0.1  # Nobody looks, and drawing at full size would take most of the time.
 _ANIMATION_SPEED = 20
+_SCRIPTS = ("watch", "reading", "controls", "actions")
 
 
 class Listener(Protocol):
@@ -25,13 +27,15 @@ class Listener(Protocol):
     def ended(self, request: Request) -> None: ...
     def missed(self, url: str, kind: str) -> None: ...
     def threw(self, message: str) -> None: ...
+    def may_load(self, url: str) -> Awaitable[bool]: ...
 
 
 @cache
 def _script() -> str:
     folder = resources.files("mirror.browser") / "page"
-    parts = ((folder / f"{n}.js").read_text("utf-8") for n in ("watch", "controls", "actions"))
-    return f"if (window === top) (() => {{{''.join(parts)}}})()"
+    code = "".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    words = {"verbs": actions.VERBS, "finalVerbs": actions.FINAL_VERBS, "signs": actions.SIGNS}
+    return f"if (window === top) (() => {{const actionWords = {json.dumps(words)};\n{code}}})()"
 
 
 class Tab:
@@ -42,6 +46,7 @@ class Tab:
         self._session = session
         self._listener: Listener | None = None
         self._top_frame = ""
+        self._frame_origins: dict[str, str] = {}
 
     @classmethod
     async def make(cls, browser: Browser, user_agent: str) -> "Tab":
@@ -57,8 +62,13 @@ class Tab:
     def url(self) -> str:
         return self._page.url
 
+    def origin_of(self, frame: str) -> str:
+        """The origin of an inner frame's document. Nothing for the page itself."""
+        return self._frame_origins.get(frame, "")
+
     async def open(self, url: str, listener: Listener) -> None:
         self._listener = listener
+        self._frame_origins.clear()
         await self.resize(DESKTOP)
         if url.startswith("file:"):
             await self._session.send("Network.enable")
@@ -104,6 +114,9 @@ class Tab:
         await context.add_init_script(_script())
         frames = await self._session.send("Page.getFrameTree")
         self._top_frame = frames["frameTree"]["frame"]["id"]
+        self._session.on("Page.frameAttached", self._frame_attached)
+        self._session.on("Page.frameNavigated", self._frame_navigated)
+        await self._session.send("Page.enable")
         self._session.on("Fetch.requestPaused", self._route)
         await self._session.send("Fetch.enable")
         context.on("page", lambda popup: popup.close())
@@ -116,6 +129,19 @@ class Tab:
         # A copy asks no network for what it lacks, so its runtime and its dead ends tell us.
         await context.expose_function("__mirrorMissed", self._missed)
         self._session.on("Network.requestWillBeSent", self._requested)
+        await context.expose_function("__mirrorMayLoad", self._may_load)
+
+    def _frame_attached(self, event: dict[str, Any]) -> None:
+        """A frame that is blank, or written by its parent, acts for that parent."""
+        self._frame_origins[event["frameId"]] = self.origin_of(event["parentFrameId"])
+
+    def _frame_navigated(self, event: dict[str, Any]) -> None:
+        frame = event["frame"]
+        if frame["id"] != self._top_frame and frame["url"].startswith("http"):
+            self._frame_origins[frame["id"]] = urls.origin(frame["url"])
+
+    async def _may_load(self, url: object = "") -> bool:
+        return await self._listener.may_load(str(url)) if self._listener else False
 
     def _tell(self, news: Callable[[Listener], None]) -> None:
         if self._listener:

@@ -114,6 +114,7 @@ class Tour:
 
     async def _use(self) -> None:
         page = self._page
+        await page.call("startPressing")
         await self._once(Act.KEYS, self._press_keys)
         await self._use_controls()
         await self._once(Act.DARKEN, self._darken)
@@ -122,6 +123,7 @@ class Tour:
             self._tried.add(_text(likeness))
             self._useless.update([_text(likeness)] * (not has_loaded))
         await self._collect_links()
+        await page.note_unread()
 
     async def _once(self, act: Act, work: Callable[[], Awaitable[None]]) -> None:
         """Unless it loaded nothing on a page like this one."""
@@ -171,6 +173,7 @@ class Tour:
             elif page.is_loading or page.loads != loads:
                 await page.settle()
                 await self._collect_links()
+            await page.load_shown()
             self._controls += 1
             has_loaded, is_settled = page.loads != loads, False
         await page.settle()

@@ -1,16 +1,24 @@
 """The values that pass between a browser and whoever directs it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 TABS = 3  # Visits at once.
 
 
 class Content(NamedTuple):
+    """A response to give the browser."""
+
     content_type: str
     body: bytes
+    url: str = ""  # Where it came from, after any redirects.
+    headers: Mapping[str, str] = {}  # The server's own, on who may read it.
     is_find: bool = False  # Nothing but this request led to it.
+
+
+YES = Content("", b"")
 
 
 class Act(StrEnum):
@@ -41,13 +49,14 @@ class Step(NamedTuple):
 
 
 class Visit(NamedTuple):
-    """A page to run. With no `content`, the browser reads it from a file."""
+    """A page to run. With no `content`, the browser reads it from a file under `folder`."""
 
     url: str
     content: Content | None = None
     uses_controls: bool = False
     tried: frozenset[str] = frozenset()  # What was tried on pages like it, and need not be again.
     words: tuple[str, ...] = ()  # To type in search boxes.
+    folder: Path | None = None
 
 
 class Request(NamedTuple):
@@ -56,10 +65,15 @@ class Request(NamedTuple):
     url: str
     kind: str
     step: Step
+    is_read: bool = True  # Whether the page uses the answer.
+    frame_origin: str = ""  # Empty when the page itself asks.
 
 
 class Wanted(NamedTuple):
-    """A page waits for `Explorer.answer`."""
+    """A page waits for `Explorer.answer`.
+
+    For a request that is not read, it only asks whether that may be made: any content means yes.
+    """
 
     number: int
     page: str

@@ -8,6 +8,7 @@ from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.terminal import complain, say
 from mirror.crawl import settings
 from mirror.errors import Exit
+from mirror.offline import rescan
 from mirror.offline.builder import Builder
 from mirror.options import Options
 from mirror.processes import Processes
@@ -32,7 +33,7 @@ def main(words: Sequence[str]) -> int:
     with Store.open(find_copy(arguments.folder)) as store, closing(Processes()) as processes:
         options, _ = settings.merge(store, given)
         builder = Builder(store, options, processes)
-        builder.rescan()
+        rescan.if_outdated(store)
         written = builder.finish(thorough=True)
         extras.refresh(store, options)
         failures = builder.take_failures()

@@ -114,10 +114,13 @@ def _repair(
     if plan.needs_network:
         fetch(plan)
     result = check()
+    explored: set[str] = set()
     for _ in range(limits.REPAIRS):
-        if not (result.lacking and (more := repair.prepare_for(root, result.lacking))):
+        lacking = {page: links for page, links in result.lacking.items() if page not in explored}
+        if not lacking:
             break
-        fetch(more)
+        explored.update(lacking)
+        fetch(repair.prepare_for(root, lacking))
         result = check()
     if result.opened:
         repair.conclude(root, result)

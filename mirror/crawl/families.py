@@ -106,10 +106,13 @@ class Families:
             self._sizes[like.first] += 1
             self._asked[self._store.key(url)] = like._replace(url=url)
             depth = self._seen.depth(like.first)
-            jobs += self._follower.admit(url, like.use, depth, Job(like.first), Ancestry())
+            jobs += self._follower.admit(url, like.use, depth, self._parent(like), Ancestry())
             if self._seen.is_done(url):
                 self.settled(url)
         return jobs
+
+    def _parent(self, guess: _Guess) -> Job:
+        return Job(guess.first, page_origin=self._store.origin)
 
     def _link(self, guess: _Guess) -> None:
         """Or nothing would lead to it, and an update would take it for gone."""

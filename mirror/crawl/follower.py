@@ -5,6 +5,7 @@ links of whatever is already done, so it needs no state that could disagree with
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from mirror import limits, urls
 from mirror.crawl.seen import Seen
@@ -57,7 +58,7 @@ class Follower:
     def resume(self, job: Job) -> list[Job]:
         """Take a job that an earlier run left in the queue."""
         if self._seen.is_wanted(job.url):
-            return self._meet_again(job.url, job.use, job.depth, job.referrer)
+            return self._meet_again(job.url, job.use, job.depth, job.referrer, job.page_origin)
         self._seen.want(job.url, job.use, job.depth)
         return self._ready(job)
 
@@ -95,6 +96,8 @@ class Follower:
         if not _leads_on(capture.kind, self._seen.uses(job.url)):
             return []
         depth = self._seen.depth(job.url)
+        if capture.kind in media.PAGES:
+            job = as_page(job)
         judges_all = self._counts_depth or self._stats.is_verbose
         jobs: list[Job] = []
         for url, use in links.items() if judges_all else self._seen.unfamiliar(links):
@@ -106,6 +109,10 @@ class Follower:
     ) -> list[Job]:
         """Judge one link."""
         seen, key = self._seen, self._store.key(url)
+        if parent.page_origin and not self._scope.is_own(parent.page_origin):
+            use |= Use.THIRD_PARTY
+        elif use & Use.THIRD_PARTY:  # A stored link does not say which frame it was.
+            parent = replace(parent, page_origin="null")
         if seen.was_refused(key, use, depth) and not self._stats.is_verbose:
             return []
         wanted, rule = self._scope.judge(url, use, depth, parent.address)
@@ -113,21 +120,21 @@ class Follower:
             depth -= 1
         wanted &= ~Use.MARKS
         if seen.is_wanted(key):
-            return self._meet_again(key, wanted, depth, parent.address)
+            return self._meet_again(key, wanted, depth, parent.address, parent.page_origin)
         nesting = 0 if wanted & Use.NAVIGATION else parent.nesting + 1
         page = parent.referring_page if hops else parent.address
         sent_from = "" if use & Use.NO_REFERRER else page
         job = Job(
             key,
-            parent.address,
-            self._via(url, key),
-            wanted,
-            1,
-            hops,
-            nesting,
-            ancestry,
-            depth,
+            referrer=parent.address,
+            via=self._via(url, key),
+            use=wanted,
+            hops=hops,
+            nesting=nesting,
+            ancestry=ancestry,
+            depth=depth,
             sent_from=sent_from,
+            page_origin="" if wanted & Use.LINK else parent.page_origin,
         )
         refusal = self._limit_reached(job, parent) if wanted else rule
         if wanted and not refusal:
@@ -166,7 +173,9 @@ class Follower:
         self._seen.doubt(job.url)
         return self._guess(self._guesses.offer(job))
 
-    def _meet_again(self, key: str, use: int, depth: int, referrer: str) -> list[Job]:
+    def _meet_again(
+        self, key: str, use: int, depth: int, referrer: str, page_origin: str
+    ) -> list[Job]:
         seen = self._seen
         if self._stats.is_verbose and use & Use.CERTAIN:
             self._stats.verdict(key, "already processed" if key in seen else "already in the queue")
@@ -174,9 +183,14 @@ class Follower:
         if not use or not (use & ~seen.uses(key) or is_nearer):
             return []
         seen.want(key, use, depth)
+        uses = seen.uses(key)
+        if use & Use.LINK:
+            page_origin = ""
         if seen.is_unproved(key) and use & (Use.CERTAIN | Use.OBSERVED):
-            return self._ready(Job(key, referrer, use=seen.uses(key), depth=depth))
-        return [] if seen.is_waiting(key) else [Revisit(key, referrer, use=seen.uses(key))]
+            return self._ready(Job(key, referrer, use=uses, depth=depth, page_origin=page_origin))
+        if seen.is_waiting(key):
+            return []
+        return [Revisit(key, referrer, use=uses, page_origin=page_origin)]
 
     def _guess(self, guesses: Iterable[Job]) -> list[Job]:
         """A guess that a real link has led to meanwhile is under way already."""
@@ -211,6 +225,11 @@ class Follower:
         if self._aliases and (alias := self._aliases.get(urls.origin(url))):
             url = alias + urls.target(url)
         return "" if url == key else url
+
+
+def as_page(job: Job) -> Job:
+    """A page's job, as the parent of the requests that the page makes."""
+    return replace(job, page_origin=urls.origin(job.address))
 
 
 def _leads_on(kind: Kind, uses: int) -> bool:

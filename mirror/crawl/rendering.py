@@ -5,7 +5,7 @@ remembered, and stands for as long as the page and all that it read stay the sam
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,14 +13,14 @@ from mirror.browser import replay, requests, traits
 from mirror.browser.sampling import Choice, Experience, Sampler
 from mirror.browser.traits import Traits
 from mirror.browser.visits import TABS, Visit
-from mirror.crawl.follower import Follower
+from mirror.crawl.follower import Follower, as_page
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
-from mirror.crawl.visiting import Visitor, merged
+from mirror.crawl.visiting import Visitor
 from mirror.errors import MirrorError
 from mirror.links.document import Document
-from mirror.model import Capture, Job, Result, StartJob, Use
-from mirror.options import AUTO, Options
+from mirror.model import Capture, Job, Result, StartJob, Use, merged_links
+from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.store.facts import Trial
 from mirror.store.store import Store
@@ -71,6 +71,8 @@ class Rendering:
         self._is_off = False
         self._trials = 0
         self._filled: list[str] = []
+        self._visited_before = set(store.visits.urls())
+        self._doubted: set[str] = set()  # Pages whose files lacked something in a browser.
 
     @property
     def has_news(self) -> bool:
@@ -87,6 +89,10 @@ class Rendering:
     def begin(self) -> None:
         if self._options.needs_browser and not self._is_off:
             self._browser()
+
+    def explore_again(self, pages: Iterable[str]) -> None:
+        """Run some pages on the site, whatever the options say, once the crawl has met them."""
+        self._doubted.update(pages)
 
     def turn_off(self) -> None:
         self._is_off = True
@@ -108,7 +114,13 @@ class Rendering:
             self._has_news = True
         uses = self._seen.uses(job.url)
         is_shown = uses & Use.LINK or (uses & Use.FRAME and not uses & Use.OBSERVED)
-        if not (self._options.explores or self._options.render):
+        if job.url in self._doubted:
+            self._offered[job.url] = job
+            self._stale.append(Choice(job.url, uses_controls=True))
+            self._has_news = True
+        elif not (self._options.explores or self._options.render):
+            if job.url in self._visited_before:
+                self._gaining.append(job)
             if isinstance(job, StartJob) and parsed and traits.is_empty_shell(parsed.document):
                 self._stats.notice(_EMPTY_SHELL)
         elif parsed and not parsed.traits:
@@ -151,15 +163,12 @@ class Rendering:
         originals = self._visitor.take_first()
         found, lacking = trial.run(store, self._explorer, self._visited, others, originals, go_on)
         store.remember(trial=found)
-        if self._trials >= _TRIALS or not self._may_click:
+        if self._trials >= _TRIALS or not self._scope.may_press:
             return False
-        for url, links in lacking.items():
-            if url in others:  # The sample was wrong about it, and so perhaps about its kind.
-                self._stale.append(Choice(url, True))
-            else:
-                store.fill(url, links)
-                self._gaining.append(self._offered[url])
-                self._filled.append(url)
+        # From its file, a page can read all of the copy, so what it asks for there is never sent.
+        # It is run on the site again, where the browser keeps origins apart.
+        self._doubted.update(lacking)
+        self._stale += (Choice(url, uses_controls=True) for url in lacking)
         self._has_news = bool(lacking)
         return self._has_news
 
@@ -177,11 +186,6 @@ class Rendering:
 
             for line in trial.lines(store.facts.trial, store.root):
                 self._stats.conclude(line)
-
-    @property
-    def _may_click(self) -> bool:
-        """A button can send a harmful GET that nothing marks as such."""
-        return self._options.explore != AUTO or not self._scope.is_signed_in
 
     def _offer_page(self, job: Job, capture: Capture, parsed: Result | None) -> None:
         options, explored = self._options, self._store.facts.explored
@@ -216,13 +220,15 @@ class Rendering:
                 continue
             visited = store.visits.get(job.url)
             more = dict(store.facts.filled.get(job.url, {}))
-            if visited and visited.inputs[job.url] == capture.digest:
-                more = merged(more, visited.links)
-            if (links := merged(stored := store.captures.links(job.url), more)) != stored:
+            is_repeated = self._options.explores or self._options.render
+            if visited and (visited.inputs[job.url] == capture.digest or not is_repeated):
+                more = merged_links(more, visited.links)
+            stored = store.captures.links(job.url)
+            if (links := merged_links(stored, more)) != stored:
                 store.put(capture, links)
-            for url, use in more.items():
-                depth = self._seen.depth(job.url) + bool(use & Use.NAVIGATION)
-                jobs += self._follower.admit(url, use, depth, job, job.ancestry)
+            for url in more:
+                depth = self._seen.depth(job.url) + bool(links[url] & Use.NAVIGATION)
+                jobs += self._follower.admit(url, links[url], depth, as_page(job), job.ancestry)
         return jobs
 
     def _recall(self) -> list[Job]:
@@ -266,15 +272,18 @@ class Rendering:
             store.visits.drop(choice.url)
             return
         visit = Visit(document.url, content)
-        if choice.uses_controls and self._may_click:
+        if choice.uses_controls and self._scope.may_press:
             words = requests.search_words(
                 document.page.words, islice(self._offered, _NAMES_FOR_WORDS)
             )
             tried = self._experience.of(traits.files(found))
-            visit = Visit(document.url, content, True, tried, words)
+            if choice.url in self._doubted:
+                tried = frozenset()
+            visit = Visit(document.url, content, uses_controls=True, tried=tried, words=words)
         elif choice.uses_controls:
             self._stats.conclude(
-                "As you are signed in, no button was pressed. --explore presses the harmless ones."
+                "As you are signed in, no button was pressed, so what buttons load is missing. "
+                "--explore presses them."
             )
         self._stats.browse(f"Exploring, {counted(len(self._visited), 'page')} done: {visit.url}")
         self._browser().visit(visit)

@@ -14,6 +14,7 @@ from mirror.errors import UsageError
 from mirror.net import scheme
 from mirror.net.client import Client
 from mirror.options import AUTO, DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
+from mirror.policy import secrets
 from mirror.store.store import Store
 from mirror.urls import naming
 
@@ -26,7 +27,9 @@ class Settings:
         self.options = Options.build(given)
         self._given = given
         self._may_be_http = not any(urls.has_scheme(each) or ":443" in each for each in starts)
-        self._reached = {typed.url: typed.url for typed in self._typed}
+        self._reached = {typed.url: secrets.without_tokens(typed.url) for typed in self._typed}
+        if len(set(self.starts)) < len(self._reached):
+            raise UsageError("Two start URLs differ only in a token. Give one of them.")
         self._client: Client | None = None
         self._scratch: Path | None = None
 
@@ -35,7 +38,7 @@ class Settings:
         return list(self._reached.values())
 
     def as_reached(self, url: str) -> str:
-        """A start URL over http, if its site turned out to have no https."""
+        """A start URL without its token, and over http if its site has no https."""
         return self._reached.get(url, url)
 
     def folder(self) -> Path:
@@ -64,7 +67,12 @@ class Settings:
             raise UsageError(
                 f"{store.root} holds a copy of {store.origin}. Choose another folder (-P)."
             )
-        options, inherited = merge(store, self._given)
+        given = self._given
+        is_first_login = secrets.is_login(self.options, self._typed) and not store.facts.signed_in
+        if is_first_login and store.options.explore is True and given.get("explore") is not True:
+            # What was asked of a stranger's copy is no leave to press buttons with a login.
+            store.remember(options={**store.facts.options, "explore": AUTO})
+        options, inherited = merge(store, given)
         if inherited:
             stats.notice(f"The copy remembers: {shlex.join(inherited)} (--forget drops them).")
         store.remember(

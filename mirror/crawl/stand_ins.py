@@ -12,7 +12,7 @@ from mirror import urls
 from mirror.crawl.hosts import Hosts
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
-from mirror.model import Body, Capture, Failed, Fault, PageCheck, Redirected, Result, StartJob
+from mirror.model import Body, Capture, Failed, Fault, PageCheck, Redirected, Result, StartJob, Use
 from mirror.options import Options
 from mirror.policy import stand_ins
 from mirror.policy.stand_ins import Turn
@@ -169,7 +169,10 @@ class StandIns:
         pages = (url for url, _, _ in store.captures.pages() if url not in held)
         own = (url for url in pages if url.startswith(store.origin + "/"))
         unasked = (url for url in own if not store.attempts.was_saved(url, store.facts.round))
-        return list(islice(unasked, _CHECKED))
+        # A page that only a script asked for may be one that `policy.sending` would refuse.
+        saved = filter(None, map(store.captures.get, unasked))
+        linked = (each.url for each in saved if each.uses & (Use.LINK | Use.OBSERVED) == Use.LINK)
+        return list(islice(linked, _CHECKED))
 
 
 def _recordable(results: list[Result]) -> list[Result]:

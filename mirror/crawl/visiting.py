@@ -5,20 +5,20 @@ The browser is answered from the copy and never from the network, so every rule 
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import TYPE_CHECKING
 
 from mirror import urls
 from mirror.browser import replay, requests
 from mirror.browser.traits import Traits
-from mirror.browser.visits import Original, Report, Visit, Wanted
+from mirror.browser.visits import YES, Original, Report, Visit, Wanted
 from mirror.crawl.families import Families
-from mirror.crawl.follower import Follower
+from mirror.crawl.follower import Follower, as_page
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.links.document import Document, mark_nofollow
-from mirror.model import Ancestry, Capture, Job, Links, Use
+from mirror.model import Ancestry, Capture, Job, Links, Use, merged_links
 from mirror.policy import actions, trackers, traps
 from mirror.store.store import Store
 from mirror.store.visits import Visited
@@ -71,7 +71,7 @@ class Visitor:
         return [self._store.hops(url)[-1] for _, url in self._unanswered]
 
     def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
-        self._open[visit.url] = _Open(job, traits, visit.uses_controls, document)
+        self._open[visit.url] = _Open(as_page(job), traits, visit.uses_controls, document)
 
     def hear(self, explorer: "Explorer") -> list[Job]:
         """Take the browser's requests, and answer those that have had their outcome."""
@@ -79,11 +79,16 @@ class Visitor:
         for news in explorer.news():
             if isinstance(news, Report):
                 self._reports.append(news)
-            elif (page := self._open.get(news.page)) and (asked := requests.wanted(news.request)):
-                jobs += self._admit(page, *asked)
-                self._unanswered.append((news, asked[0]))
-            else:
+                continue
+            page, asked = self._open.get(news.page), requests.wanted(news.request)
+            if page is None or asked is None:
                 explorer.answer(news.number, None)
+            elif not news.request.is_read:
+                is_fetched = self._seen.is_done(self._store.key(asked[0]))
+                explorer.answer(news.number, YES if is_fetched else None)
+            else:
+                jobs += self._admit(page, *asked, news.request.frame_origin)
+                self._unanswered.append((news, asked[0]))
         waiting, self._unanswered = self._unanswered, []
         for wanted, url in waiting:
             if any(map(self._seen.is_waiting, self._store.hops(url))):
@@ -122,14 +127,17 @@ class Visitor:
                 jobs += self._families.begin(capture, scripts)
         return jobs
 
-    def _admit(self, page: _Open, url: str, use: int) -> list[Job]:
-        seen, key = self._seen, self._store.key(url)
+    def _admit(self, page: _Open, url: str, use: int, frame_origin: str) -> list[Job]:
+        seen, key, parent = self._seen, self._store.key(url), page.job
+        if frame_origin and urls.domain(frame_origin) != urls.domain(parent.address):
+            parent = replace(parent, page_origin=frame_origin)
+            use |= Use.THIRD_PARTY
         if page.document.links.get(url, 0) & (Use.SCRIPT | Use.MODULE):
             use = page.document.links[url]
         elif not seen.is_wanted(key) or seen.is_unproved(key) or seen.uses(key) & Use.OBSERVED:
             use |= Use.OBSERVED
-        page.links[url] = page.links.get(url, 0) | use
-        return self._follower.admit(url, use, seen.depth(page.job.url), page.job, Ancestry())
+        page.links |= _merged_link(page.links, url, use)
+        return self._follower.admit(url, use, seen.depth(page.job.url), parent, Ancestry())
 
     def _answer(self, explorer: "Explorer", wanted: Wanted, url: str) -> list[Job]:
         capture, page = self._store.capture_at(url), self._open.get(wanted.page)
@@ -162,7 +170,7 @@ class Visitor:
         for url, use in made.items():
             if not self._seen.is_wanted(self._store.key(url)):
                 use |= Use.OBSERVED
-            page.links[url] = page.links.get(url, 0) | use
+            page.links |= _merged_link(page.links, url, use)
         is_nofollow = any(use & Use.NOFOLLOW for use in page.document.links.values())
         visited = Visited(
             *(capture.url, sorted(page.traits.code), sorted(page.traits.markup)),
@@ -176,13 +184,15 @@ class Visitor:
         return visited
 
     def _leads_further(self, links: Links) -> bool:
-        keys = map(self._store.key, links)
+        keys = (self._store.key(url) for url, use in links.items() if not use & Use.UNPROVEN)
         own = self._store.origin + "/"
         return any(k.startswith(own) and "?" not in k and not self._seen.is_wanted(k) for k in keys)
 
     def _follow(self, page: _Open, capture: Capture, words: str, found: Links) -> list[Job]:
         stored = self._store.captures.links(capture.url)
-        links = merged({u: stored.get(u, use) for u, use in page.document.links.items()}, found)
+        links = merged_links(
+            {u: stored.get(u, use) for u, use in page.document.links.items()}, found
+        )
         self._store.put(capture, links)
         # Traps are judged by what the reader sees: every route of an app has the same shell.
         digest = hashlib.sha256(words.encode()).hexdigest()
@@ -191,8 +201,8 @@ class Visitor:
         return self._follower.follow(page.job, shown, links)
 
 
-def merged(links: Links, more: Links) -> Links:
-    return links | {url: use | links.get(url, 0) for url, use in more.items()}
+def _merged_link(links: Links, url: str, use: int) -> Links:
+    return merged_links({url: links.get(url, 0)}, {url: use})
 
 
 def _as_read(report: Report) -> Report:
@@ -211,11 +221,12 @@ def _made_by_scripts(document: Document, report: Report) -> Links:
     shown = Document(report.html.encode("utf-8-sig"), report.page, Kind.HTML).links
     files = (url for url, use in shown.items() if use == Use.ASSET)
     found = {u: Use.ASSET for u in files if media.expected(u).startswith("image/")}
-    noted = (each for each in report.unanswered if each.kind in ("link", "pixels"))
+    # What was not read is never sent. Its link lets the run say so.
+    noted = (r for r in report.unanswered if r.kind in ("link", "pixels") or not r.is_read)
     anchors = filter(
         None, (urls.resolve(report.page, link) for link in report.links if link[-1:] != "=")
     )
     for url, use in [*filter(None, map(requests.wanted, noted)), *zip(anchors, repeat(Use.LINK))]:
-        found[url] = found.get(url, 0) | use
-    own = document.links
-    return {u: use for u, use in found.items() if use & ~own.get(u, 0) and not _is_unwanted(u)}
+        found |= _merged_link(found, url, use)
+    new = {url: use for url, use in found.items() if use & ~Use.MARKS & ~document.links.get(url, 0)}
+    return {url: use for url, use in new.items() if not _is_unwanted(url)}

@@ -30,7 +30,7 @@ def srcset(value: str, context: Context) -> str:
 def refresh(value: str, context: Context) -> str:
     if not (match := _REFRESH.match(value)) or not (group := match.lastindex):
         return value
-    mapped = context.map(match[group], Use.LINK)
+    mapped = context.map(match[group], Use.LINK | Use.REFRESH)
     if mapped is None:
         return value
     return splice(value, [Edit(*match.span(group), mapped.replace("'", "%27"))])

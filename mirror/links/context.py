@@ -1,5 +1,6 @@
 """One walk over a document serves both to find its references and to replace them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,11 @@ Mapper = Callable[[str, int], str | None]
 GIVEN = "data-mirror-url"
 """Holds an href or a src as the site wrote it, which is what its scripts and selectors expect."""
 
+UNAVAILABLE = "about:invalid#"
+"""Put before a URL, it is never fetched, and still says what was there."""
+
+# Browsers ignore tabs and line breaks in a URL. On Windows, `C:/` names a file too.
+_LOCAL_FILE = re.compile(r"[\0- ]*(f\s*i\s*l\s*e\s*:|[a-z]\s*[:|]\s*[/\\])", re.I)
 _NOT_A_URL = ("data:", "about:", "blob:")
 
 
@@ -24,6 +30,7 @@ class Context:
     rebased: bool = False
     resolved: dict[str, str | None] = field(default_factory=dict)  # Kept from walk to walk.
     keeps_given: bool = False  # See `GIVEN`.
+    blocks_files: bool = False  # A page on the web cannot refer to a local file, and nor may ours.
 
     def map(self, reference: str, use: int) -> str | None:
         """What to write in place of a reference, or None when it stays."""
@@ -36,6 +43,8 @@ class Context:
             return None
         if (url := self.resolved.get(head, "")) == "":
             url = self.resolved[head] = urls.resolve(self.base, head, self.encoding)
+        if url is None and self.blocks_files and _LOCAL_FILE.match(head):
+            return UNAVAILABLE + "file:"
         mapped = self.mapper(url, use) if url else None
         return None if mapped == head else mapped
 

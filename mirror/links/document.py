@@ -13,7 +13,7 @@ from mirror.urls import media
 from mirror.urls.media import Kind
 
 # Raise this when the scanners find more, and stored originals are read again.
-SCANNER_VERSION = 2
+SCANNER_VERSION = 3
 
 SCANNED = media.REWRITTEN | {Kind.JSON}
 _MARKUP = media.PAGES | {Kind.SVG}
@@ -83,14 +83,19 @@ class Document:
         return scripts.of_json(self.text, self.url) if self.kind is Kind.JSON else iter(())
 
     def edits(
-        self, mapper: Mapper, adjust: Adjuster | None = None, keep_given: bool = False
+        self,
+        mapper: Mapper,
+        adjust: Adjuster | None = None,
+        keep_given: bool = False,
+        blocks_files: bool = False,
     ) -> list[Edit]:
         if self.page:
             keep_given &= self.kind is not Kind.SVG
-            return self.page.edits(mapper, adjust, keep_given) + self._refresh_edits(
-                self.page, mapper
-            )
-        context = Context(self.url, self.text.codec, mapper, keeps_given=keep_given)
+            edits = self.page.edits(mapper, adjust, keep_given, blocks_files)
+            return edits + self._refresh_edits(self.page, mapper)
+        context = Context(
+            self.url, self.text.codec, mapper, keeps_given=keep_given, blocks_files=blocks_files
+        )
         if self.kind is Kind.CSS:
             return css.edits(self.text.value, context)
         if self.kind is Kind.MANIFEST:
@@ -102,7 +107,9 @@ class Document:
         if not self.refresh or self.kind is Kind.SVG:
             return []
         value = self.refresh.encode("latin-1").decode("utf-8", "replace")
-        content = attributes.refresh(value, Context(self.url, self.text.codec, mapper))
+        content = attributes.refresh(
+            value, Context(self.url, self.text.codec, mapper, blocks_files=True)
+        )
         if content == value and "://" not in value:  # It names no URL, and would only reload.
             return []
         at, end = page.markup.head_start(), "/>" if self.xml else ">"

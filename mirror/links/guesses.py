@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from mirror import urls
+from mirror.links.calls import Call
 from mirror.links.js import unescape
 from mirror.model import Use
 from mirror.urls import media
@@ -21,13 +21,6 @@ _EXTENSION = re.compile(
 )
 # Matched against the text before an extension, reversed.
 _NAME_BACKWARDS = re.compile(r"""([^\s"'`<>(){}|^*,;=$&]{1,400})(["'`}]|\(lru| ?,[wx]\d|;touq&)""")
-_LOADER = re.compile(
-    r"""(?:fetch|getJSON|getScript|Worker|importScripts|\$\.get|\$\.ajax|axios(?:\.get)?|\.load"""
-    r"""|d3\.[a-z]+|getDocument)\(\s*["'`]([^"'`\s]{1,400})["'`]\s*"""
-    r"""(?:\)|,(?!\s*\{[^{}]{0,200}method)|(?<=[=?]["'])\s*\+)"""
-)
-# As a branch of the pattern above, it would keep `re` from skipping ahead to a first letter.
-_XHR = re.compile(r"""\.open\(\s*["'](?:GET|get)["']\s*,\s*["'`]([^"'`\s]{1,400})["'`]\s*[,)]""")
 _NAVIGATION = re.compile(
     r"""(?:location(?:\.href\s*=|\s*=|\.assign\(|\.replace\()|window\.open\()\s*"""
     r"""["']([^"'\s#]{1,400})(?:#[^"'\s]*)?["'](?!\s*\+)"""
@@ -91,18 +84,27 @@ def use_of(name: str) -> int:
     return Use.FORM if media.expected(name) == media.HTML else Use.DATA
 
 
-def calls(text: str) -> Iterator[Mention]:
-    """What code plainly loads or goes to, whether or not it looks like a file."""
-    for match in chain(_LOADER.finditer(text), _XHR.finditer(text)):
-        name = _BUSTER.sub("", unescape(match[1]))
-        if (
-            "${" not in name
-            and not (name.endswith("=") and match[0].endswith("+"))
-            and re.search(r"[/.]\w", name)
-        ):
+def loaded(calls: Iterable[Call]) -> Iterator[Mention]:
+    """What code plainly reads, whether or not it looks like a file."""
+    for call in calls:
+        name = _BUSTER.sub("", call.reference)
+        lacks_value = call.is_joined and (name.endswith("=") or call.reference[-1] not in "=?")
+        if call.only_reads and "${" not in name and not lacks_value:
             yield Mention(name, FETCHED)
+
+
+def destinations(text: str) -> Iterator[Mention]:
+    """Where code plainly sends the browser."""
     for match in _NAVIGATION.finditer(text):
         yield Mention(unescape(match[1]), Use.FORM)
+
+
+def without_actions(mentions: Iterable[Mention], calls: Sequence[Call]) -> Iterator[Mention]:
+    """Leave out the names that code posts to, or asks for and ignores."""
+    acting = {call.reference for call in calls if not call.only_reads}
+    acting -= {call.reference for call in calls if call.only_reads}
+    paths = {reference.partition("?")[0] for reference in acting}
+    return (each for each in mentions if each.name.partition("?")[0] not in paths)
 
 
 def ancestors(url: str) -> list[str]:

@@ -134,11 +134,16 @@ class Page:
         return text
 
     def edits(
-        self, mapper: Mapper, adjust: Adjuster | None = None, keep_given: bool = False
+        self,
+        mapper: Mapper,
+        adjust: Adjuster | None = None,
+        keep_given: bool = False,
+        blocks_files: bool = False,
     ) -> list[Edit]:
         """Pass each reference to `mapper`. `adjust` adds edits to this page and those in it."""
         context = Context(self.base, self.encoding, mapper, self.base != self.url, self._resolved)
         context.keeps_given = keep_given and self._may_select
+        context.blocks_files = blocks_files
         markup = self.markup
         edits = adjust(self) if adjust else []
         edits += self._anchor_edits(context)
@@ -201,7 +206,9 @@ class Page:
         if self.nesting >= limits.SRCDOC_NESTING:
             return value
         page = Page(Markup(value), context.base, self.encoding, self.nesting + 1)
-        return splice(value, page.edits(context.mapper, adjust, context.keeps_given))
+        return splice(
+            value, page.edits(context.mapper, adjust, context.keeps_given, context.blocks_files)
+        )
 
     def _search(self) -> None:
         markup = self.markup

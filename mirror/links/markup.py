@@ -21,6 +21,13 @@ _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?\s*([\w.:-]+)""", re.I)
 _SPECIAL = re.compile("[&<>\"']")
 _PROLOGUE = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[!?][^>]*+>)*+", re.S)
+_QUOTED = "\"[^\"]*+\"|'[^']*+'"
+_DOCTYPE = rf"<!DOCTYPE(?:[^>\[\"']|{_QUOTED}|\[(?:[^\]\"']|{_QUOTED})*+\])*+>"
+_XML_ROOT = re.compile(
+    rf"(?:\s++|<!--.*?-->|<\?.*?\?>|{_DOCTYPE})*+"
+    rf"<(?:[^>\"']|{_QUOTED})++>",
+    re.S,
+)
 
 
 def sniff(data: bytes, label: str, xml: bool) -> str:
@@ -141,6 +148,11 @@ class Markup:
         closing = re.search(r"</(body|svg)\s*>\s*(</html\s*>\s*)?\Z", self.text[-200:], re.I)
         is_root = closing and (closing[1].lower() == "body" or self.xml)
         return len(self.text) - (len(closing[0]) if closing and is_root else 0)
+
+    def root_start(self) -> int | None:
+        """In XML, the place just inside the root element, unless that is empty."""
+        root = _XML_ROOT.match(self.text)
+        return root.end() if root and not root[0].endswith("/>") else None
 
     def head_start(self) -> int:
         """The first place where a tag of ours would be in the head, before any script."""

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from mirror import limits, urls
 from mirror.links import chunks, forms, generators, guesses
+from mirror.links.calls import calls
 from mirror.links.code import RUNS, eventual_type, in_data_url, script_type
 from mirror.links.guesses import FETCHED, Mention
 from mirror.links.html import Page
@@ -43,11 +44,17 @@ def _shared(text: str) -> Script:
 def of_script(script: Script, url: str, page_url: str) -> Found:
     yield from _imports(script, url, {})
     bases = guesses.ancestors(url)
-    if not script.is_data:  # The likeliest guesses come first, as their number is limited.
-        calls = list(guesses.calls(script.text))  # These are relative to the page.
-        yield from guessed(calls, [page_url or url, *bases], [])
-        yield from _built(script, url, [url])
-    yield from guessed(guesses.mentions(script.text, not script.is_data), bases, [url])
+    if script.is_data:
+        yield from guessed(guesses.mentions(script.text, is_code=False), bases, [url])
+        return
+    # The likeliest guesses come first, as their number is limited. Calls are relative to the page.
+    requests = list(calls(script))
+    called = [*guesses.loaded(requests), *guesses.destinations(script.text)]
+    yield from guessed(called, [page_url or url, *bases], [])
+    yield from _built(script, url, [url])
+    yield from guessed(
+        guesses.without_actions(guesses.mentions(script.text), requests), bases, [url]
+    )
 
 
 def of_page(page: Page) -> Found:
@@ -58,14 +65,14 @@ def of_page(page: Page) -> Found:
     mapped = import_map(page)
     yield from ((url, _MODULE) for name, url in mapped.items() if not name.endswith("/"))
     texts = [(code_of(each), eventual_type(each)) for each in elements]
-    handlers = "\n".join(dict.fromkeys(each.attr(name) or "" for each, name in page.handlers))
+    handlers = ";\n".join(dict.fromkeys(each.attr(name) or "" for each, name in page.handlers))
     for text, kind in [*texts, (handlers, "classic")]:
         if text.strip() and kind not in ("importmap", "application/ld+json", "speculationrules"):
             yield from _of_inline(text, kind in RUNS, base, files, mapped)
             yield from guessed((Mention(n, Use.FORM) for n in forms.chosen(page, text)), [base], [])
     if elements or handlers:
         yield from guessed(_in_attributes(page), [base], files)
-        yield from guessed(_addresses(page, handlers), [base], [])
+        yield from guessed(_addresses(page), [base], [])
     yield from ((url, Use.FORM) for url in forms.submissions(page))
 
 
@@ -86,18 +93,32 @@ def _in_attributes(page: Page) -> Iterator[Mention]:
             yield from (Mention(value.replace("{width}", w), Use.DATA) for w in widths[-1:])
 
 
-def _addresses(page: Page, handlers: str) -> Iterator[Mention]:
-    """Where scripts may go, or what they may load, on finding its address in the page."""
-    yield from guesses.addresses(_STRING.findall(handlers))
+def _addresses(page: Page) -> Iterator[Mention]:
+    """Where scripts may go, or what they may load, on finding its address in the page.
+
+    What a button does with an address cannot be told from here, so a browser must find that out.
+    """
+    plain = (each.attr(name) or "" for each, name in page.handlers if not _is_button(each))
+    handlers = ";\n".join(dict.fromkeys(plain))
+    in_handlers = guesses.addresses(_STRING.findall(handlers))
+    yield from guesses.without_actions(in_handlers, list(calls(inline(handlers))))
     yield from guesses.addresses(forms.option_values(page))
     yield from guesses.addresses(
-        element.attr(name) or ""
-        for element, name in page.data
-        if _holds_address(name) and not any(map(_ACTS.search, element.attrs))
+        element.attr(name) or "" for element, name in page.data if _leads_to_content(element, name)
     )
     if "?" in page.url:  # A viewer is told which file to show.
         given = guesses.addresses(value for _, value in parse_qsl(page.url.partition("?")[2]))
         yield from (Mention(each.name, FETCHED) for each in given if each.use == Use.DATA)
+
+
+def _is_button(element: Element) -> bool:
+    return element.tag in ("button", "input") or element.attr("role") in ("button", "switch")
+
+
+def _leads_to_content(element: Element, name: str) -> bool:
+    if not _holds_address(name) or any(map(_ACTS.search, element.attrs)):
+        return False
+    return not (_is_button(element) and name.endswith(("url", "uri", "link", "href")))
 
 
 @lru_cache(maxsize=1024)
@@ -143,7 +164,11 @@ def _of_inline(
 
 
 def _mentions(text: str, is_code: bool) -> Sequence[Mention]:
-    return [*guesses.mentions(text, is_code), *(guesses.calls(text) if is_code else ())]
+    if not is_code:
+        return list(guesses.mentions(text, is_code=False))
+    requests = list(calls(inline(text)))
+    named = guesses.without_actions(guesses.mentions(text), requests)
+    return [*named, *guesses.loaded(requests), *guesses.destinations(text)]
 
 
 _shared_mentions = lru_cache(maxsize=32)(_mentions)

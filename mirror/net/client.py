@@ -8,7 +8,8 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from http.client import HTTPMessage
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from http.cookiejar import CookieJar
+from typing import NamedTuple
 from urllib.parse import quote
 from urllib.request import Request
 from urllib.response import addinfourl
@@ -20,16 +21,28 @@ from urllib3.exceptions import HTTPError
 from urllib3.util.request import ACCEPT_ENCODING
 
 from mirror import urls, values
-from mirror.net import tls, transport
+from mirror.net import cookies, tls, transport
 from mirror.net.addresses import AddressGuard
 from mirror.net.credentials import Credentials
+from mirror.net.https import HttpsOnly
 from mirror.options import Options
-from mirror.policy import preferences
+from mirror.policy import preferences, secrets
 
 logging.getLogger("urllib3").addHandler(logging.NullHandler())
 
 _DRAINED = 64 * 1024
 _VISIBLE = "".join(map(chr, range(0x21, 0x7F)))
+
+
+class Outgoing(NamedTuple):
+    """A request, before the client adds its cookies and credentials."""
+
+    url: str
+    headers: Mapping[str, str]
+    form: bytes | None = None  # With one, the request is a POST.
+    page_origin: str = ""  # Of the page that asks for it. A link has none.
+    keeps_choices: bool = True  # Whether cookies such as a choice of language are stored.
+    is_anonymous: bool = False
 
 
 class Client:
@@ -41,8 +54,9 @@ class Client:
         """The session of an `earlier` client goes on."""
         self.options = options
         self.credentials = Credentials(options, starts)
-        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-        self.cookies: CookieJar = earlier.cookies if earlier else CookieJar(policy)
+        self.cookies: CookieJar = earlier.cookies if earlier else cookies.new_jar()
+        self.https: HttpsOnly = earlier.https if earlier else HttpsOnly(s.url for s in starts)
+        self._domain = urls.domain(starts[0].url)
         hosts = (urls.hostname(start.url) for start in starts)
         self.guard: AddressGuard = (
             earlier.guard if earlier else AddressGuard(hosts, options.allow_private)
@@ -70,23 +84,19 @@ class Client:
             self._tls.get()  # Report a bad file now, not once for each URL.
 
     @contextlib.contextmanager
-    def open(
-        self,
-        url: str,
-        headers: Mapping[str, str],
-        form: bytes | None = None,
-        keeps_choices: bool = True,
-    ) -> Iterator[HTTPResponse]:
-        """The response to a GET, or to a POST of `form`, with its body still unread.
-
-        `keeps_choices` is whether cookies such as a choice of language are stored.
-        """
+    def open(self, outgoing: Outgoing) -> Iterator[HTTPResponse]:
+        """The response, with its body still unread."""
+        url = self.credentials.with_tokens(self._unredacted.get(outgoing.url, outgoing.url))
+        outgoing = outgoing._replace(url=self.https.upgraded(url))
         try:
-            raw = self._send(url, headers, form, keeps_choices)
+            raw = self._send(outgoing)
             challenge = raw.headers.get("WWW-Authenticate", "")
-            if raw.status == 401 and self.credentials.answer(url, challenge):
+            if raw.status == 401 and self.credentials.answer(outgoing.url, challenge):
                 _release(raw)
-                raw = self._send(url, headers, form, keeps_choices)
+                raw = self._send(outgoing)
+            if self._would_expose_login(outgoing, raw):
+                _release(raw)
+                raw = self._send_for_any_reader(outgoing)
             try:
                 yield raw
             except BaseException:
@@ -116,9 +126,10 @@ class Client:
         self._aborted.wait(free_at - time.monotonic())
 
     def active(self) -> tuple[str, ...]:
+        """The URLs being fetched, fit to show."""
         asked = [exchange.url for exchange in list(self._active.values())]
         masked = {url: shown for shown, url in self._unredacted.items()}
-        return tuple(masked.get(url, url) for url in asked)
+        return tuple(secrets.without_tokens(masked.get(url, url)) for url in asked)
 
     def abort(self) -> None:
         self._aborted.set()
@@ -128,12 +139,34 @@ class Client:
     def close(self) -> None:
         self._adapter.close()
 
-    def _send(
-        self, url: str, headers: Mapping[str, str], form: bytes | None, keeps_choices: bool
-    ) -> HTTPResponse:
-        url = self._unredacted.get(url, url)
+    def _would_expose_login(self, outgoing: Outgoing, raw: HTTPResponse) -> bool:
+        """Whether another origin's answer to our login says that scripts may read it.
+
+        `Access-Control-Allow-Origin` alone covers only requests that a browser sends with no login.
+        """
+        allowed = raw.headers.get("Access-Control-Allow-Origin")
+        if not allowed or not self.credentials.in_use or outgoing.form is not None:
+            return False
+        if urls.domain(outgoing.url) == (urls.domain(outgoing.page_origin) or self._domain):
+            return False
+        if allowed != "*" and raw.headers.get("Access-Control-Allow-Credentials") == "true":
+            return False
+        return bool(self._login_headers(outgoing, "GET", self.cookies))
+
+    def _send_for_any_reader(self, outgoing: Outgoing) -> HTTPResponse:
+        """The answer that a stranger gets or, if there is none, ours with no leave to read it."""
+        raw = self._send(outgoing._replace(is_anonymous=True))
+        if raw.status in (200, 206, 304):
+            return raw
+        _release(raw)
+        raw = self._send(outgoing)
+        raw.headers.discard("Access-Control-Allow-Origin")
+        return raw
+
+    def _send(self, outgoing: Outgoing) -> HTTPResponse:
+        url = outgoing.url
         jar = self.cookies  # A new login swaps the jar, and this answer belongs to the old one.
-        request = self._prepare(url, headers, form, jar)
+        request = self._prepare(outgoing, jar)
         proxies = self._proxies_for(url)
         timeout = self.options.timeout or None
         # A request line cannot hold a space, which URL parsing leaves in some places.
@@ -152,34 +185,32 @@ class Client:
                 ).raw
             except requests.ConnectionError as error:
                 # The server closed a kept connection as we wrote to it: nobody's failure.
-                if form is None and exchange.reused and exchange.sock and _was_closed(error):
+                is_stale = exchange.reused and exchange.sock and _was_closed(error)
+                if is_stale and outgoing.form is None:
                     continue
                 raise
-            if lines := raw.headers.getlist("Set-Cookie"):
-                kept = HTTPMessage()
-                for line in lines:
-                    if keeps_choices or not preferences.is_choice(url, line):
-                        kept["Set-Cookie"] = line
-                jar.extract_cookies(addinfourl(io.BytesIO(), kept, url), Request(url))  # type: ignore[arg-type]
+            self.https.note_answer(url, raw.headers)
+            if not outgoing.is_anonymous:
+                _store_cookies(jar, outgoing, raw)
             return raw
 
-    def _prepare(
-        self, url: str, headers: Mapping[str, str], form: bytes | None, jar: CookieJar
-    ) -> requests.PreparedRequest:
+    def _prepare(self, outgoing: Outgoing, jar: CookieJar) -> requests.PreparedRequest:
         request = requests.PreparedRequest()
-        request.method = "GET" if form is None else "POST"
-        request.url, request.body = url, form
-        request.headers = CaseInsensitiveDict({**self._headers, **headers})
-        request.headers.update(self.credentials.headers(request.method, url))
-        if form is not None:
-            request.headers["Content-Length"] = str(len(form))
-        if any(jar):
-            holder = Request(url)
-            jar.add_cookie_header(holder)
-            if cookie := holder.get_header("Cookie"):
-                given = request.headers.get("Cookie")
-                request.headers["Cookie"] = f"{given!s}; {cookie}" if given else cookie
+        request.method = "GET" if outgoing.form is None else "POST"
+        request.url, request.body = outgoing.url, outgoing.form
+        request.headers = CaseInsensitiveDict({**self._headers, **outgoing.headers})
+        if not outgoing.is_anonymous:
+            request.headers.update(self._login_headers(outgoing, request.method, jar))
+        if outgoing.form is not None:
+            request.headers["Content-Length"] = str(len(outgoing.form))
         return request
+
+    def _login_headers(self, outgoing: Outgoing, method: str, jar: CookieJar) -> Mapping[str, str]:
+        headers = CaseInsensitiveDict(self.credentials.headers(method, outgoing.url))
+        if stored := cookies.header(jar, outgoing.url, outgoing.page_origin, self.https.hosts):
+            given = headers.get("Cookie")
+            headers["Cookie"] = f"{given}; {stored}" if given else stored
+        return headers
 
     def _proxies_for(self, url: str) -> dict[str, str]:
         origin = urls.origin(url)
@@ -191,6 +222,17 @@ class Client:
                 self.guard.check_proxied(urls.hostname(url))
             self._proxies[origin] = {"all": proxy} if proxy else {}
         return self._proxies[origin]
+
+
+def _store_cookies(jar: CookieJar, outgoing: Outgoing, raw: HTTPResponse) -> None:
+    if not (lines := raw.headers.getlist("Set-Cookie")):
+        return
+    kept = HTTPMessage()
+    for line in lines:
+        if outgoing.keeps_choices or not preferences.is_choice(outgoing.url, line):
+            kept["Set-Cookie"] = line
+    response = addinfourl(io.BytesIO(), kept, outgoing.url)
+    jar.extract_cookies(response, Request(outgoing.url))  # type: ignore[arg-type]
 
 
 def _was_closed(error: requests.ConnectionError) -> bool:

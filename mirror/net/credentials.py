@@ -5,7 +5,7 @@ import netrc
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
 from requests.auth import HTTPDigestAuth
@@ -14,17 +14,13 @@ from requests.utils import parse_dict_header
 from mirror import urls, values
 from mirror.errors import UsageError
 from mirror.options import Options
-
-_SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|jwt|sig|cred", re.I)
-_SESSION_COOKIE = re.compile(r"sess|sid(?!e)|auth(?!or)|token|login|logged|jwt|[cx]srf", re.I)
-_RANDOM = re.compile(r"(?=\D*\d\D*\d)(?=.*[A-Za-z])(?!/|http|([a-z]+[-_]){2}).{16}")
-_PLAIN_HEADER = re.compile(r"accept|user-agent|referer|origin|dnt|cache-|pragma|sec-|host", re.I)
+from mirror.policy import secrets
 
 
 class Credentials:
     """A password is sent only once a server asks, so that digest's is never sent as basic."""
 
-    def __init__(self, options: Options, starts: Iterable[urls.Typed]) -> None:
+    def __init__(self, options: Options, starts: Sequence[urls.Typed]) -> None:
         self._extra = dict(map(values.header, options.headers))
         self._users: dict[str, tuple[str, str]] = {}
         self.passwords = {options.password}
@@ -40,8 +36,12 @@ class Credentials:
                     self._users[origin] = given
         # A site is its host with and without `www.`, and either may redirect to the other.
         self._site = {*self._users, *map(_twin, self._users)}
-        has_token = not all(map(_PLAIN_HEADER.match, self._extra))
-        self._is_given = has_token or any(map(any, self._users.values()))
+        self._is_given = secrets.is_login(options, starts)
+        # A start URL is known without its token, which is put back only on the wire.
+        self._typed = {secrets.without_tokens(start.url): start.url for start in starts}
+        self._tokens: dict[str, str] = {}
+        for start in starts:
+            self._tokens |= secrets.tokens_in(start.url)
         self._basic: set[str] = set()
         self._digest: dict[str, dict[str, str | None]] = {}
         self._signers = threading.local()
@@ -50,18 +50,27 @@ class Credentials:
     def in_use(self) -> bool:
         return bool(self._is_given or self._basic or self._digest)
 
-    def secrets(self) -> Iterator[tuple[str, str]]:
+    def known_secrets(self) -> dict[str, str]:
         """Each secret as bytes on the wire, one to a character, with a name that is not secret."""
+        found = dict(self._tokens)
         for password in list(self.passwords):
-            yield password.encode("utf-8", "surrogateescape").decode("latin-1"), "password"
+            found[password.encode("utf-8", "surrogateescape").decode("latin-1")] = "password"
         for origin in list(self._basic):
-            yield self._basic_token(origin), "basic"
+            found[self._basic_token(origin)] = "basic"
         for name, value in self._extra.items():
-            if name.lower() == "cookie":
-                pairs = (pair.strip().partition("=") for pair in value.split(";"))
-                yield from ((text, key) for key, _, text in pairs if is_secret_cookie(key, text))
-            elif _SECRET_HEADER.search(name):
-                yield value.rpartition(" ")[2], name
+            found |= secrets.in_header(name, value)
+        return found
+
+    def as_typed(self, url: str) -> str:
+        """A start URL with its token. Any other URL is unchanged."""
+        return self._typed.get(url, url)
+
+    def with_tokens(self, url: str) -> str:
+        """A link of the site's own, with a start URL's token where the copy has it masked."""
+        if self._tokens and urls.origin(url) in self._site:
+            for token, name in self._tokens.items():
+                url = url.replace(secrets.label(name), token)
+        return url
 
     def user_for(self, url: str) -> tuple[str, str]:
         given = self._users.get(urls.origin(url))
@@ -116,12 +125,7 @@ class Credentials:
 def login_page(options: Options, start: str) -> urls.Typed:
     """--login as typed, or as a path on the start URL's origin."""
     is_path = options.login.startswith("/") and not options.login.startswith("//")
-    return urls.parse_typed(urls.origin(start) * is_path + options.login)
-
-
-def is_secret_cookie(name: str, value: str) -> bool:
-    """By its name, or by a value that looks random. Others hold a language, a theme or the like."""
-    return bool(_SESSION_COOKIE.search(name) or _RANDOM.match(value))
+    return urls.parse_typed(urls.origin(start) + options.login if is_path else options.login)
 
 
 def same_or_safer(origin: str) -> set[str]:

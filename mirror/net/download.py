@@ -16,6 +16,7 @@ from mirror.model import (
     Fault,
     Headers,
     HostCheck,
+    Inquiry,
     Job,
     Outcome,
     Redirected,
@@ -27,13 +28,15 @@ from mirror.model import (
     Use,
 )
 from mirror.net import body, failures
-from mirror.net.client import Client
+from mirror.net.client import Client, Outgoing
 from mirror.policy import robots
 from mirror.policy.rules import Rule
 from mirror.urls import media
 
 # A list of what is safe, since a token can come back in a header of any name.
 _STORED = (
+    "access-control-allow-credentials",
+    "access-control-allow-origin",
     "cache-control",
     "content-type",
     "content-language",
@@ -87,9 +90,15 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
 
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
     is_link = bool(job.use & Use.NAVIGATION) and not (job.hops or isinstance(job, StartJob))
-    with client.open(job.address, _request_headers(job, sink), keeps_choices=not is_link) as raw:
+    # A start URL's token may be traded for a cookie, in a redirect to the URL without it.
+    url = job.address if job.hops else client.credentials.as_typed(job.address)
+    if (secure := client.https.upgraded(url)) != url and not isinstance(job, Inquiry):
+        return Redirected(301, secure)
+    headers = _request_headers(job, sink)
+    outgoing = Outgoing(url, headers, page_origin=job.page_origin, keeps_choices=not is_link)
+    with client.open(outgoing) as raw:
         if raw.status in REDIRECT_STATUSES:
-            return redirect(job.address, raw)
+            return _unless_downgrade(client, url, redirect(job.address, raw))
         if raw.status == 304 and (job.etag or job.modified):
             return Unchanged()
         if raw.status == 416 and sink.size:
@@ -101,12 +110,30 @@ def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
         return _receive(client, job, raw, sink)
 
 
+def _unless_downgrade(client: Client, url: str, hop: Redirected | Failed) -> Redirected | Failed:
+    """Some old sites answer on https only to send their visitors to the same URL over http."""
+    if isinstance(hop, Failed) or hop.set_cookie:
+        return hop
+    asked = client.https.upgraded(url)
+    if not asked.startswith("https:") or hop.target != "http:" + asked.removeprefix("https:"):
+        return hop
+    if client.credentials.in_use or not client.https.allow_http(asked):
+        reason = "it redirects from https to plain http, which is not safe to follow"
+        return Failed(Fault.REFUSED, reason, hop.status)
+    return hop
+
+
 def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
     headers = {"Referer": referer} if (referer := _referer(job)) else {}
     # Asked for an image as a page, image hosts answer with a viewer.
     is_media = media.expected(job.address).startswith(("image/", "video/", "audio/"))
     if job.use & (Use.LINK | Use.FRAME | Use.FORM) and not is_media:
         headers["Accept"] = ACCEPT_PAGES
+    # Many servers say who may read an answer only when they are told who asks.
+    is_cross_origin = job.page_origin not in ("", urls.origin(job.address))
+    is_only_shown = job.use & Use.FRAME or (is_media and urls.extension(job.url) != ".svg")
+    if is_cross_origin and (job.use & Use.DATA or not is_only_shown):
+        headers["Origin"] = job.page_origin
     if sink.size:
         wanted = {"Range": f"bytes={sink.size}-", "If-Range": _validator(sink.headers)}
         return {**headers, **wanted, "Accept-Encoding": "identity"}

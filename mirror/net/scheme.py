@@ -17,9 +17,8 @@ def needs_http(starts: Sequence[urls.Typed], options: Options) -> bool:
     url, host = starts[0].url, urls.hostname(starts[0].url)
     if any(urls.origin(start.url) != f"https://{host}" for start in starts):
         return False
-    signs_in = options.login or options.login_browser or options.certificate
-    has_user = any(Credentials(options, starts).user_for(url))
-    if signs_in or has_user or options.headers or options.load_cookies:
+    credentials = Credentials(options, starts)
+    if credentials.in_use or any(credentials.user_for(url)):  # The second may be from .netrc.
         return False
     proxies = requests.utils.get_environ_proxies(url) if options.proxy else {}
     if requests.utils.select_proxy(url, proxies):  # Then it is not we who connect.

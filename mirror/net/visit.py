@@ -11,7 +11,7 @@ from mirror import limits, urls
 from mirror.errors import MirrorError
 from mirror.model import Failed, Fault
 from mirror.net import body, download, failures
-from mirror.net.client import Client
+from mirror.net.client import Client, Outgoing
 from mirror.options import Options
 from mirror.urls import media
 
@@ -54,7 +54,7 @@ def visit(
     """The last answer, whatever its status, cut at `most` bytes. A form stays in its origin."""
     for _ in range(limits.REDIRECTS + 1):
         try:
-            with client.open(url, _headers(post), post.content if post else None) as raw:
+            with client.open(Outgoing(url, _headers(post), post.content if post else None)) as raw:
                 if raw.status not in download.REDIRECT_STATUSES:
                     content = bytearray()
                     for chunk in body.chunks(client, raw, url):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mirror import limits
-from mirror.links.document import SCANNER_VERSION, Document
+from mirror.links.document import Document
 from mirror.model import EXACT, UNCONVERTED, Capture, Links, Place, Use
 from mirror.offline import additions, front_page
 from mirror.offline.convert import CONVERTER_VERSION, Places, Settings
@@ -128,16 +128,6 @@ class Builder:
         new = list(self._unconverted.values())[self._reported :]
         self._reported = len(self._unconverted)
         return new + self._store.take_unwritten()
-
-    def rescan(self) -> None:
-        """Read the stored originals again if the scanners have learnt something since."""
-        store = self._store
-        if store.facts.scanner not in (None, SCANNER_VERSION):
-            for capture in store.captures:
-                if document := store.document(capture):
-                    links = {**store.captures.links(capture.url), **document.links}
-                    store.put(capture._replace(conversion=""), links)
-        store.remember(scanner=SCANNER_VERSION)
 
     def _unchecked(self) -> Iterator[Capture]:
         captures, has_passed = self._store.captures, self._checks.has_passed

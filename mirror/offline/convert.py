@@ -9,20 +9,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mirror import urls
+from mirror.links.context import UNAVAILABLE
 from mirror.links.document import Document
 from mirror.links.html import SPRITE, Page
 from mirror.links.text import Edit
 from mirror.model import Capture, Place, Use
-from mirror.offline import guide, scripts, sprites
+from mirror.offline import guide, scripts, security, sprites
 from mirror.offline import page as pages
 from mirror.options import Options
 from mirror.urls import media, naming
 from mirror.urls.media import Kind
 
 # Raise this when conversion changes, and every file is converted again.
-CONVERTER_VERSION = 2
-# Never fetched, and still says what was there.
-UNAVAILABLE = "about:invalid#"
+CONVERTER_VERSION = 3
 _BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 _LOADED = Use.NEEDED | Use.DATA
 _relative = lru_cache(maxsize=8192)(naming.relative)
@@ -48,14 +47,16 @@ def convert(original: Document, places: Places, settings: Settings) -> bytes:
         return pages.adjust(page, options) + sprites.inline(page, references.sprite)
 
     edits = pages.charset_edits(original) + original.edits(
-        references.map, adjust, options.scripts == "adapt"
+        references.map, adjust, keep_given=options.scripts == "adapt", blocks_files=True
     )
     if original.page and options.remove and original.kind is not Kind.SVG:
         edits += pages.removals(original.page.markup, options.remove)
     if original.page and needs_runtime(original, options):
         edits += scripts.adapt(original.page, places.path, settings.domain)
-    elif original.page and original.kind in media.PAGES and options.scripts == "adapt":
-        edits += guide.edits(original.page, places.path, options, references.unsaved)
+    elif original.page:
+        edits += security.edits(original, original.page, options)
+        if original.kind in media.PAGES and options.scripts == "adapt":
+            edits += guide.edits(original.page, places.path, options, references.unsaved)
     # A module is run from its sidecar, so its file stays as it came.
     if options.scripts == "adapt" and original.script and not original.script.is_module:
         edits += original.script.edits(original.url)
@@ -102,6 +103,9 @@ class _References:
         is_own = urls.domain(url) == self._settings.domain
         if use & _LOADED and (is_own or self._settings.options.external_assets):
             return UNAVAILABLE + url
+        if use & Use.REFRESH and self._settings.options.scripts == "adapt":
+            # It would lead to the web with no click, so it leads to the page that explains.
+            return f"{_relative(self._folder, f'{naming.ADDED}/unsaved.html')}#{url}"
         if is_own:
             self.unsaved.add(url)
         return url

@@ -7,12 +7,11 @@ from mirror.links import code, forms, scripts
 from mirror.links.html import Page, rels, script_type
 from mirror.links.markup import Element, quoted
 from mirror.links.text import Edit, splice
+from mirror.offline import security
 from mirror.urls import naming
 
 RUNTIME = "runtime.js"
 TABLE = "files.js"
-# The last line of defence: whatever the runtime does not catch, the browser refuses to fetch.
-_POLICY = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 
 
 def needs_runtime(page: Page) -> bool:
@@ -53,10 +52,8 @@ def _prelude(page: Page, path: str, domain: str) -> str:
         "sheets": " ".join(key_of(url, domain) for url in _sheets_read(page)),
     }
     given = "".join(f" data-{name}={quoted(value)}" for name, value in facts.items() if value)
-    return (
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}"/>'
-        f'<script src="{runtime}"{given}></script><script src="{table}"></script>'
-    )
+    policy = security.policy_tag(restricts_forms=True)
+    return f'{policy}<script src="{runtime}"{given}></script><script src="{table}"></script>'
 
 
 def _sheets_read(page: Page) -> list[str]:

@@ -22,6 +22,10 @@ from mirror.urls.media import Kind
 
 SHARDS = "table"
 
+# Marks in a row's kind.
+_PAGE = "p"
+_SHARED = "c"  # Its server lets other origins read it.
+
 _MOST_UNSHARDED = 4000
 _SHARD_SIZE = 256
 _MOST_AT_HAND = 300
@@ -47,7 +51,11 @@ class Table:
 
     def add(self, capture: Capture, sidecar: str) -> None:
         key = self._key(capture.url)
-        kind = "p" * (capture.kind in media.PAGES) + HAS_RUNTIME * capture.has_runtime
+        kind = _PAGE if capture.kind in media.PAGES else ""
+        if capture.has_runtime:
+            kind += HAS_RUNTIME
+        if "access-control-allow-origin" in capture.headers:
+            kind += _SHARED
         self._rows[key] = Row(key, capture.path, kind, sidecar)
         if capture.uses & Use.IMPORTED:
             self._modules.append(capture.url)

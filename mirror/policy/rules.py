@@ -23,6 +23,9 @@ class Rule(StrEnum):
     NOFOLLOW = "nofollow"
     VIEW = "view"
     ACTION = "action"
+    UNPROVEN = "unproven"
+    SIGNED_IN = "signed-in"
+    CROSS_SITE = "cross-site"
     TRAP = "trap"
     VARIANT = "variant"
     LINKED_FILE = "linked-file"
@@ -37,7 +40,10 @@ class Rule(StrEnum):
 # These cut a copy short, though nobody chose the parts that it lacks.
 CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 # These leave out no part of the site that a reader would miss.
-HARMLESS = (Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.TRAP, Rule.VARIANT, Rule.LENGTH)
+HARMLESS = (
+    *(Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.UNPROVEN, Rule.CROSS_SITE),
+    *(Rule.TRAP, Rule.VARIANT, Rule.LENGTH),
+)
 
 _WORDS: dict[str, tuple[str, str]] = {
     Rule.MAILTO: ("mailto", ""),
@@ -54,7 +60,10 @@ _WORDS: dict[str, tuple[str, str]] = {
     Rule.ROBOTS_DOWN: ("on a host whose robots.txt could not be read", "--no-robots"),
     Rule.NOFOLLOW: ("linked only from pages that ask robots not to follow links", "--no-robots"),
     Rule.VIEW: ("for editing, old versions, replying or counting visits", "--all-views"),
-    Rule.ACTION: ("likely to sign out or delete something", ""),
+    Rule.ACTION: ("likely to sign out or change something on the site", ""),
+    Rule.UNPROVEN: ("asked for by a script, with nothing to show that it only reads", ""),
+    Rule.SIGNED_IN: ("behind a button, which is not pressed while signed in", "--explore"),
+    Rule.CROSS_SITE: ("asked for by a frame from another site while signed in", ""),
     Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
     Rule.VARIANT: ("likely to show a saved page again, sorted or filtered", "--all-views"),
     Rule.LINKED_FILE: ("on another host, and too large to take unasked", "--max-file-size"),

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from mirror import limits, urls
 from mirror.model import Use
 from mirror.options import Options
-from mirror.policy import actions
+from mirror.policy import sending, views
 from mirror.policy.filters import Filters, in_domains
 from mirror.policy.rules import Rule
+from mirror.policy.sending import Initiator, Login
 from mirror.urls import media
 
 # What a page offers to read, see or hear. Programs and disk images are not part of a site.
@@ -23,7 +24,7 @@ class Scope:
         self._options = options
         self._filters = Filters(options)
         self.domain = urls.domain(starts[0])
-        self._signed_in = False
+        self._login = Login(may_press=options.explore is True, may_edit=options.all_views)
         self._domains = set(map(urls.domain, starts))
         self._folders = set(map(_folder, starts)) if options.no_parent else set()
         self._asset_hosts: set[str] = set()
@@ -34,11 +35,15 @@ class Scope:
 
     @property
     def is_signed_in(self) -> bool:
-        return self._signed_in
+        return self._login.is_signed_in
+
+    @property
+    def may_press(self) -> bool:
+        """Whether a browser may use a page's controls."""
+        return self._login.may_press or not self._login.is_signed_in
 
     def sign_in(self) -> None:
-        """From now on, keep away from links that would sign out or delete something."""
-        self._signed_in = True
+        self._login = self._login._replace(is_signed_in=True)
 
     def keeps(self, url: str, preferred: str, uses: int) -> bool:
         """Whether a response gets a file, or is wanted only for its links."""
@@ -102,8 +107,12 @@ class Scope:
                 return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
             rule = None
         if rule is None and use != Use.SITEMAP:
-            rule = self._filters.refusal(url)
+            rule = self._filters.refusal(url) or self._sending_refusal(url, use)
         return (0, rule) if rule else (use, None)
+
+    def _sending_refusal(self, url: str, use: int) -> Rule | None:
+        is_cross_site = bool(use & Use.THIRD_PARTY) and not use & Use.LINK and self.is_own(url)
+        return sending.refusal(url, Initiator.of(use), self._login, is_cross_site)
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
         options = self._options
@@ -118,9 +127,7 @@ class Scope:
             return Rule.LEVEL
         if use & Use.NOFOLLOW and options.robots:
             return Rule.NOFOLLOW
-        if self._signed_in and actions.is_harmful(url):
-            return Rule.ACTION
-        return Rule.VIEW if not options.all_views and actions.is_view(url, depth) else None
+        return Rule.VIEW if not options.all_views and views.is_view(url, depth) else None
 
     def _spans_to(self, url: str) -> bool:
         options = self._options
@@ -136,12 +143,10 @@ class Scope:
     def _asset_refusal(self, url: str) -> Rule | None:
         if not self._options.external_assets and not self.is_own(url):
             return Rule.EXTERNAL
-        if self._signed_in and actions.is_harmful(url):
-            return Rule.ACTION
-        return Rule.VIEW if not self._options.all_views and actions.is_pixel(url) else None
+        return Rule.VIEW if not self._options.all_views and views.is_pixel(url) else None
 
     def _may_guess(self, url: str, use: int, referrer: str) -> bool:
-        if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or actions.is_action(url):
+        if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or views.is_view(url, depth=1):
             return False
         if self.is_own(url):
             return True

@@ -3,7 +3,7 @@
 import re
 
 from mirror import urls
-from mirror.policy import actions
+from mirror.policy import views
 
 _HOSTS = re.compile(
     r"(^|\.)(google-analytics|googletagmanager|googlesyndication|googleadservices|doubleclick"
@@ -23,5 +23,5 @@ _PATHS = re.compile(
 
 def is_tracker(url: str) -> bool:
     return bool(
-        _HOSTS.search(urls.hostname(url)) or _PATHS.search(urls.path(url)) or actions.is_pixel(url)
+        _HOSTS.search(urls.hostname(url)) or _PATHS.search(urls.path(url)) or views.is_pixel(url)
     )

@@ -32,14 +32,23 @@
   function explain() {
     const address = location.hash.slice(1);
     const url = /^https?:/.test(address) && URL.canParse(address) ? new URL(address) : null;
-    if (url?.host.replace(/^www\./, "") !== facts.domain) return;
+    if (!url) return;
+    part("#live").hidden = false;
+    Object.assign(part("#live a"), { href: url.href, textContent: url.href });
+    if (location.search === "?form") {
+      part("h1").textContent = "This form cannot be sent from a copy";
+      part("#why").textContent = "A form needs the site's own server. Nothing was sent.";
+      return;
+    }
+    if (url.host.replace(/^www\./, "") !== facts.domain) {
+      part("#why").textContent = "It is on another website.";
+      return;
+    }
     // Browsers escape a few characters that the crawl does not.
     const target = unescape(url.pathname + url.search);
     const known = facts.known.find(([, targets]) => targets.some((each) => unescape(each) === target));
     const [text, flags, canAdd] = known?.[0] ?? facts.unknown;
     part("#why").textContent = text;
-    part("#live").hidden = false;
-    Object.assign(part("#live a"), { href: url.href, textContent: url.href });
     // PowerShell would read these two even inside quotes.
     const wanted = (url.origin + url.pathname + url.search).replace(/[$`]/g, (sign) =>
       isWindows ? encodeURIComponent(sign) : sign,

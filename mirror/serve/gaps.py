@@ -26,15 +26,6 @@ _FILES = (".html", ".js", ".css")
 _OPENING = visits.Step(visits.Act.OPEN)
 
 
-def is_from_elsewhere(request: Request) -> bool:
-    """Browsers say whose request it is, and no page can forge that. One too old must show it."""
-    if site := request.headers.get("Sec-Fetch-Site"):
-        return site not in ("same-origin", "none")
-    if source := request.headers.get("Origin") or request.referrer:
-        return urls.origin(source) != f"http://{request.host}"
-    return request.user_agent.string.startswith("Mozilla/")
-
-
 def gap(routes: Routes, request: Request, url: str) -> tuple[str, int, str] | None:
     """What to fetch, unless the copy has it in a form that will also work from a file."""
     copy, headers = routes.copy, request.headers
@@ -52,7 +43,9 @@ def gap(routes: Routes, request: Request, url: str) -> tuple[str, int, str] | No
             return None
     elif "?" in url and urls.extension(url) in _FILES and copy.capture_at(url.partition("?")[0]):
         return None  # Such a query is for scripts, or for caches.
-    return url, use | Use.OBSERVED * (use != Use.LINK), _asker(routes, request)
+    if use & Use.LINK:
+        return url, Use.LINK, _asker(routes, request)
+    return url, use | Use.OBSERVED, _asker(routes, request)
 
 
 def _asker(routes: Routes, request: Request) -> str:

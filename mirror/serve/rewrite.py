@@ -8,7 +8,7 @@ from html import escape
 
 from mirror import urls
 from mirror.links.document import Document
-from mirror.links.html import Page, script_type
+from mirror.links.html import Page, rels, script_type
 from mirror.links.text import Edit
 from mirror.model import Capture, Use
 from mirror.serve.routes import Routes
@@ -57,6 +57,9 @@ class _Rewriter:
         # A policy names hosts that we stand in for, and a hash is of a sheet before our changes.
         edits = list(map(markup.remove, page.meta("http-equiv", "content-security-policy")))
         for link in page.all("link"):
+            if rels(link) & {"preconnect", "dns-prefetch"}:  # No policy stops these.
+                edits.append(markup.remove(link))
+                continue
             edits += markup.set(link, "integrity", None)
         for anchor in markup.select("[ping]"):
             edits += markup.set(anchor, "ping", None)

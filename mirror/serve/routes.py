@@ -49,6 +49,8 @@ class Routes:
         """Whether a reference should lead here, if only to hear that the copy lacks it."""
         if urls.domain(url) == self.domain or self.copy.place(url).path:
             return True
+        if use & (Use.REFRESH | Use.FORM):  # These could lead to the web with no click.
+            return True
         return bool(use & (Use.NEEDED | Use.DATA | Use.BEACON)) and not self.keeps_foreign_assets
 
     def url_of(self, target: str) -> str:

@@ -46,6 +46,8 @@
   for (const name of ["Worker", "SharedWorker", "EventSource", "Audio"]) {
     wrap(window, name, urlAt(0, true));
   }
+  // No policy covers WebRTC.
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);
   wrap(window, "open", urlAt(0, false));
   wrap(History.prototype, "pushState", urlAt(2, false));
   wrap(History.prototype, "replaceState", urlAt(2, false));
@@ -111,6 +113,8 @@
   // The only way to see an assignment to `location`.
   window.navigation?.addEventListener("navigate", (event) => {
     const url = local(event.destination.url);
+    const leavesUnasked = /^http/.test(url) && new URL(url).origin !== here && !event.userInitiated;
+    if (leavesUnasked && !navigator.userActivation.isActive) return event.preventDefault();
     if (url === event.destination.url || !event.cancelable) return;
     event.preventDefault();
     location[event.navigationType === "replace" ? "replace" : "assign"](url);

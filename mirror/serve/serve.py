@@ -29,7 +29,7 @@ from mirror.model import Capture, State
 from mirror.offline.guide import FOUND
 from mirror.report import commands, unsaved
 from mirror.search import indexing, page, search
-from mirror.serve import gaps, rewrite
+from mirror.serve import gaps, isolation, rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
@@ -67,13 +67,12 @@ class Application:
         try:
             response = self._respond(Request(environ))
         except HTTPException as error:
-            return error(environ, start)
+            response = Response.force_type(error.get_response(environ))
         except MirrorError as error:
             response = _message(500, "This copy cannot be read", str(error))
         # Tomorrow this port may serve another copy.
         response.headers.setdefault("Cache-Control", "no-cache")
-        if self._fetch:  # A page in another site's frame would ask for its own gaps.
-            response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
+        response.headers.update(isolation.headers(self._routes.keeps_foreign_assets))
         return response(environ, start)
 
     def _respond(self, request: Request) -> Response:
@@ -83,10 +82,10 @@ class Application:
         # A service worker would outlive us, and answer for whatever uses this port next.
         if not target.startswith("/") or "Service-Worker" in request.headers:
             raise NotFound
+        if not isolation.is_allowed(request, can_fetch=self._fetch is not None):
+            return _not_from_here()
         if request.method in ("GET", "HEAD") and (own := self._own(request)):
             return own
-        if self._fetch and gaps.is_from_elsewhere(request):
-            return _not_from_here()
         if self._fetch and request.method == "GET":
             self._fill(self._fetch, request, target)
         with self._lock:
@@ -216,8 +215,8 @@ def _message(status: int, title: str, text: str, url: str = "", command: str = "
 
 def _not_from_here() -> Response:
     text = (
-        "With --fill, a request can make mirror fetch from the site, so it answers none that "
-        "another website began. To see this page, press Enter in the address bar."
+        "So that other websites cannot read this copy or make it fetch anything, it does not "
+        "answer them. To see this page, press Enter in the address bar."
     )
     return _message(403, "Another website sent you here", text)
 

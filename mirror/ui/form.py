@@ -12,6 +12,7 @@ from mirror.batch import sites
 from mirror.batch.sites import Site
 from mirror.errors import UsageError
 from mirror.options import AUTO, DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, Spec, long_flag
+from mirror.policy import secrets
 from mirror.store.snapshot import Snapshot, is_copy
 
 _SCOPES: dict[str, dict[str, bool]] = {
@@ -66,7 +67,7 @@ class Order(NamedTuple):
 
     @property
     def address(self) -> str:
-        return urls.parse_typed(self.site.starts[0]).url
+        return secrets.without_tokens(urls.parse_typed(self.site.starts[0]).url)
 
 
 def groups_for_new(texts: Mapping[str, str]) -> dict[str, list[Field]]:
@@ -109,7 +110,9 @@ def new(shelf: Path, texts: Mapping[str, str]) -> Order:
     (site,) = sites.plan([start], {"explore": AUTO, **given, "directory": shelf})
     place = root if given.get("flat") or remembered.get("flat") else shelf
     words = [*_flags(given), *(["-P", _short(place)] if place != Path.cwd() else [])]
-    shown = urls.parse_typed(start).url if "@" in start else start  # Without its password.
+    typed = urls.parse_typed(start)
+    has_secret = typed.password or typed.user or secrets.tokens_in(typed.url)
+    shown = secrets.without_tokens(typed.url) if has_secret else start
     return Order(site, root, shlex.join(["mirror", *words, shown]))
 
 

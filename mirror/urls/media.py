@@ -114,6 +114,11 @@ def kind_of(media_type: str) -> Kind:
     return _KINDS.get(media_type, Kind.OTHER)
 
 
+def is_text(media_type: str) -> bool:
+    is_scanned = kind_of(media_type) in REWRITTEN
+    return is_scanned or media_type.startswith("text/") or media_type.endswith(("json", "xml"))
+
+
 def is_playlist(url: str, media_type: str) -> bool:
     return media_type.endswith("mpegurl") or urls.extension(url) in (".m3u", ".m3u8")
 

@@ -13,7 +13,7 @@ from mirror.browser import replay, requests, traits
 from mirror.browser.explorer import Explorer
 from mirror.browser.sampling import Experience, Sampler
 from mirror.browser.traits import Traits
-from mirror.browser.visits import TABS, Original, Report, Request, Visit, Wanted
+from mirror.browser.visits import TABS, YES, Original, Report, Request, Visit, Wanted
 from mirror.model import Capture, Use
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
@@ -122,10 +122,11 @@ class _Session:
         copy = self._copy
         file, document = (copy.root.resolve() / capture.path).as_uri(), copy.document(capture)
         found = traits.of(document) if copy.options.scripts != "drop" else None
-        visit = Visit(file)
+        visit = Visit(file, folder=copy.root)
         if found and document and document.page:
             words = requests.search_words(document.page.words, islice(copy.paths, _NAMES_FOR_WORDS))
-            visit = Visit(file, None, True, self._experience.of(traits.files(found)), words)
+            tried = self._experience.of(traits.files(found))
+            visit = visit._replace(uses_controls=True, tried=tried, words=words)
         self.open += 1
         self._trials[file] = _Trial(capture, file, found)
         self._explorer.visit(visit)
@@ -156,7 +157,10 @@ class _Session:
 
     def _answer(self, wanted: Wanted, trial: _Trial | None) -> None:
         content = None
-        if trial and wanted.page == trial.file:
+        if not wanted.request.is_read:
+            capture = self._copy.capture_at(wanted.request.url.partition("#")[0])
+            content = YES if capture and capture.path else None
+        elif trial and wanted.page == trial.file:
             trial.online.append(wanted.request)
         elif trial:
             asked = requests.wanted(wanted.request)

@@ -9,8 +9,8 @@ from urllib.parse import quote, unquote
 import ada_url
 
 from mirror import urls
+from mirror.links.context import UNAVAILABLE
 from mirror.model import EXACT, Capture, State
-from mirror.offline.convert import UNAVAILABLE
 from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media

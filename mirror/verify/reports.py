@@ -28,6 +28,8 @@ class Judge:
         self._copy = copy
         self._root = copy.root.resolve().as_uri() + "/"
         self._scope = Scope(copy.options, copy.starts)
+        if copy.facts.signed_in:
+            self._scope.sign_in()
         self._found: dict[tuple[Problem, str], Finding] = {}
 
     @property
@@ -123,7 +125,7 @@ class Judge:
             links[url] = links.get(url, 0) | use | Use.OBSERVED
             detail = "saved, but not for scripts to read" if is_saved else detail
             self._note(group, Problem.REQUEST, request._replace(url=url), detail, page)
-        elif rule and use != Use.LINK:
+        elif rule and not use & Use.LINK:
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
 
     def _leads_to_file(self, request: Request) -> bool:

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from mirror.auth import cookies
 from mirror.errors import UsageError
-from mirror.net.client import Client
-from mirror.options import Options
+from mirror.net.cookies import new_jar
 
 LINE = "a.org\tFALSE\t/\tFALSE\t{}\tsid\tx=1 y"
 RECORD = {"domain": "a.org", "path": "/", "name": "sid", "value": "x=1 y"}
@@ -19,7 +18,7 @@ RECORD = {"domain": "a.org", "path": "/", "name": "sid", "value": "x=1 y"}
 
 def jar_of(file, content):
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    jar = Client(Options(), []).cookies
+    jar = new_jar()
     for cookie in cookies.load(str(file)):
         jar.set_cookie(cookie)
     return jar

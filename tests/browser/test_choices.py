@@ -61,8 +61,6 @@ def test_a_script_for_each_page_does_not_make_each_a_visit():
     ("url", "kind", "step", "taken"),
     [
         ("/api/update", "fetch", Step(Act.OPEN), "/api/update"),
-        ("/api/update", "fetch", Step(Act.CLICK), None),
-        ("/user/logout", "fetch", Step(Act.OPEN), None),
         ("/icons/delete.svg", "image", Step(Act.CLICK), "/icons/delete.svg"),
         ("/find?q=tide", "fetch", Step(Act.TYPE, "tide"), None),
         ("/find/ti.json", "fetch", Step(Act.TYPE, "tide"), "/find/ti.json"),

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 
 import psutil
 import pytest
@@ -66,6 +67,10 @@ def test_exploring_changes_nothing_on_the_site(serve, crawl):
         "Next": "confirm('Sure?') && fetch(at('x', 7))",
         "Show": "fetch(at('harmless'))",
     }
+    read = ".then(answer => answer.text())"
+    buttons = {
+        name: re.sub(r"fetch\(at\(.*?\)\)", rf"\g<0>{read}", code) for name, code in buttons.items()
+    }
     body = "".join(f'<button onclick="{code}">{name}</button>' for name, code in buttons.items())
     site = serve({"/": scripted("", body + "<form method=post><button>OK</button></form>")})
     assert crawl(site, explore=True).exit_code == 0
@@ -95,15 +100,15 @@ def test_a_page_that_freezes_or_nags_costs_only_itself(serve, crawl, monkeypatch
 
 
 @pytest.mark.slow
-def test_what_only_the_copy_needs_is_fetched_before_the_end(serve, crawl):
+def test_what_only_the_copy_asks_for_is_named_and_never_sent(serve, crawl):
     code = """if (window.__mirror) fetch(at('only', 'offline'))
     const image = new Image(), pen = document.createElement('canvas').getContext('2d')
     image.onload = () => { pen.drawImage(image, 0, 0); pen.getImageData(0, 0, 1, 1) }
     image.src = at('pictures', ['a', 'png'].join('.'))"""
     site = serve({"/": scripted(code), "/only/offline": "Here", "/pictures/a.png": png()})
     summary = crawl(site, explore=True)
-    assert "/only/offline" in site.asked
-    assert summary.browsing[0].endswith("Nothing failed.")
+    assert site.asked == ["/", "/pictures/a.png"]
+    assert [line.split()[0] for line in summary.browsing[1:-1]] == [f"{site.url}only/offline:"]
 
 
 def test_a_page_whose_tab_is_killed_costs_only_its_own_exploring(serve, crawl):

@@ -82,7 +82,7 @@ def test_the_browser_keeps_to_the_rules_of_the_crawl(serve, crawl):
     )
     summary = crawl(site, render=True, external_assets=False)
     assert (site.asked, other.log) == (["/", "/lazy/7"], [])
-    assert {group.rule for group in summary.left_out} == {"robots", "external"}
+    assert {group.rule for group in summary.left_out} == {"robots", "external", "action"}
 
 
 def test_a_missing_browser_gives_the_command_that_installs_one(serve, crawl, monkeypatch, tmp_path):

@@ -171,4 +171,5 @@ def test_a_cookie_file_reaches_only_its_own_hosts(serve, crawl, tmp_path):
     )
     crawl(site, load_cookies=file)
     assert {entry.headers["Cookie"] for entry in site.log} == {"sid=1"}
-    assert {entry.headers["Cookie"] for entry in other.log} == {"cdn=2"}
+    # A browser keeps such a cookie from an image on another site's page.
+    assert [entry.headers["Cookie"] for entry in other.log if entry.path == "/a.png"] == [None]

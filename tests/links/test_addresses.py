@@ -31,9 +31,9 @@ def found(page, url="http://h/d/", charset=""):
         (SCRIPT + "<section data-markdown='talk.md'>", "/d/talk.md"),
         (SCRIPT + "<img data-src='/a_{width}x.png' data-widths='[9,80]'>", "/a_80x.png"),
         (MENU + "<script>location = '/?cat=' + $('#m').val() + '&a'</script>", "/?cat=1&a"),
-        ("<script>$.get('/api/n?a=1&_=' + Date.now())</script>", "/api/n?a=1"),
-        ("<script type=a1-text/javascript>fetch('/api/n')</script>", "/api/n"),
-        ("<script type=text/plain data-category=ads>fetch('/api/n')</script>", "/api/n"),
+        ("<script>$.get('/api/n?a=1&_=' + Date.now(), show)</script>", "/api/n?a=1"),
+        ("<script type=a1-text/javascript>fetch('/api/n').then(f)</script>", "/api/n"),
+        ("<script type=text/plain data-category=ads>fetch('/api/n').then(f)</script>", "/api/n"),
         (
             f"<script src='data:;base64,{base64.b64encode(b'f(`/a.png`)').decode()}'></script>",
             "/a.png",
@@ -52,7 +52,7 @@ def test_an_address_that_a_script_may_use_is_a_guess(page, expected):
         SCRIPT + "<p data-format='/dd/mm' data-url='a b'>",
         SCRIPT + MENU,
         "<script>fetch('/api/item?id=' + id)</script>",
-        "<script type=text/template>fetch('/api/n')</script>",
+        "<script type=text/template>fetch('/api/n').then(f)</script>",
     ],
 )
 def test_other_values_are_not(page):

@@ -28,6 +28,6 @@ def test_a_stream_leads_to_its_parts(serve, crawl):
 def test_markdown_leads_to_its_images_only_when_a_script_shows_it(serve, crawl):
     kind = {"Content-Type": "text/markdown"}
     routes = {f"/{name}.md": Reply(f"![]({name}.png)", headers=kind) for name in "ab"}
-    site = serve({"/": "<script>fetch('a.md')</script><a href=b.md>", **routes})
+    site = serve({"/": "<script>fetch('a.md').then(show)</script><a href=b.md>", **routes})
     crawl(site)
     assert asked(site) == {"/a.md", "/b.md", "/a.png"}

@@ -20,8 +20,8 @@ def found(text, url="http://h/static/js/app.js", kind=Kind.SCRIPT):
         ("get(`${base}search/index.json`)", "/search/index.json"),
         ('css = "a{background:url(/d.svg)}"', "/d.svg"),
         (r'html = "<img src=\"/e.jpg\">"', "/e.jpg"),
-        ("fetch('items').then(f); fetch('api/items')", "/page/api/items"),
-        ("x.open('GET', '/api/me', true)", "/api/me"),
+        ("fetch('items').then(f); fetch('api/items').then(f)", "/page/api/items"),
+        ("x.open('GET', '/api/me', true); x.onload = () => f(x.response)", "/api/me"),
     ],
 )
 def test_strings_that_name_files_are_guesses(code, expected):

@@ -6,7 +6,7 @@ from tests.sites.server import Reply, page, png
 
 SCRIPTED = {
     "/": '<body onload="go()"><script src="a.js"></script><noscript><p>plain</p></noscript>',
-    "/a.js": "location.hash; fetch('/d.json')",
+    "/a.js": "location.hash; fetch('/d.json').then(show)",
     "/d.json": "1",
 }
 

@@ -75,5 +75,5 @@ def test_the_rules_of_the_copy_hold(site, serve, crawl):
 def test_another_website_cannot_make_it_fetch(site, crawl, headers):
     with filling(crawl(site).folder) as get:
         assert get("/hidden", headers).status_code == 403
-        assert get("/").headers["Content-Security-Policy"] == "frame-ancestors 'self'"
+        assert "frame-ancestors 'self'" in get("/").headers["Content-Security-Policy"]
     assert site.asked == ["/"]

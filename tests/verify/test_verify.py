@@ -189,7 +189,7 @@ def test_a_file_that_nothing_links_to_any_more_is_fetched_too(site, crawl):
 
 
 def test_what_scripts_need_is_checked_and_rebuilt(serve, crawl):
-    site = serve({"/": "<script>fetch('/a.json')</script>", "/a.json": "[1]"})
+    site = serve({"/": "<script>fetch('/a.json').then(show)</script>", "/a.json": "[1]"})
     folder = crawl(site).folder
     (sidecar,) = (folder / "_mirror/data").iterdir()
     files = [sidecar, folder / "_mirror/runtime.js", folder / "_mirror/files.js"]
@@ -208,7 +208,7 @@ def test_what_scripts_need_is_checked_and_rebuilt(serve, crawl):
 
 @pytest.mark.parametrize("site_is_up", [True, False])
 def test_damage_does_not_spread_to_what_is_made_from_a_file(serve, crawl, site_is_up):
-    home = "<p style='mask:url(m.png)'><script>fetch('/a.json')</script>"
+    home = "<p style='mask:url(m.png)'><script>fetch('/a.json').then(show)</script>"
     site = serve({"/": home, "/a.json": "[1]", "/m.png": png()})
     folder = crawl(site).folder
     made = [*(folder / "_mirror/data").iterdir(), folder / "index.html"]

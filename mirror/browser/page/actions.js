@@ -101,6 +101,10 @@ const actions = {
   },
   forget: () => sessionStorage.clear(),
   showsSomething,
+  startPressing,
+  /** Those of some requests whose images or frames a reader can see. @param {[string, string][]} requests */
+  shown: (requests) => requests.map(([url, kind]) => isShown(url, kind)),
+  unread: () => [...unread],
   scrollDown,
   words: () => document.body?.innerText ?? "",
   html: () => `<!doctype html>${document.documentElement?.outerHTML ?? ""}`,

@@ -12,17 +12,12 @@ const PLAIN_LINKS = 2;
 const REPEATS = 12;
 
 // What a control that changes something is called. Its request may give no sign of that.
+const VERBS = [
+  ...actionWords.verbs.map((verb) => verb.replaceAll(" ", "[-_ ]?")),
+  ...actionWords.finalVerbs.map((verb) => `${verb}$`),
+];
 const CHANGES = new RegExp(
-  "(?<![\\p{L}])(delete|remove|destroy|erase|trash|discard|purge|(up|down)?vote|(dis|un)?like" +
-    "|(un)?follow|(un)?star|favou?rite|bookmark|rate|buy|purchase|order now|place order|pay|donate" +
-    "|check ?out|add to|cart|basket|(un)?subscribe|(log|sign) ?(out|off|up)|register|join|leave" +
-    "|send|post$|publish|save|confirm|approve|reject|flag|ban|block$|mark as|archive$|report$" +
-    "|reset|restart|reboot|shut ?down|execute|book now|reserve|cancel|revoke|disable|enable" +
-    "|löschen|entfernen|abmelden|kaufen|bestellen|warenkorb|abstimmen|senden|speichern" +
-    "|supprimer|acheter|voter|déconnexion|déconnecter|panier|envoyer|eliminar|borrar|comprar" +
-    "|votar|cerrar sesión|salir|enviar|excluir|sair|elimina|acquista|esci|verwijder(en)?|kopen" +
-    "|uitloggen|usuń|kup|wyloguj|удалить|купить|выйти|голосовать)(?![\\p{L}])" +
-    "|删除|购买|退出|投票|点赞|削除|購入|ログアウト|삭제|구매|로그아웃|[🗑👍👎❤♥🛒]",
+  `(?<!\\p{L})(${VERBS.join("|")})(?!\\p{L})|${actionWords.signs.join("|")}`,
   "imu",
 );
 

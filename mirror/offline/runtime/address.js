@@ -74,6 +74,7 @@ function assetTarget(reference) {
   const text = String(reference);
   if (/^\s*(#|$|data:|blob:|about:)/.test(text)) return text;
   const url = meant(text);
+  if (url?.protocol === "file:") return UNAVAILABLE + url.href;
   if (!url || !isWeb(url)) return text;
   const entry = entryFor(url) ?? otherSize(url) ?? entryFor(url, true);
   if (entry) return entry.isPage ? fileShowing(url, entry) : fileOf(entry) + url.hash;

@@ -35,9 +35,48 @@ function formQuery(fields) {
   return new URL(real.anchorHref.call(link)).search;
 }
 
+/**
+ * The page's policy stops every form that leads to the web, so we carry out the reader's own.
+ * One that posts cannot be sent, and leads to the page that says so. Returns whether it was either.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
+function leaveByForm(form, button) {
+  const given = (/** @type {string} */ name) =>
+    button?.getAttribute(`form${name}`) ?? real.getAttribute.call(form, name);
+  const action = parseUrl(given("action") ?? "", location.href);
+  const method = given("method")?.toLowerCase();
+  if (!action || !isWeb(action) || action.href.startsWith(copyRoot) || method === "dialog") return false;
+  if (method === "post") {
+    followFrom(form, `${copyRoot}_mirror/unsaved.html?form#${siteAddress()}`);
+  } else {
+    action.search = formQuery(new FormData(form, button));
+    followFrom(form, action.href);
+  }
+  return true;
+}
+
+/** A script's navigation to the web, by a way that the runtime does not see. @param {any} event */
+function stayOffline(event) {
+  const url = new URL(event.destination.url);
+  const isReaders = event.userInitiated || userJustActed();
+  if (isWeb(url) && !url.href.startsWith(copyRoot) && !isReaders) event.preventDefault();
+}
+
+/** `link.click()` by a script is not the reader's click. @param {MouseEvent} event */
+function stopScriptedClick(event) {
+  const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+  const url = link && parseUrl(real.anchorHref.call(link));
+  if (url && isWeb(url) && !url.href.startsWith(copyRoot) && !event.isTrusted && !userJustActed())
+    event.preventDefault();
+}
+
 function installForms() {
+  Reflect.get(window, "navigation")?.addEventListener("navigate", stayOffline);
+  inPlaceOfDefault("click", stopScriptedClick);
   inPlaceOfDefault("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
     if (submitToCopy(form, event.submitter)) event.preventDefault();
+    else if (userJustActed() && leaveByForm(form, event.submitter)) event.preventDefault();
   });
 }

@@ -41,7 +41,7 @@ function installCookies() {
 
 function installQuiet() {
   Object.assign(window, { WebSocket: SilentConnection, EventSource: SilentConnection });
-  for (const name of ["SharedWorker", "RTCPeerConnection", "WebTransport", "fetchLater"]) {
+  for (const name of ["SharedWorker", "RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "fetchLater"]) {
     Reflect.deleteProperty(window, name);
   }
   patchMethod(Navigator.prototype, "sendBeacon", () => true);
@@ -52,6 +52,7 @@ function installQuiet() {
   const submit = (original, self, args) => {
     if (userJustActed() && searchInstead(self)) return;
     if (userJustActed() && submitToCopy(self, null)) return;
+    if (userJustActed() && leaveByForm(self, null)) return;
     if (userJustActed() || self.method === "dialog") original.apply(self, args);
   };
   patchMethod(HTMLFormElement.prototype, "submit", submit);

@@ -14,6 +14,7 @@ async function answer(url, method) {
   }
   const address = url.href.split("#")[0];
   if (!entry) return { status: 404, url: address, blob: new Blob([], { type: "text/plain" }) };
+  if (!mayRead(entry)) throw new TypeError(`Failed to fetch: ${url} is of another origin`);
   const blob = await readEntry(entry);
   const final = entry.fragment === undefined ? address : entry.url;
   return {
@@ -21,6 +22,13 @@ async function answer(url, method) {
     url: final,
     blob: /HEAD/i.test(method) ? blob.slice(0, 0, blob.type) : blob,
   };
+}
+
+/** A script may read in the copy only what it could read on the site. @param {Entry} entry */
+function mayRead(entry) {
+  const [source, reader] = [new URL(entry.url), siteAddress()];
+  const isSameOrigin = source.host === reader.host || (isOwn(source) && isOwn(reader));
+  return isSameOrigin || entry.isShared;
 }
 
 /** @param {Entry} entry */

@@ -25,6 +25,7 @@ function startRuntime(origin, lines, facts) {
   installXhr();
   installQuiet();
   Object.assign(window, { Worker: OfflineWorker });
+  Reflect.get(window, "__mirrorStarted")?.(); // For `mirror verify`, if it is watching.
 }
 
 Object.defineProperty(window, "__mirror", {

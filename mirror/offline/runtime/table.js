@@ -6,6 +6,7 @@
  * @property {string} path Its file, relative to the copy.
  * @property {boolean} isPage
  * @property {boolean} hasRuntime
+ * @property {boolean} isShared Whether its server lets other origins read it.
  * @property {string} sidecar
  * @property {string} [fragment] Added by a redirect.
  */
@@ -68,7 +69,7 @@ function entryOf(row) {
     return target && { ...target, fragment: extra };
   }
   const [isPage, hasRuntime] = [kind.includes("p"), kind.includes("+")];
-  return { url: urlOfKey(key), path, isPage, hasRuntime, sidecar: extra };
+  return { url: urlOfKey(key), path, isPage, hasRuntime, isShared: kind.includes("c"), sidecar: extra };
 }
 
 /** The names that a file of the copy may have, given its URL. @param {URL} url */

@@ -88,9 +88,11 @@ class OfflineWorker extends EventTarget {
     this.#worker?.terminate();
     this.#worker = null;
     for (const url of missing) {
-      const blob = await answer(new URL(url), "GET")
-        .then(savedBlob)
-        .catch(() => null);
+      // Running another origin's script needs no leave from its server.
+      await whenKnown(new URL(url));
+      const entry = entryFor(new URL(url));
+      if (!entry) missed(url, "script");
+      const blob = entry && (await readEntry(entry).catch(() => null));
       this.#scripts[url] = blob && (await blob.text());
     }
     await this.#start();

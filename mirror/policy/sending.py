@@ -1,0 +1,109 @@
+"""Whether a request may be sent at all. A crawl, an update, a repair and `serve --fill` ask here.
+
+A GET can refund an order or unlock a door, and its URL need not show that. So the decision goes by
+what started the request, and by whether we are signed in:
+
+    The initiator        Not signed in                 Signed in
+    markup               sent                          sent, but for editing and account views
+    a page that opened   sent                          sent
+    a pressed control    sent if the answer is read    only if the user asked for pressing
+    a guess              sent                          not sent
+    unproven             not sent                      not sent
+
+The name of a static file, such as `logo.png`, is sent whatever its initiator. The words in
+`actions.py` are a second guard, which can only refuse more.
+
+The initiator is stored with each link, so a later run decides as the first one did. Two rows need
+evidence from elsewhere: `browser/page/reading.js` finds out whether a page reads an answer, and
+`links/calls.py` guesses no URL that a script posts to or whose answer it ignores.
+"""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mirror import urls
+from mirror.model import Use
+from mirror.policy import actions
+from mirror.policy.rules import Rule
+
+_STATIC_ENDING = re.compile(
+    r"\.([cm]?js|css|map|wasm|woff2?|[ot]tf|eot|svg|png|jpe?g|gif|webp|avif|bmp|ico|mp[34]|m4[asv]"
+    r"|web[am]|og[agv]|opus|wav|flac|m3u8|ts|vtt|srt|pdf|html?|md|txt|(geo|topo)?json|xml|[ct]sv"
+    r"|ya?ml|glb|gltf|ktx2|hdr|bin|dat|sqlite3?|pf_\w+|pagefind|webmanifest)$"
+)
+_VERSION_QUERY = re.compile(r"((v|ver|version|hash|h|t|_)=[\w.-]*|[\d.a-f]*)")
+
+
+class Initiator(Enum):
+    """What started a request."""
+
+    MARKUP = auto()  # A link or an asset in a page, a style sheet or a sitemap.
+    OPENED = auto()  # A page asked for it as it opened, or as it was scrolled or resized.
+    PRESSED = auto()  # A page asked for it after we used a control, and read the answer.
+    GUESS = auto()  # The text of a script or a GET form suggests it.
+    UNPROVEN = auto()  # A script asked for it, and nothing shows that it only reads.
+
+    @classmethod
+    def of(cls, use: int) -> "Initiator":
+        if use & Use.OPENED:
+            return cls.OPENED
+        if use & Use.PRESSED:
+            return cls.PRESSED
+        if use & Use.UNPROVEN:
+            return cls.UNPROVEN
+        if use & (Use.CERTAIN | Use.SITEMAP):
+            return cls.MARKUP
+        return cls.GUESS
+
+
+class Login(NamedTuple):
+    """Whether a run is signed in, and what the user allows it nonetheless."""
+
+    is_signed_in: bool = False
+    may_press: bool = False  # --explore
+    may_edit: bool = False  # --all-views
+
+
+def refusal(url: str, initiator: Initiator, login: Login, is_cross_site: bool) -> Rule | None:
+    """The rule that forbids a request, or None if it may be sent.
+
+    `is_cross_site` means that a frame from another site asks the mirrored site for it.
+    """
+    if login.is_signed_in and is_cross_site:
+        return Rule.CROSS_SITE  # A browser would have kept the login from that frame.
+    if _looks_like_action(url, initiator, login):
+        return Rule.ACTION
+    if is_static_file(url):
+        return None
+    if initiator is Initiator.UNPROVEN:
+        return Rule.UNPROVEN
+    if not login.is_signed_in:
+        return None
+    if initiator is Initiator.GUESS:
+        return Rule.SIGNED_IN
+    if initiator is Initiator.PRESSED and not login.may_press:
+        return Rule.SIGNED_IN
+    return None
+
+
+def is_static_file(url: str) -> bool:
+    """Whether a URL is only a file's name, with at most a version in its query."""
+    path, _, query = url.partition("?")
+    return bool(_STATIC_ENDING.search(urls.path(path)) and _VERSION_QUERY.fullmatch(query))
+
+
+def _looks_like_action(url: str, initiator: Initiator, login: Login) -> bool:
+    """The less we know of a request, the less it takes for its words to stop it."""
+    if actions.acts_on_something(url):
+        return True
+    if initiator is Initiator.MARKUP:
+        if not login.is_signed_in:
+            return False
+        is_unwanted_editor = actions.is_editor(url) and not login.may_edit
+        return actions.is_harmful(url) or actions.changes_account(url) or is_unwanted_editor
+    if actions.is_harmful(url):
+        return True
+    if initiator is Initiator.OPENED or is_static_file(url):
+        return False
+    return actions.names_a_change(url)
