@@ -53,7 +53,7 @@ class Filler(Crawler):
                 with self._open(is_stepped=True) as run:
                     run.builder.finish()
                     is_finished = run.store.facts.state is Round.COMPLETE
-                    run.store.end_run(is_finished, run.options.history)
+                    run.store.end_run(is_finished, seals=is_finished)
                     extras.refresh(run.store, run.options)
 
     def _put_off_converting(self) -> None:

@@ -1,7 +1,7 @@
 """The values that pass between stages."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -97,6 +97,10 @@ class Capture(NamedTuple):
         return media.kind_of(self.media_type)
 
     @property
+    def is_page(self) -> bool:
+        return self.kind in media.PAGES
+
+    @property
     def charset(self) -> str:
         return media.charset(self.headers.get("content-type", ""))
 
@@ -133,18 +137,28 @@ class Place(NamedTuple):
     fragment: str = ""
 
 
+PERMANENT: Final = (301, 308)
+
+
 class Change(StrEnum):
     ADDED = "added"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
 
 
-class Extent(IntEnum):
-    """How far two responses for a URL differ."""
+class Redirect(NamedTuple):
+    """A stored redirect."""
 
-    TOKENS = 0  # Only nonces, numbers and comments in the markup.
-    MARKUP = 1
-    CONTENT = 2  # A page's text or links, or any other file's bytes.
+    status: int
+    location: str  # With any fragment.
+
+    @property
+    def target(self) -> str:
+        return self.location.partition("#")[0]
+
+    @property
+    def is_permanent(self) -> bool:
+        return self.status in PERMANENT
 
 
 class Ancestry(NamedTuple):

@@ -1,4 +1,4 @@
-"""Bringing back the state that an earlier run left, with no network."""
+"""Bringing back what an earlier run left, with no network. The result is a run of its own."""
 
 import time
 from os import PathLike
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from mirror import extras
 from mirror.history.versions import find_url
-from mirror.model import Capture, Extent, Use
+from mirror.model import Capture, Use
 from mirror.offline import rescan
 from mirror.offline.builder import Builder
-from mirror.store.facts import LastRun
+from mirror.store.facts import LastRun, Round
 from mirror.store.files import Files
-from mirror.store.history import Run
+from mirror.store.history import Run, Version
 from mirror.store.snapshot import find_copy
 from mirror.store.store import Store
 
@@ -22,50 +22,49 @@ class Restored(NamedTuple):
     home: Path
     set_aside: dict[str, str]
     failures: list[str]
+    in_the_way: tuple[str, ...]
 
 
 def restore(folder: str | PathLike[str], number: int, typed_url: str = "") -> Restored:
     """The journal changes in one commit. After a kill, the same call finishes the files."""
     with Store.open(find_copy(folder)) as store:
-        store.history.check(number)
         only = find_url(store, typed_url) if typed_url else ""
-        wanted, lost = _differing(store, number, only)
-        redirects = store.history.redirects_after(number)
-        redirects = [each for each in redirects if not only or each[0] == only]
-        if wanted:
-            store.revert(wanted, number)
-        for url, status, location in redirects:
-            store.put_redirect(url, status, location) if status else store.drop_redirect(url)
-        for url in (*wanted, *(url for url, _, _ in redirects)):  # The next run must ask again.
+        store.history.check(number, only)
+        rescan.if_outdated(store)
+        candidates = (
+            _with_needs(store, number, only) if only else _all_that_may_differ(store, number)
+        )
+        wanted, lost = _differing(store, number, candidates)
+        is_new_run = any(
+            not version.is_same(store.history.today(url)) for url, version in wanted.items()
+        )
+        store.seal_open_run()  # So that the restore can be undone.
+        store.put_back(wanted)
+        for url in wanted:  # The next run must ask again.
             store.attempts.drop(url)
             store.listings.drop(url)
-        if wanted:
-            store.remember(gone=[url for url in store.facts.gone if url not in wanted])
-            store.remember(last_run=LastRun(time.time(), store.facts.last_run.stopped))
-            store.end_run(True, store.options.history, restored=number)
+        _restore_facts(store, number, only, wanted)
+        is_finished = store.facts.state is Round.COMPLETE
+        store.end_run(is_finished, restored=number if is_new_run else 0)
         builder = Builder(store, store.options)
-        rescan.if_outdated(store)
         builder.finish()
         extras.refresh(store, store.options)
-        failures = [f"{url}: that version is no longer kept, so today's stays" for url in lost]
-        failures += [f"{each.url}: {each.reason}" for each in builder.take_failures()]
-        run = store.history.last() if wanted else None
-        return Restored(run, store.root / store.home, store.set_aside, failures)
+        failures = lost + [f"{each.url}: {each.reason}" for each in builder.take_failures()]
+        return Restored(
+            run=store.history.last() if is_new_run else None,
+            home=store.root / store.home,
+            set_aside=store.set_aside,
+            failures=failures,
+            in_the_way=store.in_the_way,
+        )
 
 
-def _differing(store: Store, number: int, only: str) -> tuple[dict[str, Extent], list[str]]:
-    """The URLs to put back, and those whose bodies are missing."""
-    touched = store.history.touched(number)
-    wanted, lost = {}, []
-    for url in _with_needs(store, number, only) if only else touched:
-        old, now = store.history.version(url, number).capture, store.captures.get(url)
-        if (old and (old.digest, old.path)) == (now and (now.digest, now.path)):
-            continue
-        if old and old.path and not _has_body(store, old):
-            lost.append(url)
-        else:
-            wanted[url] = touched[url]
-    return wanted, lost
+def _all_that_may_differ(store: Store, number: int) -> list[str]:
+    """What has changed since a run, and the files that have gone from the disk."""
+    missing = (
+        each.url for each in store.captures if not each.is_parsed and not store.has_body(each)
+    )
+    return sorted({*store.history.changed_after(number), *missing})
 
 
 def _with_needs(store: Store, number: int, url: str) -> list[str]:
@@ -79,7 +78,37 @@ def _with_needs(store: Store, number: int, url: str) -> list[str]:
     return found
 
 
-def _has_body(store: Store, capture: Capture) -> bool:
+def _differing(
+    store: Store, number: int, candidates: list[str]
+) -> tuple[dict[str, Version], list[str]]:
+    """The versions to put back, and a line for each whose body is missing."""
+    wanted, lost = {}, []
+    for url in candidates:
+        then, now = store.history.version(url, number), store.history.today(url)
+        is_same = then.is_same(now)
+        if is_same and (now.file is None or store.has_body(now.file)):
+            continue
+        if then.file is None or _is_stored(store, then.file):
+            wanted[url] = then
+        elif is_same:
+            lost.append(f"{url}: {then.file.path} is missing. 'mirror verify --repair' fetches it")
+        else:
+            lost.append(f"{url}: that version is no longer kept, so today's stays")
+    return wanted, lost
+
+
+def _restore_facts(store: Store, number: int, only: str, wanted: dict[str, Version]) -> None:
+    if only:
+        store.remember(gone=[url for url in store.facts.gone if url not in wanted])
+    else:
+        # A new round, so that what later runs failed to fetch is not held against this one.
+        store.remember(**store.facts_of(number), round=store.facts.round + 1)
+    if wanted or not only:
+        stopped = "" if store.facts.state is Round.COMPLETE else store.facts.last_run.stopped
+        store.remember(last_run=LastRun(time.time(), stopped))
+
+
+def _is_stored(store: Store, capture: Capture) -> bool:
     if body := Files(store).true_original(capture):
         body.close()
     return body is not None

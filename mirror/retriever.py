@@ -83,12 +83,13 @@ class Retriever:
     def file(self) -> str:
         """Where `download` writes when the Retriever works alone.
 
-        It is never inside a Crawler's copy. If another file has the name, `download` writes beside
-        that, and changes this to match.
+        It is never among the files of a Crawler's copy. If another file has the name, `download`
+        writes beside that, and changes this to match.
         """
         name = self.filename(secrets.without_tokens(self.url))
         top, slash, rest = str(name).partition("/")
-        return f"{top}~files/{rest}" if slash and Path(top, naming.STATE).is_dir() else name
+        is_in_copy = slash and Path(top, naming.STATE).is_dir()
+        return f"{top}/{naming.STATE}/retrieved/{rest}" if is_in_copy else name
 
     def filename(self, url: str | None = None, deffile: str = "index.html") -> str:
         """The relative path for a URL, starting with its host. Makes no folders."""

@@ -36,7 +36,9 @@ def main(words: Sequence[str]) -> int:
     arguments = parser.parse(words)
     with Snapshot.read(arguments.folder) as copy:
         url = versions.find_url(copy, arguments.url) if arguments.url else ""
-        found = diff.compare(copy, *_span(copy, url, arguments.first, arguments.last), url)
+        found = diff.compare(
+            copy, *diff.default_span(copy, url, arguments.first, arguments.last), url
+        )
     if arguments.json:
         print(json.dumps(_record(found)))
     elif found.first == found.last and arguments.first is None:
@@ -48,17 +50,11 @@ def main(words: Sequence[str]) -> int:
     return Exit.OK
 
 
-def _span(copy: Snapshot, url: str, first: int | None, last: int | None) -> tuple[int, int]:
-    kept = [run.number for run in copy.history.runs() if run.is_kept] or [1]
-    if last is None:
-        changes = copy.history.changes_to(url) if url and first is None else []
-        last = max(set(changes).intersection(kept), default=kept[-1])
-    return max(last - 1, kept[0]) if first is None else first, last
-
-
 def _lines(found: Diff, most: int | None, has_colour: bool) -> Iterator[Text]:
     changed = len(found.changed) + found.only_shared
     counts = f"{len(found.added)} added, {changed} changed, {len(found.removed)} removed"
+    if found.reworked:
+        counts += f", and {found.reworked} changed only in markup"
     yield Text(f"From run {found.first} to run {found.last}: {counts}", "bold")
     groups = (("Added", found.added), ("Removed", found.removed), ("Changed", found.changed))
     for title, entries in groups:
@@ -81,7 +77,8 @@ def _lines(found: Diff, most: int | None, has_colour: bool) -> Iterator[Text]:
 
 def _about(entry: Entry) -> str:
     sizes = (amount(size) for size in (entry.old_size, entry.new_size) if size is not None)
-    return f"({entry.title or ', now '.join(sizes)})"
+    about = entry.title or ", now ".join(sizes)
+    return f"({about})" if about else ""
 
 
 def _passage(passage: Passage, has_colour: bool) -> Text:
@@ -106,4 +103,10 @@ def _record(found: Diff) -> dict[str, Any]:
     groups = {"added": found.added, "removed": found.removed, "changed": found.changed}
     listed = {name: list(map(entry, entries)) for name, entries in groups.items()}
     ends = {"from": found.first, "to": found.last}
-    return {**ends, **listed, "shared": shared, "only_shared": found.only_shared}
+    return {
+        **ends,
+        **listed,
+        "shared": shared,
+        "only_shared": found.only_shared,
+        "reworked": found.reworked,
+    }

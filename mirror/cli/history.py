@@ -57,6 +57,8 @@ def _show_runs(copy: Snapshot, as_json: bool) -> None:
 
 def _note(run: Run) -> str:
     notes = ["first copy"] * (run.number == 1) + ["unfinished"] * (not run.is_finished)
+    if not run.is_visible:
+        notes.append(f"{run.reworked} changed only in markup")
     notes += [f"restored run {run.restored}"] * bool(run.restored)
     return ", ".join(notes + ["no longer kept"] * (not run.is_kept))
 

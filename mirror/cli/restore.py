@@ -21,7 +21,11 @@ def main(words: Sequence[str]) -> int:
     parser.add_argument("--to", type=int, required=True, metavar="N", help="See mirror history.")
     parser.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
     arguments = parser.parse(words)
-    run, home, set_aside, failures = restore(arguments.folder, arguments.to, arguments.url)
+    run, home, set_aside, failures, in_the_way = restore(
+        arguments.folder, arguments.to, arguments.url
+    )
+    for path in in_the_way:
+        complain(f"{path} is your own, so it stays. The site's is beside it, with ~ in its name.")
     for line in (*(set_aside_notice(*each) for each in set_aside.items()), *failures):
         complain(line)
     if arguments.quiet:

@@ -12,7 +12,6 @@ from mirror.model import (
     Body,
     Capture,
     Change,
-    Extent,
     Failed,
     Fault,
     Job,
@@ -23,11 +22,13 @@ from mirror.model import (
     Use,
 )
 from mirror.options import Options
-from mirror.policy import changes
+from mirror.policy.changes import Extent
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
 from mirror.urls import media, naming
+
+_OF_THE_SAME_BODY = ("fetched_at", "path", "file_size", "file_digest", "conversion", "fingerprint")
 
 
 class Recorded(NamedTuple):
@@ -60,12 +61,15 @@ class Recorder:
         if result.is_too_large or (capture.kind in media.REWRITTEN and not result.original):
             self._stats.notice(f"{job.address} is too large to parse, and is saved as it came.")
         is_same = old and (old.digest, old.preferred) == (capture.digest, capture.preferred)
-        is_changed = not is_same and self._note(result, capture, old)
+        is_changed = (
+            not old or store.signatures.extent(old, capture, result.document) is Extent.CONTENT
+        )
         if old and not is_changed:
             capture = capture._replace(changed_in=old.changed_in)
         keeps = self._scope.keeps(capture.url, capture.preferred, capture.uses)
         if old and is_same and store.has_body(old) and (old.path or not keeps):
-            capture = old._replace(address=job.address, headers=body.headers, uses=capture.uses)
+            same = {name: getattr(old, name) for name in _OF_THE_SAME_BODY}
+            capture = capture._replace(**same)
         elif keeps or (old and old.path):
             capture = store.name(capture, result.links, old)
             capture = capture if result.original else store.write(capture, body.content)
@@ -110,17 +114,6 @@ class Recorder:
         if not is_guess:
             self._report(job, failed)
         return Recorded(False) if is_gone else self.recall(job, is_saved=False)
-
-    def _note(self, result: Result, capture: Capture, old: Capture | None) -> bool:
-        """Enter what a new body replaces in the history. Returns whether a reader would notice."""
-        store, extent = self._store, Extent.CONTENT
-        if old and result.document and (before := store.document(old)):
-            extent = changes.extent(before, result.document)
-        is_kept = (old and old.path) or self._scope.keeps(
-            capture.url, capture.preferred, capture.uses
-        )
-        store.history.note(capture.url, extent if is_kept else Extent.TOKENS)
-        return extent is Extent.CONTENT
 
     def _report(self, job: Job, failed: Failed) -> None:
         reason, is_start = failed.reason, isinstance(job, StartJob)

@@ -7,10 +7,9 @@ from mirror.crawl.follower import Follower
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
-from mirror.model import Attempt, Failed, Fault, Job, Redirected, StartJob, State, Use
+from mirror.model import PERMANENT, Attempt, Failed, Fault, Job, Redirected, StartJob, State, Use
 from mirror.policy.duplicates import Duplicates
 from mirror.policy.scope import Scope
-from mirror.store.snapshot import PERMANENT
 from mirror.store.store import Store
 from mirror.urls import media
 

@@ -6,6 +6,7 @@ the next run starts a new one: an update.
 
 import time
 
+from mirror.crawl import departures
 from mirror.crawl.stats import Stats
 from mirror.model import Fault, State
 from mirror.options import Options
@@ -34,9 +35,7 @@ class Rounds:
         resumes = bool(facts.round) and (carries_on or facts.state is Round.OPEN or is_lifted)
         store.remember(round=facts.round + (not resumes), state=Round.OPEN, bounds=None)
         store.skips.clear()
-        if resumes:
-            store.history.carry_on()
-        else:
+        if not resumes:
             store.listings.forget_dates()
         return resumes
 
@@ -47,6 +46,10 @@ class Rounds:
     def find_gone(self, is_complete: bool) -> None:
         """Note what the site has dropped, and with --prune remove it."""
         store = self._store
+        if is_complete and store.history.sealed:
+            if not self._options.accept_changes:
+                departures.undo_outage(store, self._stats)
+            departures.settle_passing_redirects(store, self._stats, self._options.accept_changes)
         is_whole = is_complete and not self._is_bounded()
         store.remember(gone=gone(store) if is_whole else [])
         if not self._options.prune:
@@ -78,7 +81,7 @@ class Rounds:
                 f"{others[0]}. The site's own are beside them, with ~ in their names."
             )
         store.remember(last_run=LastRun(time.time(), stats.stopped, self._pruned))
-        store.end_run(is_complete and not self._is_bounded(), self._options.history)
+        store.end_run(is_finished=is_complete, seals=is_complete)
 
     def _is_bounded(self) -> bool:
         return any(rule in _BOUNDS for rule, _, _ in self._store.skips.counts())

@@ -15,6 +15,7 @@ from mirror.net import scheme
 from mirror.net.client import Client
 from mirror.options import AUTO, DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
 from mirror.policy import secrets
+from mirror.store import scrubbing
 from mirror.store.store import Store
 from mirror.urls import naming
 
@@ -66,6 +67,11 @@ class Settings:
         if store.paths and urls.domain(starts[0]) not in domains:
             raise UsageError(
                 f"{store.root} holds a copy of {store.origin}. Choose another folder (-P)."
+            )
+        if scrubbing.remove_tokens(store):
+            stats.notice(
+                "The token in the start URL was stored in this copy, and has now been removed. "
+                "To update the copy, give the URL with its token each time."
             )
         given = self._given
         is_first_login = secrets.is_login(self.options, self._typed) and not store.facts.signed_in

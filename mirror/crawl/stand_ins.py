@@ -1,10 +1,18 @@
-"""Keeps a stand-in from being saved over a good page or file.
+"""Keeps a stand-in, such as a maintenance notice, from being saved over a good page or file.
 
-One changed page proves nothing, so a page that has lost anything is held until a few others have
-come. If several that differed are now one page, that page is refused wherever it appears.
+One changed response proves nothing, so one that has lost anything is *held*: it is not yet
+recorded. Each new suspect is compared with those that are held. Once three URLs that used to differ
+give one thing, that is *proven* to be a stand-in, and is refused wherever it appears in this run.
+
+Only so many can be held. When room runs out, the suspect that has lost least is let go, so that
+scattered notices still meet on a night when every page has changed a little. Whatever is still held
+at the end of the run is recorded.
+
+A refused response leaves the saved one as it was, and fails the run, so nothing is pruned. What
+slips through is still in the history. `policy/stand_ins.py` has the judgements, and
+`departures.py` the outage that comes as redirects or 404s.
 """
 
-from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,14 +20,20 @@ from mirror import urls
 from mirror.crawl.hosts import Hosts
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
+from mirror.limits import MB
 from mirror.model import Body, Capture, Failed, Fault, PageCheck, Redirected, Result, StartJob, Use
 from mirror.options import Options
 from mirror.policy import stand_ins
-from mirror.policy.stand_ins import Turn
+from mirror.policy.stand_ins import Outline, PageChange
 from mirror.store.store import Store
+from mirror.urls import media
 
-_MOST_HELD = 12
-_MERGED = 3  # Pages that must have become one.
+_GREAT_LOSS = 0.5
+_MOST_HELD = 12  # Of those that have lost less than that.
+_MOST_HELD_IN_ALL = 200
+_MOST_HELD_BYTES = 32 * MB
+_LARGEST_STAND_IN = 2 * MB
+_MERGED = 3  # URLs that must have become one.
 _CHECKED = 4  # Saved pages to ask for, when no link leads on.
 _MOST_REFUSED = 20
 _ACCEPT = "--accept-changes takes the site as it now is"
@@ -27,17 +41,21 @@ _ACCEPT = "--accept-changes takes the site as it now is"
 
 class _Suspect(NamedTuple):
     result: Result
-    turn: Turn
+    change: PageChange
+    loss: float
+    size: int
 
 
 class StandIns:
+    """Every result passes through `review`, which gives back those that may be recorded."""
+
     def __init__(self, options: Options, store: Store, stats: Stats, hosts: Hosts) -> None:
         self._is_off = options.accept_changes
         self._store = store
         self._stats = stats
         self._hosts = hosts
-        self._held: deque[_Suspect] = deque()
-        self._proven: list[Turn] = []
+        self._held: list[_Suspect] = []
+        self._proven: list[PageChange] = []
         self._has_checked = False
         self._refused = 0
 
@@ -55,29 +73,31 @@ class StandIns:
             return _recordable([result])
         if (old := self._saved(result)) is None:
             return self._review_new(result)
-        if isinstance(outcome, Body) and (loss := stand_ins.lost_file(old, outcome)):
+        if isinstance(outcome, Body) and (loss := stand_ins.plain_loss(old, outcome)):
             if isinstance(job, StartJob) and self._is_only_start():
                 return self._stop(f"{job.address} is not what it was: {loss}.", result)
             return self._refuse([result], loss)
-        if (turn := self._turn(result, old)) is None or not stand_ins.has_lost_anything(turn):
+        change = self._change(result, old)
+        if change is None or not stand_ins.has_lost_anything(change):
             return _recordable([result])
-        is_home = isinstance(job, StartJob) and isinstance(outcome, Body)
-        if is_home and stand_ins.is_dead_end(turn):
+        is_home = isinstance(job, StartJob) and isinstance(outcome, Body) and old.is_page
+        if is_home and stand_ins.is_dead_end(change):
             if self._is_only_start():
                 return self._stop(f"{job.address} has lost nearly all its links and text.", result)
             return self._refuse([result], "it has lost nearly all its links and text")
-        return self._compare(_Suspect(result, turn))
+        size = outcome.size if isinstance(outcome, Body) else 0
+        return self._compare(_Suspect(result, change, change.loss, size))
 
     def release(self) -> list[Result]:
         """Nothing more is coming. Ask for other saved pages once if in doubt, or else let go."""
-        doubted = (turn for _, turn in self._held if turn.old.pages)
+        doubted = (each.change for each in self._held if each.change.old.linked_pages)
         if not self._has_checked and any(map(stand_ins.has_lost_nearly_all, doubted)):
             self._has_checked = True
             for url in self._unasked():
                 self._hosts.send(PageCheck(url), first=True)
             return []
-        held, self._held = self._held, deque()
-        return _recordable([result for result, _ in held])
+        held, self._held = self._held, []
+        return _recordable([each.result for each in held])
 
     def discard(self) -> None:
         """A run that was stopped leaves what is held to the next."""
@@ -111,32 +131,59 @@ class StandIns:
         if job.url not in store.paths and job.url not in store.redirects:
             return None
         old = store.capture_at(job.url)
-        is_other = old and isinstance(outcome, Body) and old.digest != outcome.digest
-        return old if is_other and old and old.path else None
-
-    def _turn(self, result: Result, old: Capture) -> Turn | None:
-        document = result.document
-        if isinstance(result.outcome, Redirected):
-            new = stand_ins.redirect_gist(result.outcome.target)
-        elif document and document.page:
-            new = stand_ins.gist(document)
-        else:
+        if old is None or not old.path or not isinstance(outcome, Body):
             return None
-        before = self._store.document(old)
-        return Turn(stand_ins.gist(before), new) if before and before.page else None
+        return old if old.digest != outcome.digest else None
+
+    def _change(self, result: Result, old: Capture) -> PageChange | None:
+        """None if the result could not be a stand-in."""
+        outcome, document = result.outcome, result.document
+        if isinstance(outcome, Redirected):
+            new = stand_ins.outline_of_redirect(outcome.target)
+        elif not isinstance(outcome, Body) or outcome.size > _LARGEST_STAND_IN:
+            return None
+        elif document and document.kind in media.PAGES:
+            new = stand_ins.outline_of_page(document)
+        else:
+            is_short = stand_ins.is_short_text(outcome.media_type, outcome.size)
+            text = outcome.read().decode(errors="replace") if is_short else None
+            new = stand_ins.outline_of_file(old.url, outcome.digest, outcome.size, text)
+        return PageChange(self._outline_of(old), new)
+
+    def _outline_of(self, old: Capture) -> Outline:
+        if old.is_page and (document := self._store.document(old)):
+            return stand_ins.outline_of_page(document)
+        body = self._store.body(old) if stand_ins.is_short_text(old.media_type, old.size) else None
+        text = None if body is None else body.decode(errors="replace")
+        return stand_ins.outline_of_file(old.url, old.digest, old.size, text)
+
+    def _hold(self, suspect: _Suspect) -> list[Result]:
+        """Returns what is let go to make room."""
+        if document := suspect.result.document:  # Its tree is many times the size of its bytes.
+            suspect.result.document = document.at(document.url)
+        self._held.append(suspect)
+        let_go = []
+        while self._is_full():
+            least = min(range(len(self._held)), key=lambda at: self._held[at].loss)
+            let_go.append(self._held.pop(least).result)
+        return _recordable(let_go)
+
+    def _is_full(self) -> bool:
+        held = self._held
+        if len(held) > _MOST_HELD_IN_ALL or sum(each.size for each in held) > _MOST_HELD_BYTES:
+            return True
+        return sum(each.loss < _GREAT_LOSS for each in held) > _MOST_HELD
 
     def _compare(self, suspect: _Suspect) -> list[Result]:
-        reason = "it now gives the same page as other URLs that used to differ"
-        if any(stand_ins.have_merged(suspect.turn, turn) for turn in self._proven):
+        reason = "it now gives the same as other URLs that used to differ"
+        if any(stand_ins.have_merged(suspect.change, proven) for proven in self._proven):
             return self._refuse([suspect.result], reason)
-        merged = [each for each in self._held if stand_ins.have_merged(suspect.turn, each.turn)]
+        merged = [each for each in self._held if stand_ins.have_merged(suspect.change, each.change)]
         if len(merged) + 1 < _MERGED:
-            self._held.append(suspect)
-            is_full = len(self._held) > _MOST_HELD
-            return _recordable([self._held.popleft().result]) if is_full else []
-        self._held = deque(each for each in self._held if not any(each is m for m in merged))
-        self._proven += suspect.turn, merged[0].turn
-        results = [result for result, _ in (*merged, suspect)]
+            return self._hold(suspect)
+        self._held = [each for each in self._held if not any(each is other for other in merged)]
+        self._proven += suspect.change, merged[0].change
+        results = [each.result for each in (*merged, suspect)]
         if any(isinstance(result.job, StartJob | PageCheck) for result in results):
             examples = ", ".join(result.job.address for result in results[:_MERGED])
             return self._stop(f"URLs that used to differ now give one page: {examples}.", *results)
@@ -165,7 +212,7 @@ class StandIns:
         return len(self._store.facts.latest_starts) == 1
 
     def _unasked(self) -> list[str]:
-        store, held = self._store, {result.job.url for result, _ in self._held}
+        store, held = self._store, {each.result.job.url for each in self._held}
         pages = (url for url, _, _ in store.captures.pages() if url not in held)
         own = (url for url in pages if url.startswith(store.origin + "/"))
         unasked = (url for url in own if not store.attempts.was_saved(url, store.facts.round))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mirror.errors import UsageError, disk_error
+from mirror.store import disk
 from mirror.store.snapshot import Snapshot
 from mirror.store.tree import digest_of
 from mirror.urls.naming import ADDED, STATE
@@ -58,7 +59,9 @@ class Target:
             os.replace(self._draft, real)
         else:
             _write_manifest(self._draft)
+            disk.sync(self._draft, [MANIFEST, *_files_in(self._draft)])
             _swap(self._draft, real)
+        disk.sync_folder(real.parent)
         return path
 
     def _check(self, path: Path) -> None:
@@ -95,6 +98,10 @@ def _entries(folder: Path) -> Iterator[tuple[str, str]]:
                 path = file.relative_to(folder).as_posix()
                 yield path, f"{digest}  {path}\n"
         folders.sort()
+
+
+def _files_in(folder: Path) -> list[str]:
+    return [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
 
 
 def _write_manifest(folder: Path) -> None:

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from mirror.export.task import Task
-from mirror.model import Capture, Headers
-from mirror.store.snapshot import Redirect
+from mirror.model import Capture, Headers, Redirect
 from mirror.version import VERSION
 
 SOFTWARE = f"mirror {VERSION}"

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mirror import limits
+from mirror.history import versions
 from mirror.history.passages import Passage, passages
 from mirror.links.text import Text
-from mirror.model import Capture, Extent
+from mirror.model import Capture
 from mirror.policy import changes
+from mirror.policy.changes import Extent
+from mirror.store.history import Version
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 
@@ -44,6 +47,7 @@ class Diff:
     shared: list[Shared]
     only_shared: int  # How many more pages have changed in shared ways alone.
     uncompared: int
+    reworked: int  # How many files have changed in their markup alone.
 
     @property
     def is_empty(self) -> bool:
@@ -53,11 +57,16 @@ class Diff:
 def compare(copy: Snapshot, first: int, last: int, url: str = "", most: int | None = None) -> Diff:
     """Of one URL or of all. With `most`, just the pages whose size changed most are compared."""
     for number in (first, last):
-        copy.history.check(number)
-    pairs = list(_differing(copy, first, last, url))
-    both = [(old, new) for old, new in pairs if old and new]
+        copy.history.check(number, url)
+    differing = list(_differing(copy, first, last, url))
+    visible = [each[:3] for each in differing if each[3] is Extent.CONTENT]
+    pairs = [(old.file, new.file) for _, old, new in visible]
+    both = [(old, new) for old, new in pairs if old and new and copy.signatures.extent(old, new)]
     both.sort(key=lambda pair: -abs(pair[0].size - pair[1].size))
     entries = sorted(filter(None, (_changed(copy, old, new) for old, new in both[:most])))
+    for each, old, new in visible:
+        if old.redirect != new.redirect and bool(old.file) == bool(new.file):
+            entries.append(_redirected(each, old, new))
     counts = Counter(passage for entry in entries for passage in set(entry.passages))
     shared: dict[Passage, Shared] = {}
     changed = []
@@ -71,26 +80,56 @@ def compare(copy: Snapshot, first: int, last: int, url: str = "", most: int | No
     added = [new for old, new in pairs if new and not old]
     removed = [old for old, new in pairs if old and not new]
     return Diff(
-        *(first, last),
+        first=first,
+        last=last,
         added=list(_whole(copy, added, True, bool(url), most)),
         removed=list(_whole(copy, removed, False, bool(url), most)),
         changed=changed,
         shared=sorted(shared.values(), key=lambda each: -each.pages),
         only_shared=len(entries) - len(changed),
         uncompared=len(both) - len(both[:most]),
+        reworked=len(differing) - len(visible),
     )
+
+
+def default_span(copy: Snapshot, url: str, first: int | None, last: int | None) -> tuple[int, int]:
+    """Fill in what the user left out: the last change that a reader would notice."""
+    runs = copy.history.runs()
+    kept = [run.number for run in runs if run.is_kept] or [1]
+    spans = copy.history.spans(url) if url else []
+    if last is None and first is None and url:
+        last = max((each.run.number for each in versions.of(copy, url)), default=kept[-1])
+    elif last is None and first is None:
+        last = max(
+            (run.number for run in runs[1:] if run.is_kept and run.is_visible), default=kept[-1]
+        )
+    elif last is None:
+        last = kept[-1]
+    if first is None:
+        readable = [*kept, *(span.last for span in spans)]
+        first = max((number for number in readable if number < last), default=last)
+    return first, last
 
 
 def _differing(
     copy: Snapshot, first: int, last: int, only: str
-) -> Iterator[tuple[Capture | None, Capture | None]]:
-    touched = copy.history.touched(min(first, last), max(first, last))
-    for url in [only] if only else sorted(touched):
-        if touched.get(url) is Extent.CONTENT:
-            versions = (copy.history.version(url, number).capture for number in (first, last))
-            old, new = (each if each and each.path else None for each in versions)
-            if (old and old.digest) != (new and new.digest):
-                yield old, new
+) -> Iterator[tuple[str, Version, Version, Extent]]:
+    """Compare two runs' maps."""
+    history = copy.history
+    for url in [only] if only else history.changed_after(min(first, last)):
+        old, new = history.version(url, first), history.version(url, last)
+        if (extent := history.extent(old, new)) >= Extent.MARKUP:
+            yield url, old, new, extent
+
+
+def _redirected(url: str, old: Version, new: Version) -> Entry:
+    before, after = (
+        f"Redirects to {v.redirect.location}" if v.redirect else "" for v in (old, new)
+    )
+    path = new.file.path if new.file else ""
+    return Entry(
+        url, path, title="", old_size=None, new_size=None, passages=(Passage(before, after),)
+    )
 
 
 def _changed(copy: Snapshot, old: Capture, new: Capture) -> Entry | None:

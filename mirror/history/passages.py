@@ -1,13 +1,15 @@
 """How two texts differ, block by block and then word by word."""
 
+import bisect
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-_WORDS = re.compile(r"[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+|\s+")
-_CONTEXT = 12  # Words and spaces to show on each side of a change.
+# A word takes the space before it, as spaces on their own would match anywhere.
+_WORDS = re.compile(r"\s*(?:[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+)")
+_CONTEXT = 6  # Words to show on each side of a change.
 _LOOK_AHEAD = 4
 # Matching takes quadratic time, so longer stretches are compared more coarsely.
 _MOST_MATCHED = 3000
@@ -26,13 +28,18 @@ class Passage(NamedTuple):
 
     def pieces(self) -> list[Piece]:
         """The changed words, with a few on each side."""
-        old, new = _WORDS.findall(self.old), _WORDS.findall(self.new)
-        pieces, at = [], 0
-        for start, end, added in _edits(old, new):
-            pieces.append(Piece("same", _shortened(old[at:start], at > 0, True)))
-            pieces += Piece("removed", "".join(old[start:end])), Piece("added", "".join(added))
+        old, new = _WORDS.findall(f" {self.old}"), _WORDS.findall(f" {self.new}")
+        pieces: list[Piece] = []
+        at = 0
+        for start, end, new_words in _edits(old, new):
+            removed, added = "".join(old[start:end]), "".join(new_words)
+            same = _shortened(old[at:start], keeps_head=at > 0, keeps_tail=True)
+            space = " " if (removed or added).startswith(" ") else ""
+            pieces.append(Piece("same", same + space))
+            pieces += Piece("removed", removed.lstrip()), Piece("added", added.lstrip())
             at = end
-        pieces.append(Piece("same", _shortened(old[at:], True, False)))
+        pieces.append(Piece("same", _shortened(old[at:], keeps_head=True, keeps_tail=False)))
+        pieces[0] = Piece("same", pieces[0].text.lstrip())
         return [piece for piece in pieces if piece.text]
 
 
@@ -52,16 +59,46 @@ def excerpt(found: Sequence[Passage], most: int | None) -> list[Passage]:
 
 def _edits(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
     """Each stretch of `old` that was replaced, and what replaced it."""
+    old_at = new_at = 0
+    for old_end, new_end in [*_anchors(old, new), (len(old), len(new))]:
+        if old_end > old_at or new_end > new_at:
+            for start, end, added in _matched(old[old_at:old_end], new[new_at:new_end]):
+                yield old_at + start, old_at + end, added
+        old_at, new_at = old_end + 1, new_end + 1
+
+
+def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Where long texts agree: the most items that each has just once, and both in one order."""
+    if len(old) + len(new) <= _MOST_MATCHED:
+        return []
+    in_old, in_new = Counter(old), Counter(new)
+    places = {item: at for at, item in enumerate(new) if in_new[item] == 1 == in_old[item]}
+    pairs = [(at, places[item]) for at, item in enumerate(old) if item in places]
+    # The longest increasing subsequence. `ends[n]` is the best last pair for a length of n + 1.
+    ends: list[int] = []
+    before: list[int] = []
+    for index, (_, place) in enumerate(pairs):
+        length = bisect.bisect(ends, place, key=lambda end: pairs[end][1])
+        before.append(ends[length - 1] if length else -1)
+        ends[length : length + 1] = [index]
+    chain, index = [], ends[-1] if ends else -1
+    while index >= 0:
+        chain.append(pairs[index])
+        index = before[index]
+    return chain[::-1]
+
+
+def _matched(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, Sequence[str]]]:
     head = _common(old, new)
     tail = _common(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if len(old) + len(new) > _MOST_MATCHED:
         yield head, head + len(old), new
-        return
-    matcher = SequenceMatcher(str.isspace, old, new, autojunk=len(new) > 500)
-    for tag, start, end, first, last in matcher.get_opcodes():
-        if tag != "equal":
-            yield head + start, head + end, new[first:last]
+    elif old or new:
+        # Nothing may count as junk, or common words would be marked though they have not changed.
+        for tag, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+            if tag != "equal":
+                yield head + start, head + end, new[first:last]
 
 
 def _common(first: Sequence[str], second: Sequence[str]) -> int:
@@ -89,12 +126,13 @@ def _paired(removed: Sequence[str], added: Sequence[str]) -> Iterator[Passage]:
 
 
 def _are_alike(first: str, second: str) -> bool:
-    a, b = ({word for word in _WORDS.findall(text) if word.strip()} for text in (first, second))
+    a, b = ({word.strip() for word in _WORDS.findall(text)} for text in (first, second))
     return len(a & b) * 2 >= max(len(a), len(b))
 
 
 def _shortened(words: Sequence[str], keeps_head: bool, keeps_tail: bool) -> str:
-    if len(words) <= _CONTEXT * (keeps_head + keeps_tail) + 2:
+    if len(words) <= _CONTEXT * (keeps_head + keeps_tail) + 1:
         return "".join(words)
-    head, tail = "".join(words[:_CONTEXT]) * keeps_head, "".join(words[-_CONTEXT:]) * keeps_tail
-    return f"{head.rstrip()} … {tail.lstrip()}".removeprefix(" " * (not keeps_head))
+    head = "".join(words[:_CONTEXT]) if keeps_head else ""
+    tail = "".join(words[-_CONTEXT:]) if keeps_tail else ""
+    return f"{head} …{tail}"

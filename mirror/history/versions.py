@@ -6,13 +6,15 @@ from typing import NamedTuple
 from mirror import urls
 from mirror.errors import UsageError
 from mirror.model import Capture
-from mirror.store.history import Run
+from mirror.policy.changes import Extent
+from mirror.store import history as stored
+from mirror.store.history import Run, Span
 from mirror.store.snapshot import Snapshot
 
 
 class Version(NamedTuple):
     run: Run
-    change: str  # "saved" for the oldest that is kept; else "added", "changed" or "removed".
+    change: str  # "added", "changed", "redirected" or "removed".
     capture: Capture | None
 
 
@@ -21,27 +23,37 @@ def find_url(copy: Snapshot, typed: str) -> str:
     by_path = (url for url, path in copy.paths.items() if path and path == typed.replace("\\", "/"))
     if url := next(by_path, ""):
         return url
-    touched = copy.history.touched(0)
     forms = [urls.resolve(copy.origin + "/", typed)]
     if not typed.startswith("/"):
         forms.append(urls.resolve(copy.origin, f"//{typed}"))
     for url in filter(None, forms):
         for key in (copy.key(url), copy.place(url).url):
-            if copy.paths.get(key) or key in touched:
+            if copy.paths.get(key) or copy.history.spans(key):
                 return key
     raise UsageError(f"The copy has no version of {typed}.")
 
 
 def of(copy: Snapshot, url: str) -> Iterator[Version]:
-    changes, before = set(copy.history.changes_to(url)), None
-    for at, run in enumerate(run for run in copy.history.runs() if run.is_kept):
-        if at and run.number not in changes:
+    """Each version of a URL that is still kept, with the run that brought it."""
+    history = copy.history
+    runs = {run.number: run for run in history.runs()}
+    today = Span(history.held_since(url), max(runs, default=1), history.today(url))
+    before: Span | None = None
+    for span in [*history.spans(url), today]:
+        if span.first not in runs:  # Only its noise is new, so no run has it yet.
             continue
-        capture = copy.history.version(url, run.number).capture
-        if (capture and capture.digest) != (before and before.digest):
-            change = "removed" if not capture else "changed" if before else "added"
-            yield Version(run, "saved" if run.number > 1 and not at else change, capture)
-        before = capture
+        old = before.version if before else stored.Version()
+        if history.extent(old, span.version) >= Extent.MARKUP:
+            yield Version(runs[span.first], _change(old, span.version), span.version.file)
+        before = span
+
+
+def _change(old: stored.Version, new: stored.Version) -> str:
+    if new.redirect and new.redirect != old.redirect:
+        return "redirected"
+    if not (new.file or new.redirect):
+        return "removed"
+    return "changed" if old.file or old.redirect else "added"
 
 
 def size(copy: Snapshot) -> int:

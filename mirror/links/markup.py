@@ -4,7 +4,7 @@ This is the only module that imports the parser.
 """
 
 import re
-from html import escape
+from html import escape, unescape
 
 import turbohtml
 from turbohtml import Element, Markdown
@@ -21,6 +21,16 @@ _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?\s*([\w.:-]+)""", re.I)
 _SPECIAL = re.compile("[&<>\"']")
 _PROLOGUE = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[!?][^>]*+>)*+", re.S)
+# These read what the parser has written out, in which every tag is well formed.
+_ATTRIBUTES = r'(?:[^>"]++|"[^"]*+")*+>'
+_UNSEEN = re.compile(r"<!--.*?-->|<(script|style|template|iframe|noembed)[\s>].*?</\1>", re.S)
+_PREFORMATTED = re.compile(r"<(pre|textarea)[\s>].*?</\1>", re.S)
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|div|br|hr|h[1-6]|li|d[tdl]|[ou]l|t[dhr]|table|caption|pre|blockquote|section|article"
+    r"|aside|nav|main|header|footer|figure|figcaption|form|fieldset|legend|details|summary|address"
+    rf"|option|textarea|center)(?=[\s>]){_ATTRIBUTES}"
+)
+_ANY_TAG = re.compile(rf"</?[A-Za-z]{_ATTRIBUTES}")
 _QUOTED = "\"[^\"]*+\"|'[^']*+'"
 _DOCTYPE = rf"<!DOCTYPE(?:[^>\[\"']|{_QUOTED}|\[(?:[^\]\"']|{_QUOTED})*+\])*+>"
 _XML_ROOT = re.compile(
@@ -74,9 +84,16 @@ class Markup:
     def words(self) -> str:
         return self._tree.text
 
-    def visible_text(self) -> str:
-        """Laid out in blocks, without the head, scripts and styles."""
-        return self._tree.to_text()
+    def blocks(self) -> list[str]:
+        """The text of each block and table cell, without the head, scripts and styles.
+
+        The parser's own `to_text` lays tables out, which takes 130 times their size in memory.
+        """
+        body = self._tree.select_one("body")
+        text = _UNSEEN.sub("", body.html) if body is not None else ""
+        text = _PREFORMATTED.sub(lambda listing: listing[0].replace("\n", "<br>"), text)
+        text = _ANY_TAG.sub("", _BLOCK_TAG.sub("\0", text))
+        return unescape(text).split("\0")
 
     @staticmethod
     def tag(element: Element) -> str:

@@ -1,26 +1,41 @@
 """Reading a copy's originals again, when the scanners have changed since its links were stored."""
 
+from functools import partial
+
+from mirror import urls
 from mirror.links.document import SCANNER_VERSION
-from mirror.model import Links, Use, merged_links
+from mirror.model import Capture, Links, Use, merged_links
 from mirror.store.store import Store
 
 _FIRST_WITH_INITIATORS = 3  # Earlier scanners' links do not say what started each request.
 
 
 def if_outdated(store: Store) -> None:
+    """The responses stay what they were, so every run is amended and no new one is made."""
     scanner = store.facts.scanner
-    if scanner not in (None, SCANNER_VERSION):
-        lacks_initiators = scanner < _FIRST_WITH_INITIATORS
+    if scanner is not None and scanner != SCANNER_VERSION:
+        rescanned = partial(_rescanned, store, scanner < _FIRST_WITH_INITIATORS)
+        store.history.stop_watching()
         for capture in store.captures:
-            if not (document := store.document(capture)):
-                continue
-            stored = store.captures.links(capture.url)
-            if lacks_initiators:
-                stored = _with_initiators(store, capture.url, stored, document.links)
-            store.put(capture._replace(conversion=""), _renewed(stored, document.links))
-        if lacks_initiators:
+            store.put(*rescanned(capture, store.captures.links(capture.url)))
+        store.history.amend(rescanned)
+        store.history.watch()
+        if scanner < _FIRST_WITH_INITIATORS:
             _forget_pressing(store)
     store.remember(scanner=SCANNER_VERSION)
+
+
+def _rescanned(
+    store: Store, lacks_initiators: bool, capture: Capture, links: Links
+) -> tuple[Capture, Links]:
+    if lacks_initiators and urls.domain(capture.url) != urls.domain(store.origin):
+        # Such a copy did not store who may read another host's file, and let every script do so.
+        capture = capture._replace(headers={**capture.headers, "access-control-allow-origin": "*"})
+    if (document := store.document(capture)) is None:
+        return capture, links
+    if lacks_initiators:
+        links = _with_initiators(store, capture.url, links, document.links)
+    return capture._replace(conversion=""), _renewed(links, document.links)
 
 
 def _renewed(stored: Links, scanned: Links) -> Links:
@@ -41,13 +56,11 @@ def _with_initiators(store: Store, page: str, stored: Links, scanned: Links) -> 
     filled = store.facts.filled.get(page, {})
     links = dict(stored)
     for url, use in stored.items():
-        is_in_visit = visit is not None and url in visit.links
-        is_observed = is_in_visit or url in filled or use & Use.OBSERVED
-        if not is_observed or not use & Use.CERTAIN or scanned.get(url, 0) & Use.CERTAIN:
+        if not use & Use.CERTAIN or scanned.get(url, 0) & Use.CERTAIN:
             continue
-        if visit and is_in_visit and not visit.used_controls and url not in filled:
+        if visit and url in visit.links and not visit.used_controls and url not in filled:
             links[url] |= Use.OPENED
-        else:
+        elif use & (Use.OBSERVED | Use.NEEDED):  # Not a link that a Retriever subclass added.
             links[url] |= _unknown_initiator(use)
     return links
 

@@ -1,4 +1,4 @@
-"""What keeps an opened copy from calling the network: a content security policy in each document.
+"""What keeps an opened copy from calling the network: a content security policy.
 
 The runtime steers a page's scripts away from the network, but a script can get round it. The
 browser enforces the policy whatever a script does.
@@ -17,6 +17,11 @@ from mirror.urls.media import Kind
 _LOADS = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 _FORMS = "form-action 'self' file: about: javascript:"
 _RUNS_CODE = re.compile(r"<(\w+:)?script|javascript:|[\s\"'/]on[a-z]{3,20}\s*=", re.I)
+_MAY_LOAD = re.compile(
+    r"<(\w+:)?(link|style|i?frame|object|embed|svg|math|template|video|audio|\?xml-stylesheet)"
+    r"|style\s*=",
+    re.I,
+)
 _XHTML = "http://www.w3.org/1999/xhtml"
 
 
@@ -29,6 +34,8 @@ def edits(document: Document, page: Page, options: Options) -> list[Edit]:
     """For a document that does not get the runtime, which brings the policy with it."""
     if document.kind is Kind.SVG:
         return _drawing_edits(page, options)
+    if not (_MAY_LOAD.search(page.markup.text) or _may_run_code(page)):
+        return []  # It has only text, links and images, and conversion has seen to all of those.
     # Only code can send a form with no click, and a reader's own click may leave.
     runs_code = options.scripts != "drop" and bool(page.all("form")) and _may_run_code(page)
     if options.scripts == "keep" and page.has_scripts:

@@ -1,37 +1,78 @@
-"""Whether a reader would notice how two versions of a page differ."""
+"""How far two responses for one URL differ, from a reader's point of view."""
 
+import hashlib
 import re
+from enum import IntEnum
+from typing import NamedTuple
 
 from mirror.links.document import Document
-from mirror.model import Extent, Use
+from mirror.model import Use
 from mirror.urls import media
 from mirror.urls.media import Kind
 
 _TOKEN = re.compile(r"(?<![\w+-])(?=[\w+-]*?\d)[\w+-]{8,}")
-_NOISE = re.compile(r"<!--.*?(?:-->|\Z)|[\w+-]{20,}|[\w+-]*\d[\w+.-]*|\s+", re.S)
+_NUMBER = re.compile(r"\w*\d\w*")
+# Only what no reader can ever be shown. Anything that is missed here costs space, and no version.
+_NOISE = re.compile(
+    r"<!--(?!\[if).*?(?:-->|\Z)"
+    r"""|(?:nonce|token|[cx]srf\w{0,20}|request[-_]?id|trace[-_]?id|timestamp)["']?\s*"""
+    r"""(?:[:=]|content=)\s*["']?[\w+/=.-]{8,}"""
+    r"""|<input\s(?=[^<>]{0,300}?type=["']?hidden)[^<>]{0,300}?value=["']?[\w+/=.-]{10,}""",
+    re.S | re.I,
+)
 _STAMP = re.compile(rb'"([0-9a-z]{5,40})"')
-# Cells and the blocks inside them are set apart by spaces alone.
-_BREAK = re.compile(r"\n|  ")
+_MANY_STAMPS = 20
+_SHOWN_FIELDS = (
+    "input[value]:not([type=hidden i], [type=password i], [type=radio i], [type=checkbox i])"
+)
 
 
-def extent(old: Document, new: Document) -> Extent:
-    if old.kind is new.kind is Kind.SCRIPT and _only_stamps_differ(old.data, new.data):
-        return Extent.MARKUP
-    if old.kind not in media.PAGES or new.kind not in media.PAGES:
-        return Extent.CONTENT
-    if lines(old) != lines(new) or links(old) != links(new):
-        return Extent.CONTENT
-    is_noise = _NOISE.sub("", old.text.value) == _NOISE.sub("", new.text.value)
-    return Extent.TOKENS if is_noise else Extent.MARKUP
+class Extent(IntEnum):
+    """Each level includes those below it."""
+
+    NONE = 0
+    NOISE = 1  # Nonces, comments, validators and the like.
+    MARKUP = 2  # Anything else that leaves a page's text and links as they were.
+    CONTENT = 3  # A page's text or links, or any other file's bytes.
+
+
+class Signature(NamedTuple):
+    """Hashes of a body, from the finest to the coarsest."""
+
+    markup: str  # Of all but its noise.
+    content: str  # Of what a reader sees.
+    words: str  # The same, with no numbers, so that a notice with the time in it stays one page.
+
+    @classmethod
+    def of_bytes(cls, digest: str) -> "Signature":
+        return cls(digest, digest, digest)
+
+    @classmethod
+    def of(cls, document: Document) -> "Signature":
+        if document.kind is Kind.SCRIPT:
+            code = _hash(_without_stamps(document.data))
+            return cls(_hash(document.data), code, code)
+        if document.kind not in media.PAGES:
+            return cls.of_bytes(_hash(document.text.value))
+        shown = "\n".join([*lines(document), *sorted(links(document))])
+        markup = _NOISE.sub("", document.text.value)
+        return cls(_hash(markup), _hash(shown), _hash(_NUMBER.sub("", shown)))
+
+    def extent(self, other: "Signature") -> Extent:
+        """For two bodies that are not the same."""
+        if self.content != other.content:
+            return Extent.CONTENT
+        return Extent.NOISE if self.markup == other.markup else Extent.MARKUP
 
 
 def lines(document: Document) -> list[str]:
-    """A page's title and its blocks of text."""
+    """A page's title, its blocks of text, and what its fields show."""
     if document.page is None:
         return []
     markup = document.page.markup
     blocks = [title.text for title in markup.select("head > title")]
-    blocks += _BREAK.split(markup.visible_text())
+    blocks += markup.blocks()
+    blocks += [field.attr("value") or "" for field in markup.select(_SHOWN_FIELDS)]
     return list(filter(None, (" ".join(block.split()) for block in blocks)))
 
 
@@ -41,11 +82,19 @@ def links(document: Document) -> set[str]:
     return {path + mark + _TOKEN.sub("*", query) for path, mark, query in certain}
 
 
-def _only_stamps_differ(old: bytes, new: bytes) -> bool:
-    """As in a loader's table of cache keys: several short strings, most of them with digits."""
-    if len(old) != len(new) or _STAMP.sub(b"", old) != _STAMP.sub(b"", new):
-        return False
-    pairs = zip(_STAMP.findall(old), _STAMP.findall(new), strict=False)
-    changed = [before + after for before, after in pairs if before != after]
-    mixed = sum(not (each.isalpha() or each.isdigit()) for each in changed)
-    return len(changed) >= 3 and mixed > len(changed) / 2
+def _without_stamps(code: bytes) -> bytes:
+    """A loader's table of cache keys holds short strings, most with both letters and digits."""
+
+    def is_mixed(stamp: bytes) -> bool:
+        return not (stamp.isalpha() or stamp.isdigit())
+
+    stamps = _STAMP.findall(code)
+    if len(stamps) >= _MANY_STAMPS and sum(map(is_mixed, stamps)) > len(stamps) / 2:
+        return _STAMP.sub(b"", code)
+    return _STAMP.sub(lambda stamp: b"" if is_mixed(stamp[1]) else stamp[0], code)
+
+
+def _hash(data: str | bytes) -> str:
+    if isinstance(data, str):
+        data = data.encode("utf-8", "surrogatepass")
+    return hashlib.sha256(data).hexdigest()[:16]

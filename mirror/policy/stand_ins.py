@@ -1,7 +1,8 @@
 """Stand-ins: what a site answers with 200 in place of its content.
 
-A maintenance notice, a parking page, a bot check and a database error are all judged by how pages
-have changed, and never by their phrases, so that the rules hold in any language.
+A maintenance notice, a parking page, a bot check, an error as JSON and a placeholder image are all
+judged by how responses have changed, and never by their phrases, so the rules hold in any language.
+The strongest sign is that URLs which used to differ now give one thing.
 """
 
 import re
@@ -9,10 +10,13 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror import urls
+from mirror.links import guesses
 from mirror.links.document import Document
 from mirror.model import Body, Capture, Use
 from mirror.policy import changes
 from mirror.urls import media
+
+SHORT_TEXT = 2000  # Bytes. An error message is no longer than this.
 
 # Chinese, Japanese and Thai have no spaces, so each two characters stand for a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff]{1,2}|[^\W_\u0e00-\u0eff\u2e80-\u9fff]+")
@@ -22,74 +26,88 @@ _CHALLENGE = re.compile(r"(?:src|id|action)\s*=\s*[\"']?[^\s<>]{0,200}(?:captcha
 _NEARLY_ALL = 0.8
 _STRAY_WORDS = 6  # By how many words two servings of one stand-in may differ.
 _CHALLENGE_LENGTH = 1500
+_FEW_LINKS = 3
 
 
-class Gist(NamedTuple):
-    """What a page says and where it leads, without the numbers and without its own address."""
+class Outline(NamedTuple):
+    """What a response says and where it leads, without its numbers and its own address."""
 
-    words: frozenset[str]
-    targets: frozenset[str]  # On its own site, as written, with no queries.
-    selves: frozenset[str]  # Its other references. In a menu, one is to the page itself.
-    pages: int  # How many pages of its site it links to.
-    length: int
-    text_hash: int
+    words: frozenset[str] = frozenset()
+    targets: frozenset[str] = frozenset()  # On its own site, as written, with no queries.
+    other_references: frozenset[str] = frozenset()  # In a menu, one is to the page itself.
+    linked_pages: int = 0
+    length: int = 0
+    text_hash: int = 0
 
 
-class Turn(NamedTuple):
+class PageChange(NamedTuple):
     """One URL, before and now."""
 
-    old: Gist
-    new: Gist
+    old: Outline
+    new: Outline
+
+    @property
+    def loss(self) -> float:
+        """The share of its words that it has lost."""
+        return len(self.old.words - self.new.words) / max(len(self.old.words), 1)
+
+    @property
+    def has_shrunk(self) -> bool:
+        return self.new.length < self.old.length * (1 - _NEARLY_ALL)
 
 
-def gist(document: Document) -> Gist:
+def outline_of_page(document: Document) -> Outline:
     url, text = document.url, " ".join(changes.lines(document))
-    echoes = set(_WORD.findall(f"{url} {unquote(url)}".lower()))
-    words = frozenset(word for word in _WORD.findall(text.lower()) if word.isalpha()) - echoes
     elements = document.page.markup.select("a[href], [src]") if document.page else []
     written = {(each.attr("href") or each.attr("src") or "").partition("#")[0] for each in elements}
     heads = {reference.partition("?")[0] for reference in written}
-    targets = {head for head in heads if _is_elsewhere_on_site(url, urls.resolve(url, head))}
-    if forward := _forwarding(document):
-        targets.add(forward)
-    masked = frozenset(
-        _TOKEN.sub("*", target) if "." not in target else target for target in targets
+    own = {head for head in heads if _is_elsewhere_on_site(url, urls.resolve(url, head))}
+    linked_pages = _page_links(document)
+    targets = own | _forwards(document) if linked_pages <= _FEW_LINKS else own
+    return Outline(
+        words=_words(text, url),
+        targets=frozenset(each if "." in each else _TOKEN.sub("*", each) for each in targets),
+        other_references=frozenset(heads - targets),
+        linked_pages=linked_pages,
+        length=len(text),
+        text_hash=hash(text),
     )
-    return Gist(
-        words, masked, frozenset(heads - targets), _page_links(document), len(text), hash(text)
-    )
 
 
-def redirect_gist(target: str) -> Gist:
-    return Gist(frozenset(), frozenset([target.partition("?")[0]]), frozenset(), 0, 0, 0)
+def outline_of_file(url: str, digest: str, size: int, text: str | None) -> Outline:
+    """`text` is for a short text, which may hold a token or its own address."""
+    words = frozenset([digest]) if text is None else _words(text, url)
+    return Outline(words=words, length=size, text_hash=hash(digest))
 
 
-def has_lost_anything(turn: Turn) -> bool:
+def outline_of_redirect(target: str) -> Outline:
+    return Outline(targets=frozenset([target.partition("?")[0]]))
+
+
+def has_lost_anything(change: PageChange) -> bool:
     """A page that has only gained, as by a banner, is still itself."""
-    old, new = turn
-    is_shorter = new.length < old.length * (1 - _NEARLY_ALL)
-    return bool(old.words - new.words or old.targets - new.targets or is_shorter)
+    old, new = change
+    return bool(old.words - new.words or old.targets - new.targets or change.has_shrunk)
 
 
-def has_lost_nearly_all(turn: Turn) -> bool:
+def has_lost_nearly_all(change: PageChange) -> bool:
     """Whether a page is neither what it was nor a cut-down form of that."""
-    old, new = turn
+    old, new = change
     is_remnant = len(new.words & old.words) > len(new.words) / 2 and len(new.words) > _STRAY_WORDS
     kept_words = len(old.words & new.words) > len(old.words) * (1 - _NEARLY_ALL)
     kept_targets = len(old.targets & new.targets) > len(old.targets) * (1 - _NEARLY_ALL)
-    is_shorter = new.length < old.length * (1 - _NEARLY_ALL)
-    return not (is_remnant or kept_targets or (kept_words and not is_shorter))
+    return not (is_remnant or kept_targets or (kept_words and not change.has_shrunk))
 
 
-def is_dead_end(turn: Turn) -> bool:
+def is_dead_end(change: PageChange) -> bool:
     """Whether a start page has nothing in place of what it lost, as a redesign would."""
-    old, new = turn
-    is_shorter = new.length < old.length * (1 - _NEARLY_ALL)
-    return has_lost_nearly_all(turn) and new.pages <= 1 and (old.pages > 2 or is_shorter)
+    if not has_lost_nearly_all(change) or change.new.linked_pages > 1:
+        return False
+    return change.old.linked_pages > 2 or change.has_shrunk
 
 
-def have_merged(first: Turn, second: Turn) -> bool:
-    """Whether two URLs that gave different pages now give one."""
+def have_merged(first: PageChange, second: PageChange) -> bool:
+    """Whether two URLs that gave different things now give one."""
     if not _are_alike(first.new, second.new) or first.old == second.old:
         return False
     if (first.new.words - second.new.words) & first.old.words:
@@ -98,15 +116,23 @@ def have_merged(first: Turn, second: Turn) -> bool:
         return False
     # Pages that always differed in little but their numbers still may.
     is_series = _are_alike(first.old, second.old) and first.new.text_hash != second.new.text_hash
-    return not is_series or first.new.length < first.old.length * (1 - _NEARLY_ALL)
+    return not is_series or first.has_shrunk
 
 
-def lost_file(old: Capture, body: Body) -> str:
+def is_short_text(media_type: str, size: int) -> bool:
+    return media.is_text(media_type) and size <= SHORT_TEXT
+
+
+def plain_loss(old: Capture, body: Body) -> str:
     """How a body is plainly no successor to what was saved, if it is not."""
-    if old.size and not (body.size > 64 or body.read().strip()) and old.size > body.size + 2:
+    is_blank = body.size <= 64 and not body.read().strip()
+    if is_blank and old.size > body.size + 2:
         return "it now comes empty"
-    if body.media_type in media.PAGE_TYPES and old.kind not in media.PAGES:
-        return "it now comes as a web page"
+    if body.media_type in media.PAGE_TYPES:
+        return "" if old.kind in media.PAGES else "it now comes as a web page"
+    was_text = media.is_text(old.media_type) and old.kind not in media.PAGES
+    if not was_text and is_short_text(body.media_type, body.size) and old.digest != body.digest:
+        return "" if body.media_type == "image/svg+xml" else "it now comes as a short message"
     return ""
 
 
@@ -125,10 +151,19 @@ def is_bot_check(document: Document, body: Body) -> bool:
     return len(text) < _CHALLENGE_LENGTH and bool(text or acts) and hides + is_passing + acts >= 2
 
 
-def _are_alike(first: Gist, second: Gist) -> bool:
+def _words(text: str, url: str) -> frozenset[str]:
+    echoes = set(_WORD.findall(f"{url} {unquote(url)}".lower()))
+    words = (match[0] for match in _WORD.finditer(text.lower()))
+    return frozenset(word for word in words if word.isalpha()) - echoes
+
+
+def _are_alike(first: Outline, second: Outline) -> bool:
+    if abs(len(first.words) - len(second.words)) > _STRAY_WORDS:
+        return False
     strays = len(first.words ^ second.words)
-    is_close = strays <= min(_STRAY_WORDS, len(first.words & second.words))
-    return is_close and first.targets - second.selves == second.targets - first.selves
+    if strays > min(_STRAY_WORDS, len(first.words & second.words)):
+        return False
+    return first.targets - second.other_references == second.targets - first.other_references
 
 
 def _page_links(document: Document) -> int:
@@ -143,9 +178,12 @@ def _is_elsewhere_on_site(url: str, target: str | None) -> bool:
     return urls.path(target) != urls.path(url)
 
 
-def _forwarding(document: Document) -> str:
-    """Where a page sends its reader at once, which tells the stubs of a moved section apart."""
-    metas = document.page.meta("http-equiv", "refresh") if document.page else []
-    written = "".join(meta.attr("content") or "" for meta in metas[:1]).partition("=")[2]
-    head = written.strip("'\" ").partition("?")[0]
-    return head if _is_elsewhere_on_site(document.url, urls.resolve(document.url, head)) else ""
+def _forwards(document: Document) -> set[str]:
+    """Where a page sends its reader at once, which tells the stubs of moved pages apart."""
+    if document.page is None:
+        return set()
+    found = [url for url, use in document.links.items() if use & Use.REFRESH]
+    for script in document.page.all("script"):
+        names = (mention.name for mention in guesses.destinations(script.text))
+        found += filter(None, (urls.resolve(document.url, name) for name in names))
+    return {url.partition("?")[0] for url in found} - {document.url.partition("?")[0]}

@@ -25,7 +25,7 @@ def from_row(row: tuple[Any, ...]) -> Capture:
     return Capture(row[0], row[1], loads(row[2]), *row[3:])
 
 
-def _packed(links: Links) -> bytes:
+def packed(links: Links) -> bytes:
     # Setting up zlib's usual tables would take longer than compressing so little.
     packer = zlib.compressobj(1, wbits=12, memLevel=4)
     return packer.compress(_COMPACT.encode(links).encode()) + packer.flush()
@@ -63,7 +63,7 @@ class Captures:
 
     def put(self, capture: Capture, links: Links) -> None:
         url, address, headers, *rest = capture
-        self._run(_UPSERT, url, address, json.dumps(headers), *rest, _packed(links))
+        self._run(_UPSERT, url, address, json.dumps(headers), *rest, packed(links))
 
     def change(self, url: str, **fields: object) -> None:
         """The keywords are fields of `Capture`."""
@@ -84,8 +84,8 @@ class Captures:
         """Each capture that refers to any of some URLs, with those that it refers to."""
         # For a few URLs, searching the JSON's text is several times quicker than parsing it.
         keys = {url: json.dumps(url).encode() + b":" for url in wanted} if len(wanted) < 20 else {}
-        for url, packed in self._run("SELECT url, links FROM captures"):
-            text = zlib.decompress(packed)
+        for url, data in self._run("SELECT url, links FROM captures"):
+            text = zlib.decompress(data)
             if keys:
                 found = [link for link, key in keys.items() if key in text]
             else:
@@ -185,5 +185,5 @@ class Originals:
         self._run("DELETE FROM originals WHERE digest = ?", digest)
 
     def drop_unused(self) -> None:
-        used = "SELECT digest FROM captures UNION SELECT coalesce(digest, '') FROM old_captures"
+        used = "SELECT digest FROM captures UNION SELECT coalesce(digest, '') FROM versions"
         self._run(f"DELETE FROM originals WHERE digest NOT IN ({used})")

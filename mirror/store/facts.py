@@ -59,6 +59,11 @@ class Facts:
     writer: str = ""  # Changes whenever another program opens the copy to write.
     running: bool = False  # Whether a run has yet to end cleanly.
     removing: Sequence[str] = ()  # Files that the last commit freed.
+    must_wipe: bool = False  # Whether free pages may hold what was to leave no trace.
+
+    def of_run(self) -> dict[str, Any]:
+        """Those that belong with a run's responses, and come back with them."""
+        return {name: getattr(self, name) for name in ("starts", "latest_starts", "gone", "bounds")}
 
 
 _KEYS = {each.name: each.name for each in fields(Facts)} | {"removing": "doomed"}

@@ -30,8 +30,9 @@ class Files:
             if capture.is_parsed:
                 data = self._copy.originals.get(capture.digest)
                 return None if data is None else io.BytesIO(data)
-            path = self._copy.captures.path_today(capture)
-            file = self.find(path) if path else self._copy.old_files.find(capture.digest)
+            file = self._copy.old_files.find(capture.digest)
+            if file is None and (path := self._copy.captures.path_today(capture)):
+                file = self.find(path)
             return file.open("rb") if file and file.stat().st_size == capture.size else None
         except (OSError, zlib.error):
             return None

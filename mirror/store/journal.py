@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -51,6 +51,7 @@ class Journal:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._db: sqlite3.Connection
+        self.is_writing = False
 
     @contextlib.contextmanager
     def reading(self, setup: Iterable[str] = ()) -> Iterator[None]:
@@ -74,6 +75,7 @@ class Journal:
         if not (self._root / FILE).exists():
             self._create()
         self._db = _connect(self._root / FILE)
+        self.is_writing = True
         try:
             self._leave_unusable_log()
             self._check_version()
@@ -102,6 +104,16 @@ class Journal:
 
     def commit(self) -> None:
         self._db.commit()
+
+    def wipe_free_pages(self) -> None:
+        """Rewrite the file and empty its log, so that nothing deleted can be read from either."""
+        self._db.commit()
+        self._db.execute("VACUUM")
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Let SQL call a function of one value."""
+        self._db.create_function(name, 1, function, deterministic=True)
 
     def run(self, sql: str, *arguments: object) -> sqlite3.Cursor:
         return self._db.execute(sql, arguments)

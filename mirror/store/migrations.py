@@ -4,6 +4,7 @@ A released step never changes. A new journal is made by taking every step, so it
 a migrated one.
 """
 
+import re
 import sqlite3
 from collections.abc import Sequence
 
@@ -47,7 +48,52 @@ INSERT INTO runs SELECT 1, at, files, 0, 0, 0,
 FROM (SELECT max(fetched_at) AS at, count(*) AS files FROM captures WHERE path != '') WHERE files;
 """
 
-STEPS = (_FORMAT_1, _FORMAT_2)
+# Runs that never change. Format 2 had a row for what each URL was before a run, in two tables.
+# Each such row becomes a version that spans the runs from that URL's change before it.
+_CAPTURE = """address, headers, fetched_at, media_type, size, digest, preferred, path, file_size,
+    file_digest, stamp, uses, novelty, added_in, changed_in, links"""
+_FORMAT_3 = f"""
+CREATE TABLE history (
+    number INTEGER PRIMARY KEY, at REAL NOT NULL, added INTEGER NOT NULL, changed INTEGER NOT NULL,
+    removed INTEGER NOT NULL, restored INTEGER NOT NULL, finished INTEGER NOT NULL,
+    kept INTEGER NOT NULL, reworked INTEGER NOT NULL, sealed INTEGER NOT NULL, facts TEXT NOT NULL);
+CREATE TABLE versions (
+    url TEXT NOT NULL, first_run INTEGER NOT NULL, last_run INTEGER NOT NULL,
+    spared INTEGER NOT NULL DEFAULT 0, status INTEGER, target TEXT, address TEXT, headers TEXT,
+    fetched_at REAL, media_type TEXT, size INTEGER, digest TEXT, preferred TEXT, path TEXT,
+    file_size INTEGER, file_digest TEXT, stamp TEXT, uses INTEGER, novelty INTEGER,
+    added_in INTEGER, changed_in INTEGER, links BLOB, UNIQUE (url, first_run));
+CREATE TABLE held_since (url TEXT PRIMARY KEY, run INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE signatures (
+    url TEXT NOT NULL, digest TEXT NOT NULL, reading TEXT NOT NULL, markup TEXT NOT NULL,
+    content TEXT NOT NULL, words TEXT NOT NULL, PRIMARY KEY (url, digest, reading)) WITHOUT ROWID;
+INSERT INTO history SELECT *, 0, 1, '{{}}' FROM runs;
+INSERT INTO held_since SELECT url, max(run)
+FROM (SELECT url, run FROM old_captures UNION SELECT url, run FROM old_redirects) GROUP BY url;
+WITH changes AS (
+    SELECT url, run,
+        lag(run, 1, (SELECT min(number) FROM runs WHERE kept)) OVER (PARTITION BY url ORDER BY run)
+            AS first_run,
+        (SELECT min(run) FROM old_captures WHERE url = c.url AND run >= c.run) AS capture_run,
+        (SELECT min(run) FROM old_redirects WHERE url = c.url AND run >= c.run) AS redirect_run
+    FROM (SELECT url, run FROM old_captures UNION SELECT url, run FROM old_redirects) AS c),
+any_captures AS (
+    SELECT run, url, {_CAPTURE} FROM old_captures
+    UNION ALL SELECT NULL, url, {_CAPTURE} FROM captures WHERE url IN (SELECT url FROM held_since)),
+any_redirects AS (
+    SELECT run, url, status, target FROM old_redirects
+    UNION ALL SELECT NULL, url, status, target FROM redirects)
+INSERT INTO versions (url, first_run, last_run, status, target, {_CAPTURE})
+SELECT changes.url, first_run, changes.run - 1, status, target, {_CAPTURE} FROM changes
+LEFT JOIN any_captures AS c ON c.url = changes.url AND c.run IS capture_run
+LEFT JOIN any_redirects AS r ON r.url = changes.url AND r.run IS redirect_run
+WHERE (digest NOTNULL OR status NOTNULL) AND first_run < changes.run;
+DROP TABLE runs;
+DROP TABLE old_captures;
+DROP TABLE old_redirects;
+"""
+
+STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 
 def migrate(db: sqlite3.Connection, steps: Sequence[str] = STEPS) -> None:
@@ -60,8 +106,9 @@ def migrate(db: sqlite3.Connection, steps: Sequence[str] = STEPS) -> None:
 def simulate(db: sqlite3.Connection) -> None:
     """Let one connection see an old journal in the newest format, without writing to it.
 
-    This works for as long as the steps only add tables.
+    This works for as long as the steps only add and drop tables.
     """
     (version,) = db.execute("PRAGMA user_version").fetchone()
     for step in STEPS[version:]:
-        db.executescript(step.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        adding = re.sub(r"DROP TABLE \w+;", "", step)
+        db.executescript(adding.replace("CREATE TABLE", "CREATE TEMP TABLE"))

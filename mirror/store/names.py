@@ -9,10 +9,20 @@ from mirror.store.tree import Tree
 
 
 class Names:
-    def __init__(self, paths: Mapping[str, str], captures: Captures, tree: Tree) -> None:
+    """Hands out file names. It never gives one under which the user has something."""
+
+    def __init__(
+        self,
+        paths: Mapping[str, str],
+        captures: Captures,
+        tree: Tree,
+        earlier: "Names | None" = None,
+    ) -> None:
+        """What `earlier` had given and is not in `paths` is about to be removed, so it is free."""
         self._captures = captures
         self._tree = tree
-        self._claims = claims.Claims(tree.occupied)
+        self._earlier = earlier
+        self._claims = claims.Claims(self._is_occupied)
         self._sharers: dict[str, set[str]] = {}  # The URLs of each file that has several.
         for url, path in paths.items():
             if path and (holder := self._claims.holder(path)):
@@ -29,7 +39,10 @@ class Names:
 
     def is_foreign(self, path: str) -> bool:
         """Whether something that we did not write stands at a path."""
-        return not self._claims.holder(path) and self._tree.occupied(path, as_folder=False)
+        return not self._claims.holder(path) and self._is_occupied(path, as_folder=False)
+
+    def has_given(self, path: str) -> bool:
+        return self._claims.has(path)
 
     def give(self, capture: Capture, links: Links) -> str:
         """A twin's path, or a fresh one."""
@@ -40,6 +53,15 @@ class Names:
                 self._sharers.setdefault(capture.preferred, {holder}).add(capture.url)
                 return capture.preferred
         return self._claims.claim(capture.preferred, capture.url)
+
+    def give_back(self, capture: Capture) -> str:
+        """The path that an earlier version had, or one beside it if that is taken now."""
+        holder = self._claims.holder(capture.path)
+        twin = self._captures.get(holder) if holder else None
+        if twin and (twin.digest, twin.path) == (capture.digest, capture.path):
+            self._sharers.setdefault(capture.path, {twin.url}).add(capture.url)
+            return capture.path
+        return self._claims.claim(capture.path, capture.url)
 
     def release(self, path: str, url: str) -> bool:
         """Returns whether no URL needs the file any longer."""
@@ -65,3 +87,7 @@ class Names:
         own = self._captures.name_wishes()
         wishes = (wish._replace(preferred=preferred.get(wish.url, wish.preferred)) for wish in own)
         return claims.settle(wishes, starts, twins, foreign)
+
+    def _is_occupied(self, path: str, as_folder: bool) -> bool:
+        is_leaving = self._earlier is not None and self._earlier.has_given(path)
+        return not is_leaving and self._tree.occupied(path, as_folder)

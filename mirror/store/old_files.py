@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 from mirror import limits
+from mirror.store import disk
 from mirror.store.tree import digest_of
 from mirror.urls.naming import STATE
 
@@ -36,6 +37,11 @@ class OldFiles:
     def keep_version(self, path: str, digest: str) -> None:
         _duplicate(self._root / path, self._versions / digest)
 
+    def keep_bytes(self, data: bytes, digest: str) -> None:
+        self._versions.mkdir(exist_ok=True)
+        (self._versions / digest).write_bytes(data)
+        disk.sync(self._versions, [digest])
+
     def set_aside(self, path: str, digest: str) -> str:
         """Returns where the file is now kept. One that was set aside before is never replaced."""
         kept = f"{REPLACED}/{path}"
@@ -47,11 +53,11 @@ class OldFiles:
         _duplicate(self._root / path, self._root / kept)
         return kept
 
-    def trim(self, wanted: Iterable[str], latest: Container[str]) -> None:
-        """Keep what the `latest` run replaced, and as much else that is `wanted` as fits."""
+    def trim(self, wanted: Iterable[str], needed: Container[str]) -> None:
+        """Keep what is `needed`, and as much else that is `wanted` as fits."""
         unwanted, room = self._sizes(), limits.HISTORY_SIZE
         for digest in wanted:
-            size = 0 if digest in latest else unwanted.get(digest, 0)
+            size = 0 if digest in needed else unwanted.get(digest, 0)
             if size <= room:
                 room -= size
                 unwanted.pop(digest, None)
@@ -76,4 +82,6 @@ def _duplicate(source: Path, target: Path) -> None:
     except OSError:  # FAT and some shares have no hard links.
         draft = target.with_name(f"{target.name}.tmp")
         shutil.copy2(source, draft)
+        disk.sync(draft.parent, [draft.name])
         os.replace(draft, target)
+    disk.sync_folder(target.parent)

@@ -3,36 +3,28 @@
 import contextlib
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mirror import limits, urls
 from mirror.errors import UsageError
-from mirror.model import Capture, Place
+from mirror.model import PERMANENT, Capture, Place, Redirect
 from mirror.options import SPECS, Options
 from mirror.store import facts, history, journal
 from mirror.store.attempts import Attempts, Listings, Skips
 from mirror.store.captures import Captures, Originals
+from mirror.store.facts import Round
 from mirror.store.history import History
 from mirror.store.journal import Journal
 from mirror.store.old_files import OldFiles
+from mirror.store.signatures import Signatures
 from mirror.store.tree import Tree
 from mirror.store.visits import Visits
 
 if TYPE_CHECKING:
     from mirror.links.document import Document
-
-PERMANENT = (301, 308)
-
-
-class Redirect(NamedTuple):
-    status: int
-    location: str  # With any fragment.
-
-    @property
-    def target(self) -> str:
-        return self.location.partition("#")[0]
 
 
 def is_copy(folder: Path) -> bool:
@@ -56,19 +48,24 @@ class Snapshot:
     def __init__(self, root: Path, opened: Journal) -> None:
         self.root = root
         self.tree = Tree(root)
-        self.facts = facts.read(opened)
         self.captures = Captures(opened)
         self.originals = Originals(opened)
         self.attempts = Attempts(opened)
         self.skips = Skips(opened)
         self.listings = Listings(opened)
         self.visits = Visits(opened)
-        self.history = History(opened)
+        self.signatures = Signatures(opened, self.document)
+        self.history = History(opened, self.signatures)
         self.old_files = OldFiles(root)
-        self.paths = dict(self.captures.paths())
-        rows = opened.run("SELECT * FROM redirects")
-        self.redirects = {url: Redirect(status, location) for url, status, location in rows}
         self._journal = opened
+        self._load()
+
+    def _load(self) -> None:
+        """Read what is kept in memory, as it is looked up for every link."""
+        self.facts = facts.read(self._journal)
+        self.paths = dict(self.captures.paths())
+        rows = self._journal.run("SELECT * FROM redirects")
+        self.redirects = {url: Redirect(status, location) for url, status, location in rows}
 
     @classmethod
     @contextlib.contextmanager
@@ -82,7 +79,15 @@ class Snapshot:
         """The copy as a run left it. Its originals can be read, but its files are not on disk."""
         self.history.check(run)
         with (opened := Journal(self.root)).reading(history.statements_for(run)):
-            yield Snapshot(self.root, opened)
+            earlier = Snapshot(self.root, opened)
+            earlier.facts = replace(earlier.facts, **self.facts_of(run))
+            yield earlier
+
+    def facts_of(self, run: int) -> dict[str, Any]:
+        """The fields of `Facts` that go with a run's responses, as that run left them."""
+        is_finished = any(each.number == run and each.is_finished for each in self.history.runs())
+        state = Round.COMPLETE if is_finished else Round.OPEN
+        return {"gone": [], **self.history.facts(run), "state": state}
 
     def latest(self) -> "Snapshot":
         """This snapshot or, if a run has ended or a gap been filled since, a new one."""
@@ -157,10 +162,10 @@ class Snapshot:
         """The body as the server sent it, decompressed. Raises OSError when it is missing."""
         if (data := self.originals.get(capture.digest)) is not None:
             return io.BytesIO(data)
-        if path := self.captures.path_today(capture):
-            return self.tree.open(capture.url, path)
         if file := self.old_files.find(capture.digest):
             return file.open("rb")
+        if path := self.captures.path_today(capture):
+            return self.tree.open(path)
         raise FileNotFoundError(capture.path)
 
     def body(self, capture: Capture) -> bytes | None:

@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -16,15 +17,19 @@ from typing import Any
 
 from mirror import urls
 from mirror.errors import DiskError, disk_error
-from mirror.model import Capture, Extent, Links
-from mirror.store import facts, journal
+from mirror.model import Capture, Links, Redirect
+from mirror.store import facts, journal, search_index
+from mirror.store.files import Files
+from mirror.store.history import Version
 from mirror.store.journal import Journal
 from mirror.store.names import Names
-from mirror.store.snapshot import Redirect, Snapshot, is_copy
+from mirror.store.retention import Retention
+from mirror.store.snapshot import Snapshot, is_copy
 from mirror.store.tree import Unwritten, digest_of
 from mirror.urls.naming import STATE, Layout
 
 _ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
+_EMPTY = hashlib.sha256().hexdigest()  # What a power cut leaves, and no edit worth keeping.
 
 
 class Store(Snapshot):
@@ -32,6 +37,7 @@ class Store(Snapshot):
         super().__init__(root, opened)
         self.partial_folder = root / STATE / "partial"
         self._names = Names(self.paths, self.captures, self.tree)
+        self._retention = Retention(opened, self.history, self.signatures)
         self._layout: Layout | None = None
         self._in_the_way: list[str] = []
         self._set_aside: dict[str, str] = {}
@@ -61,6 +67,8 @@ class Store(Snapshot):
                     unlocked.callback(store._remove_if_empty, made)  # noqa: SLF001
                     store.remember(running=True)
                     yield store
+                    store.commit()
+                    store.tree.sync()  # After a clean end, nothing checks the files again.
                     store.remember(running=False)
                     store.commit()
         except OSError as error:
@@ -114,7 +122,7 @@ class Store(Snapshot):
 
     def is_in_place(self, capture: Capture) -> bool:
         """Whether the file is intact, or will be after the next commit."""
-        return self.tree.is_staged(capture.url) or self.is_intact(capture)
+        return self.tree.is_staged(capture.path) or self.is_intact(capture)
 
     def has_body(self, capture: Capture) -> bool:
         """Whether we could do without the server's."""
@@ -164,21 +172,19 @@ class Store(Snapshot):
         return new
 
     def drop(self, capture: Capture) -> None:
-        self.history.note(capture.url, Extent.CONTENT if capture.path else Extent.MARKUP)
         self._preserve(capture)
         self._release(capture)
         self.captures.drop(capture.url)
         del self.paths[capture.url]
 
     def put_redirect(self, url: str, status: int, location: str) -> None:
-        if self.redirects.get(url) != (status, location):
-            self.history.note_redirect(url)
         self.redirects[url] = Redirect(status, location)
-        self._journal.run("REPLACE INTO redirects VALUES (?, ?, ?)", url, status, location)
+        sql = """INSERT INTO redirects VALUES (?1, ?2, ?3)
+                 ON CONFLICT (url) DO UPDATE SET status = ?2, target = ?3"""
+        self._journal.run(sql, url, status, location)
 
     def drop_redirect(self, url: str) -> None:
         if self.redirects.pop(url, None):
-            self.history.note_redirect(url)
             self._journal.run("DELETE FROM redirects WHERE url = ?", url)
 
     def settle(self) -> None:
@@ -196,43 +202,69 @@ class Store(Snapshot):
             else:
                 self.tree.restage(url, self.paths[url], path)
         for url, path in moves.items():
-            self.history.note(url, Extent.MARKUP)
             self.captures.change(url, path=path, conversion="")
             self.paths[url] = path
         self.commit()
         self._names = Names(self.paths, self.captures, self.tree)
 
-    def revert(self, versions: Mapping[str, Extent], run: int) -> None:
-        """Put URLs back as a run left them. Files that need converting are left to a Builder."""
-        on_disk = {}
-        for url, extent in versions.items():
-            self.history.note(url, extent)
-            if (current := self.captures.get(url)) and current.path:
-                self._preserve(current)
-                on_disk[current.path] = current.file_size, current.file_digest
-        staying = {path: url for url, path in self.paths.items() if url not in versions}
+    def put_back(self, versions: Mapping[str, Version]) -> None:
+        """Make some URLs what they once were. Files that need converting are left to a Builder."""
+        leaving: dict[str, Capture] = {}
         for url in versions:
-            capture, links = self.history.version(url, run)
-            if capture is None:
+            if current := self.captures.get(url):
+                self._preserve(current)
+                leaving[current.path] = current
                 self.captures.drop(url)
-                self.paths.pop(url, None)
-                continue
-            holder = self.captures.get(staying.get(capture.path, "")) if capture.path else None
-            if holder and holder.digest != capture.digest:
-                capture = capture._replace(path=self._names.give(capture, links))
-            size, digest = on_disk.get(capture.path, (0, ""))
-            self.put(self._restaged(capture._replace(file_size=size, file_digest=digest)), links)
-        self._removing += on_disk.keys() - set(self.paths.values())
+                del self.paths[url]
+        self._names = Names(self.paths, self.captures, self.tree, earlier=self._names)
+        for url, (capture, redirect, links) in versions.items():
+            if redirect:
+                self.put_redirect(url, *redirect)
+            else:
+                self.drop_redirect(url)
+            if capture:
+                self.put(self._with_file_again(capture, leaving), links)
+        for path in leaving.keys() - {"", *self.paths.values()}:
+            self.tree.unstage(path)
+            self._removing.append(path)
         self.captures.pin_names()
         self._names = Names(self.paths, self.captures, self.tree)
 
-    def end_run(self, is_finished: bool, earlier_runs: int, restored: int = 0) -> None:
-        """Enter the run in the history, and commit. Files go only once no row needs them."""
-        self.history.end(is_finished, restored)
-        if self.history.trim(earlier_runs) or self.history.has_noted:
-            self.originals.drop_unused()
+    def seal_open_run(self) -> None:
+        """Make what a stopped run changed a run of its own."""
+        self.history.end(self.facts.of_run(), is_finished=False, seals=True, restored=0)
+
+    def end_run(self, is_finished: bool, seals: bool = True, restored: int = 0) -> None:
+        """Enter the open run in the history, and commit. Files go only once no row needs them."""
+        self.history.end(self.facts.of_run(), is_finished, seals, restored)
+        self._retention.trim(self.options.history)
+        self.originals.drop_unused()
+        self.signatures.drop_unused()
         self.commit()
-        self.old_files.trim(self.history.digests(), self.history.latest_digests())
+        self.old_files.trim(self._retention.bodies(), self._retention.needed_bodies())
+
+    @contextlib.contextmanager
+    def rewriting(self) -> Iterator[Journal]:
+        """For changing every run at once. What is taken out leaves no byte in `.mirror/`."""
+        self.history.stop_watching()
+        self.remember(must_wipe=True)
+        yield self._journal
+        self.originals.drop_unused()
+        self.history.watch()
+        self._load()
+        self.commit()
+        self._names = Names(self.paths, self.captures, self.tree)
+        self._wipe()
+
+    def replace_file(self, old: Capture, new: Capture) -> Capture:
+        """While rewriting, give a URL's file another name or body. Returns what to store."""
+        if (old.path, old.digest) == (new.path, new.digest):
+            return new
+        self._preserve(old)
+        if new.path != old.path:
+            self._release(old)
+            new = new._replace(path=self._names.give_back(new), file_size=0, file_digest="")
+        return new if new.is_parsed else self._restaged(new)
 
     def clear_partials(self) -> None:
         for name in os.listdir(self.partial_folder):
@@ -246,6 +278,7 @@ class Store(Snapshot):
             opened.check()
             opened.migrate()
             store = cls(root, opened)
+            store.history.watch()
             store._recover()
             yield store
 
@@ -254,6 +287,7 @@ class Store(Snapshot):
         with self._journal.writing():
             if facts.read(self._journal).writer == self.facts.writer and not self.facts.running:
                 self._journal.prepare()
+                self.history.watch()
                 yield self
                 return
         with self._opened(self.root) as store:
@@ -272,30 +306,52 @@ class Store(Snapshot):
 
     def _preserve(self, old: Capture, successor: str = "") -> None:
         """Keep a file that is about to go, unless it can be made again from its original."""
-        if not old.path or self.tree.is_staged(old.url) or not self.tree.size(old.path):
+        if not old.path or self.tree.is_staged(old.path) or self.tree.size(old.path) is None:
             return
         found = digest_of(self.root / old.path)
         if found == old.digest and not old.is_parsed:
             self.old_files.keep_version(old.path, found)
-        elif found not in ("", old.file_digest, successor):
+        elif found not in ("", _EMPTY, old.file_digest, successor):
             is_twins = self._names.is_shared(old.path) and self.captures.has_file(old.path, found)
             # It is the version before, if its successor could not be written.
             is_earlier = not old.file_digest and self.old_files.find(found)
             if not (is_twins or is_earlier or self.tree.is_front_page(old.path)):
                 self._set_aside[old.path] = self.old_files.set_aside(old.path, found)
 
+    def _with_file_again(self, capture: Capture, leaving: Mapping[str, Capture]) -> Capture:
+        if not capture.path:
+            return capture
+        if self._names.is_foreign(capture.path):
+            self._in_the_way.append(capture.path)
+        path = self._names.give_back(capture)
+        # These two say what is on disk under the name, so that it does not pass for an edit.
+        there = leaving.get(path) or self.captures.get(self.sharers(capture._replace(path=path))[0])
+        size, digest = (there.file_size, there.file_digest) if there else (0, "")
+        new = capture._replace(path=path, file_size=size, file_digest=digest, conversion="")
+        return new if new.is_parsed else self._restaged(new)
+
     def _restaged(self, capture: Capture) -> Capture:
-        if not capture.path or capture.is_parsed:
-            return capture._replace(conversion="")
-        self._preserve(capture)
+        """Stage a file that is its own original, from the earlier versions."""
+        if (source := Files(self).true_original(capture)) is None:
+            return capture._replace(file_size=capture.size, file_digest="")
         draft = self.partial_folder / capture.digest
-        with self.original(capture) as source, draft.open("wb") as target:
+        with source, draft.open("wb") as target:
             shutil.copyfileobj(source, target)
         return self.write(capture, draft)
+
+    def _wipe(self) -> None:
+        """It is done again after a kill, for as long as the fact says so."""
+        self.clear_partials()
+        self.old_files.trim(self._retention.bodies(), set(self._retention.bodies()))
+        (self.root / STATE / search_index.FILE).unlink(missing_ok=True)
+        self._journal.wipe_free_pages()
+        self.remember(must_wipe=False)
+        self._journal.commit()
 
     def _release(self, old: Capture) -> None:
         """Remove a capture's file with the next commit, unless a twin still needs it."""
         if old.path and self._names.release(old.path, old.url):
+            self.tree.unstage(old.path)
             self._removing.append(old.path)
 
     def _place(self) -> None:
@@ -321,20 +377,24 @@ class Store(Snapshot):
         self.tree.prepare()
         self._journal.prepare()
         self.commit()
-        leftovers = set(self.tree.leftovers())
+        leftovers = defaultdict[str, list[str]](list)
+        for file in sorted(self.tree.leftovers()):
+            leftovers[digest_of(file)].append(file)
         for capture in self.captures if self.facts.running else ():
             if not capture.path:
                 continue
-            staged = self.tree.staged(capture.url)
-            if staged in leftovers and digest_of(staged) == capture.file_digest:
-                self.tree.adopt(capture.url, capture.path)
-                leftovers.remove(staged)
-            elif digest_of(self.root / capture.path) != capture.file_digest:
+            if digest_of(self.root / capture.path) == capture.file_digest:
+                self.tree.note_unsynced(capture.path)
+            elif capture.file_digest and leftovers.get(capture.file_digest):
+                self.tree.adopt(capture.url, capture.path, leftovers[capture.file_digest].pop())
+            else:
                 self.captures.change(capture.url, file_digest="", conversion="")
-        for staged in leftovers:
+        self._note_unwritten()
+        for file in self.tree.leftovers():
             with contextlib.suppress(PermissionError):
-                os.unlink(staged)
-        self._place()
+                os.unlink(file)
+        if self.facts.must_wipe:
+            self._wipe()
         self.remember(writer=os.urandom(8).hex())
 
 

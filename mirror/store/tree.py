@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mirror.store import disk
 from mirror.store.patience import Patience
 from mirror.store.spool import key
 from mirror.urls.naming import ADDED, STATE
@@ -42,7 +43,8 @@ class Tree:
         self._prefix = os.path.join(root, "")
         self._staging = os.path.join(root, STATE, "staged", "")
         self._real_folders = {""}
-        self._waiting: dict[str, str] = {}  # The path for each URL whose file is staged.
+        self._waiting: dict[str, str] = {}  # Each path whose file is staged, and its URL.
+        self._unsynced: set[str] = set()
         self._unwritten: list[Unwritten] = []
         self._patiently = Patience()
 
@@ -81,14 +83,11 @@ class Tree:
     def put_front_page(self, content: bytes) -> None:
         self._write_own(FRONT_PAGE, content)
 
-    def staged(self, url: str) -> str:
-        return self._staging + key(url)
+    def is_staged(self, path: str) -> bool:
+        return path in self._waiting
 
-    def is_staged(self, url: str) -> bool:
-        return url in self._waiting
-
-    def open(self, url: str, path: str) -> BinaryIO:
-        return open(self.staged(url) if url in self._waiting else self._prefix + path, "rb")
+    def open(self, path: str) -> BinaryIO:
+        return open(self._staged(path) if path in self._waiting else self._prefix + path, "rb")
 
     def leftovers(self) -> list[str]:
         return [self._staging + name for name in os.listdir(self._staging)]
@@ -97,9 +96,9 @@ class Tree:
         self, url: str, path: str, content: bytes | Path, mtime: float | None, sync: bool = False
     ) -> None:
         """`sync` is for a file that replaces the only good copy."""
-        self._waiting.pop(url, None)
+        self._waiting.pop(path, None)
         with self._at_the_cost_of(url, path):
-            staged = self.staged(url)
+            staged = self._staged(path)
             if isinstance(content, Path):
                 self._patiently(os.replace, content, staged)
                 with contextlib.suppress(OSError):
@@ -113,36 +112,46 @@ class Tree:
             if mtime is not None:
                 with contextlib.suppress(OSError, OverflowError):
                     os.utime(staged, (mtime, mtime))
-            self._waiting[url] = path
+            self._waiting[path] = url
 
-    def adopt(self, url: str, path: str) -> None:
-        """Take up a file that a killed run had staged."""
-        self._waiting[url] = path
+    def unstage(self, path: str) -> None:
+        """Nothing needs the file any more, so it must not take its name."""
+        if self._waiting.pop(path, None) is not None:
+            with contextlib.suppress(OSError):
+                os.unlink(self._staged(path))
+
+    def adopt(self, url: str, path: str, leftover: str) -> None:
+        """Give its name to a file that a killed run had staged and committed."""
+        self._place(url, path, leftover)
+
+    def note_unsynced(self, path: str) -> None:
+        """A killed run placed it, so it may not have reached the disk."""
+        self._unsynced.add(path)
 
     def restage(self, url: str, old: str, new: str) -> None:
         """Take a file out of the tree, to put it back under a new name with the next `place`."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             self._check_folders(old)
             with self._at_the_cost_of(url, new):
-                self._patiently(os.replace, self._prefix + old, self.staged(url))
-                self._waiting[url] = new
+                self._patiently(os.replace, self._prefix + old, self._staged(new))
+                self._waiting[new] = url
             self._remove_empty_folders(old)
 
     def copy(self, url: str, old: str, new: str) -> None:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            shutil.copy2(self._prefix + old, self.staged(url))
-            self._waiting[url] = new
+            shutil.copy2(self._prefix + old, self._staged(new))
+            self._waiting[new] = url
 
     def place(self) -> None:
         """Give staged files their names. Call it only once the journal has committed them."""
-        for url, path in list(self._waiting.items()):
-            try:
-                self._put(self.staged(url), path)
-            except OSError as error:
-                if error.errno in _WHOLE_DISK:
-                    raise
-                self._give_up(url, path, error)
-            del self._waiting[url]
+        for path, url in list(self._waiting.items()):
+            self._place(url, path, self._staged(path))
+            del self._waiting[path]
+
+    def sync(self) -> None:
+        """Make all that has been placed survive a power cut."""
+        disk.sync(self.root, self._unsynced)
+        self._unsynced.clear()
 
     def take_unwritten(self) -> list[Unwritten]:
         unwritten, self._unwritten = self._unwritten, []
@@ -163,8 +172,8 @@ class Tree:
         file = self.root / path
         with self._at_the_cost_of(path, path):
             if self.size(path) != len(content) or self._patiently(file.read_bytes) != content:
-                self._patiently(Path(self.staged(path)).write_bytes, content)
-                self._put(self.staged(path), path)
+                self._patiently(Path(self._staged(path)).write_bytes, content)
+                self._put(self._staged(path), path)
         return file
 
     @contextlib.contextmanager
@@ -183,7 +192,7 @@ class Tree:
             reason = f"cannot write {error.filename2 or error.filename}: {error.strerror}"
         self._unwritten.append(Unwritten(url, path, reason))
         with contextlib.suppress(OSError):
-            os.unlink(self.staged(url))
+            os.unlink(self._staged(path))
 
     def added(self, folder: str) -> list[str]:
         """The names of our own files in a folder of `_mirror/`."""
@@ -192,9 +201,21 @@ class Tree:
         except OSError:
             return []
 
+    def _place(self, url: str, path: str, staged: str) -> None:
+        try:
+            self._put(staged, path)
+        except OSError as error:
+            if error.errno in _WHOLE_DISK:
+                raise
+            self._give_up(url, path, error)
+
     def _put(self, staged: str, path: str) -> None:
         self._make_folders(path.rpartition("/")[0])
         self._patiently(os.replace, staged, self._prefix + path)
+        self._unsynced.add(path)
+
+    def _staged(self, path: str) -> str:
+        return self._staging + key(path)
 
     def _make_folders(self, folder: str) -> None:
         if folder in self._real_folders:

@@ -74,10 +74,8 @@ class Pages:
         with Snapshot.read(root) as copy:
             runs = [run for run in copy.history.runs() if run.is_kept]
             last = request.args.get("to", runs[-1].number if runs else 0, type=int)
-            has_earlier = runs and last > runs[0].number
-            found = (
-                diff.compare(copy, last - 1, last, url, limits.UI_LISTED) if has_earlier else None
-            )
+            first, last = diff.default_span(copy, url, None, last)
+            found = diff.compare(copy, first, last, url, limits.UI_LISTED) if first < last else None
             paths = set(copy.paths.values())
         card, passages = self._cards.of(root), limits.UI_LISTED if url else _PASSAGES
         return render(

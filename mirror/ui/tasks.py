@@ -46,7 +46,7 @@ def export(root: Path, chosen: Format, progress: Progress) -> Exported:
 
 def restore(root: Path, number: int) -> list[str]:
     """Returns what to tell the user."""
-    run, _, set_aside, failures = restore_run(root, number)
+    run, _, set_aside, failures, _ = restore_run(root, number)
     undo = f" To undo this, restore version {run.number - 1}." if run else ""
     notices = (set_aside_notice(*each) for each in set_aside.items())
     return [f"The copy is as it was in version {number}.{undo}", *notices, *failures]

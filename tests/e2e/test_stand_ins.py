@@ -44,6 +44,8 @@ STAND_INS = {
         "<p>This domain is for sale. " * 40 + "".join(f"<a href=/ad/{x}>{x}</a>" for x in "abcdef")
     ),
     "in the site's frame": lambda request: html(f"{NAV}<p>We are moving to a new server tonight"),
+    "text": lambda request: Reply("Back soon", headers={"Content-Type": "text/plain"}),
+    "json": lambda request: Reply('{"error": 1}', headers={"Content-Type": "application/json"}),
     "empty": lambda request: html(""),
     "redirect": lambda request: html("Soon") if "soon" in request.path else redirect("/soon", 301),
 }
@@ -111,6 +113,11 @@ REAL_CHANGES = {
     "redesign": manual("new", "<header>" + "Menu of many words. " * 40 + "</header>{}", REWRITTEN),
     "rewritten": manual(topics=REWRITTEN),
     "moved by stubs": manual("new") | {"/": manual()["/"]} | STUBS,
+    "moved by scripts": manual()
+    | {
+        f"/d/{name}.html": f"<script>location = 'http://a.test/{name}'</script>Gone"
+        for name in TOPICS
+    },
     "moved by redirects": manual("new")
     | {"/": manual()["/"]}
     | {f"/d/{name}.html": redirect(f"/new/{name}.html", 301) for name in TOPICS},
@@ -155,3 +162,45 @@ def test_a_first_run_tells_a_bot_check_from_a_small_site(serve, crawl, body, cod
     summary = crawl(serve({"/": body, "/app.js": ""}))
     assert summary.exit_code == code
     assert any("blocks automated clients" in each.reason for each in summary.failures) == bool(code)
+
+
+@pytest.mark.parametrize("ending", ["png", "json"])
+def test_files_that_become_one_placeholder_are_kept(serve, crawl, ending):
+    files = {f"/{name}.{ending}": text for name, text in TOPICS.items()}
+    site = serve({"/": page(*files), **files})
+    before = tree(crawl(site).folder)
+    site.routes |= dict.fromkeys(files, "No hotlinking")
+    summary = crawl(site)
+    assert (summary.exit_code, tree(summary.folder)) == (8, before)
+
+
+@pytest.mark.parametrize("answer", [Reply("No", 404), redirect("/", 301), redirect("/soon", 301)])
+def test_every_inner_page_vanishing_in_one_night_is_an_outage(serve, crawl, answer):
+    site = serve(manual() | {"/soon": page(text="Soon")})
+    before = tree(crawl(site).folder)
+    site.routes |= {f"/d/{name}.html": answer for name in TOPICS}
+    summary = crawl(site, prune=True)
+    assert (summary.exit_code, tree(summary.folder)) == (8, before)
+    summary = crawl(site, prune=True, accept_changes=True)
+    assert summary.exit_code == 0 and "d/tides.html" not in tree(summary.folder)
+
+
+def test_scattered_notices_are_told_on_a_night_when_every_page_changes(serve, crawl):
+    def publish(news):
+        texts = {f"/{n}": f"{TOPICS['tides']} {'x' * (n + 1)} {news}" for n in range(60)}
+        return {"/": page(*texts)} | {path: page(text=text) for path, text in texts.items()}
+
+    site = serve(publish("storm"))
+    crawl(site)
+    site.routes = publish("regatta") | {f"/{n}": STAND_INS["notice"] for n in (3, 28, 55)}
+    summary = crawl(site, jobs=1)
+    assert (len(summary.failures), summary.changed) == (3, 57)
+
+
+def test_a_temporary_redirect_of_a_saved_page_is_named_and_can_be_accepted(serve, crawl):
+    site = serve(manual())
+    crawl(site)
+    site.routes["/d/tides.html"] = redirect("/d/knots.html", 302)
+    assert "tides.html now redirects" in crawl(site).notices[0]
+    summary = crawl(site, accept_changes=True)
+    assert not summary.notices and "d/tides.html" not in tree(summary.folder)

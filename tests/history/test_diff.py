@@ -86,3 +86,23 @@ def test_the_report_marks_the_changed_words(folder, tab):
     assert {"noon", "regatta"} <= set(tab.locator("#history del").all_inner_texts())
     assert tab.locator("#history ins").all_inner_texts().count("storm") == 1
     assert "Earlier versions take" in tab.inner_text("#history")
+
+
+@given(
+    st.lists(st.sampled_from(["the", "of", "a", "tide", "moon"]), min_size=9, max_size=400),
+    st.data(),
+)
+def test_two_small_edits_are_marked_as_just_those_words(words, data):
+    first = data.draw(st.integers(0, len(words) - 5))
+    second = data.draw(st.integers(first + 3, len(words) - 1))
+    words[first], words[second] = "north", "east"
+    old = " ".join(words)
+    pieces = Passage(old, old.replace("north", "south").replace("east", "west")).pieces()
+    marked = [text for mark, text in pieces if mark != "same"]
+    assert marked == ["north", "south", "east", "west"]
+
+
+def test_edits_far_apart_in_a_long_table_are_found():
+    old = [f"row {number}" for number in range(50_000)]
+    new = ["row one", *old[1:-1], "row last"]
+    assert list(passages(old, new)) == [("row 0", "row one"), ("row 49999", "row last")]

@@ -7,7 +7,6 @@ import pytest
 
 from mirror import limits
 from mirror.errors import UsageError
-from mirror.history import versions
 from mirror.restore import restore
 from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
@@ -69,15 +68,17 @@ def test_one_pruned_page_comes_back_with_its_image(serve, crawl):
     assert after == {name: data for name, data in before.items() if name != "index.html"}
 
 
-def test_nonces_are_no_change_and_add_nothing(serve, crawl):
+def test_nonces_are_no_change_and_cost_one_version_in_all(serve, crawl):
     nonces = (f"{n * 104729:010x}" for n in itertools.count(1))
-    site = serve({"/": lambda _: page(text="Hi") + f"<input value={next(nonces)}><!-- 0.3 s -->"})
+    site = serve(
+        {"/": lambda _: page(text="Hi") + f"<input type=hidden value={next(nonces)}><!-- 0.3 s -->"}
+    )
     crawl(site)
     for _ in range(3):
         summary = crawl(site)
         assert summary.changed == 0
     with Snapshot.read(summary.folder) as copy:
-        assert (len(copy.history.runs()), versions.size(copy)) == (1, 0)
+        assert (len(copy.history.runs()), len(copy.history.spans(site.url))) == (1, 1)
 
 
 def test_a_change_of_markup_alone_is_saved_and_can_be_undone(serve, crawl):
@@ -168,3 +169,56 @@ def test_new_cache_keys_in_a_script_are_no_change(serve, crawl, new, changed):
     crawl(site)
     site.routes["/a.js"] = new
     assert crawl(site).changed == changed
+
+
+@pytest.mark.parametrize("fate", ["notice", "pruned"])
+def test_quiet_nights_never_drop_the_last_good_version(serve, crawl, fate):
+    site = serve({"/": page("/a"), "/a": page(text="The only good text of this page")})
+    crawl(site)
+    for night in range(6):
+        notice = page(text=f"Sorry, nothing works at all as of 0{night}:00")
+        site.routes = {"/": page("/a", text="News " * night), "/a": notice}
+        if fate == "pruned" and night > 1:
+            del site.routes["/a"]
+        folder = crawl(site, history=1, prune=True).folder
+    assert not runs(folder)[0].is_kept
+    assert not restore(folder, 1, "/a").failures
+    assert b"only good text" in tree(folder)["a/index.html"]
+
+
+def test_changes_of_markup_do_not_push_out_what_a_reader_saw(serve, crawl):
+    site = serve()
+    for text, price in [("One", 0), ("One two", 0), *(("One two", n) for n in range(1, 6))]:
+        site.routes["/"] = page(text=text) + f"<script>show({price})</script>"
+        folder = crawl(site, history=2).folder
+    assert [run.number for run in runs(folder) if run.is_kept] == [1, 2, 5, 6, 7]
+
+
+def test_a_file_of_the_users_keeps_its_place(serve, crawl):
+    site = serve({"/": page("/a.pdf"), "/a.pdf": "%PDF-"})
+    crawl(site)
+    site.routes = {"/": page()}
+    folder = crawl(site, prune=True, accept_changes=True).folder
+    (folder / "a.pdf").write_text("Mine")
+    assert restore(folder, 1).in_the_way == ("a.pdf",)
+    assert {b"Mine", b"%PDF-"} < set(tree(folder).values())
+    assert (folder / "a.pdf").read_text() == "Mine"
+
+
+def test_files_reach_the_disk_before_the_journal_says_that_the_run_ended(serve, crawl, monkeypatch):
+    synced, fsync = {}, os.fsync
+
+    def note(handle):
+        synced[os.fstat(handle).st_ino] = journal_is_running()
+        fsync(handle)
+
+    def journal_is_running():
+        with Snapshot.read(folder) as copy:
+            return copy.facts.running
+
+    site = serve({"/": page("/a.txt"), "/a.txt": "A"})
+    folder = crawl(site, max_pages=1, reject="txt").folder
+    monkeypatch.setattr(os, "fsync", note)
+    crawl(site, reject="")
+    assert synced[(folder / "a.txt").stat().st_ino] is True
+    assert not journal_is_running()

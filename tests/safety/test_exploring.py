@@ -126,7 +126,8 @@ def test_our_browser_runs_no_file_from_outside_the_copy(serve, crawl, command, t
     (tmp_path / "own.js").write_text(f"throw new Error('{SECRET}')")
     code = f"""const tag = document.createElement('script')
     const source = document.createAttribute('src')
-    source.value = {hidden("../../own.js")}; tag.attributes.setNamedItem(source); document.head.append(tag)"""
+    source.value = {hidden("../../own.js")}
+    tag.attributes.setNamedItem(source); document.head.append(tag)"""
     home = f"<p>Text<script src={(tmp_path / 'own.js').as_uri()}></script><script>{code}</script>"
     summary = crawl(serve({"/": home}), explore=True)
     assert b'src="file:' not in summary.home.read_bytes().replace(b"data-mirror-url", b"")

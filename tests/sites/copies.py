@@ -5,18 +5,15 @@ import re
 import zlib
 from pathlib import Path
 
-from mirror.offline.security import policy_tag
 from mirror.store.tree import FRONT_PAGE_MARK
 
 
 def tree(folder):
-    """The site's own files in a copy, as {relative path: bytes}, less a plain page's policy."""
+    """The site's own files in a copy, as {relative path: bytes}."""
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     named = {path.relative_to(folder).as_posix(): path for path in files}
     ours = (".mirror/", "_mirror/")
     found = {name: path.read_bytes() for name, path in named.items() if not name.startswith(ours)}
-    policy = policy_tag(restricts_forms=False).encode()
-    found = {name: data.replace(policy, b"") for name, data in found.items()}
     return {name: data for name, data in found.items() if not data.startswith(FRONT_PAGE_MARK)}
 
 

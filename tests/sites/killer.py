@@ -7,16 +7,19 @@ import itertools
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import traceback
 
 
 class Killer:
-    def __init__(self):
+    def __init__(self, proxy=""):
+        """With a `proxy`, a loopback Site answers for any name."""
+        environment = os.environ | ({"http_proxy": proxy} if proxy else {})
         argv = [sys.executable, "-m", "tests.sites.killer"]
         self._process = subprocess.Popen(
-            argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )
 
     def crawl(self, url, seconds=60.0, step=0, **options):
@@ -60,6 +63,9 @@ def _die_at(step):
 
 def main():
     import filelock  # noqa: F401
+
+    resolve = socket.getaddrinfo
+    socket.getaddrinfo = lambda host, *more, **named: resolve("127.0.0.1", *more, **named)
 
     from mirror import Crawler, crawler, extras, parts  # noqa: F401
     from mirror.restore import restore

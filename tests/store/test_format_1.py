@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from mirror.offline import security
 from mirror.restore import restore
 from mirror.store import migrations
 from mirror.store.journal import FILE
@@ -75,7 +76,9 @@ def test_what_it_held_can_be_restored_after_an_update(folder, serve, crawl, reso
     restore(folder, 1)
     # Pages are converted anew, and the home page has a link that the copy lacks.
     guide = b'<script src="_mirror/guide.js"></script>'
-    assert {name: data.replace(guide, b"") for name, data in tree(folder).items()} == before
+    policy = security.policy_tag(restricts_forms=False).encode()
+    after = tree(folder).items()
+    assert {name: data.replace(guide, b"").replace(policy, b"") for name, data in after} == before
 
 
 def test_a_migration_that_is_cut_short_leaves_format_1(folder):

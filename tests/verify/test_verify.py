@@ -169,10 +169,8 @@ def test_a_lost_original_is_fetched_again(site, crawl):
     folder = crawl(site).folder
     with Store.open(folder) as store:
         digest = store.captures.get(site.url + "a").digest
-        store.captures.change(site.url + "a", digest="")
-        store.originals.drop_unused()
+        store.originals.drop(digest)
         store.originals.put(digest, b"rotten")
-        store.captures.change(site.url + "a", digest=digest)
     assert found(folder) == {("original", site.url + "a")}
     site.log.clear()
     assert repair(folder) == 0

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mirror import urls
-from mirror.model import Capture, Use
-from mirror.store.snapshot import PERMANENT, Snapshot
+from mirror.model import PERMANENT, Capture, Use
+from mirror.store.snapshot import Snapshot
 from mirror.urls import media, naming
 from mirror.urls.media import Kind
 

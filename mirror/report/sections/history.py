@@ -15,15 +15,17 @@ _PASSAGES = 10
 def render(subject: Subject) -> str:
     copy = subject.copy
     kept = [run for run in copy.history.runs() if run.is_kept]
-    if len(kept) < 2:
+    first, last = diff.default_span(copy, "", None, None)
+    if first == last:
         return ""
-    found = diff.compare(copy, kept[-2].number, kept[-1].number, most=_COMPARED)
+    found = diff.compare(copy, first, last, most=_COMPARED)
+    run = next(each for each in kept if each.number == last)
     reworded = [entry for entry in found.changed if entry.passages]
     return assets.render(
         "report/templates/history.html",
         first=kept[0].number,
-        run=kept[-1],
-        day=time.strftime("%Y-%m-%d", time.localtime(kept[-1].at)),
+        run=run,
+        day=time.strftime("%Y-%m-%d", time.localtime(run.at)),
         size=versions.size(copy),
         shared=found.shared[:_PAGES],
         pages=[
