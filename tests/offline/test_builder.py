@@ -1,6 +1,7 @@
 import pytest
 
 from mirror import MirrorError
+from mirror.offline import security
 from tests.sites.copies import tree
 from tests.sites.server import Reply, page, png
 
@@ -38,7 +39,10 @@ def test_the_script_mode_changes_with_no_network_and_changes_back(serve, crawl, 
     assert added(folder) == []
 
     command("convert", folder, "--scripts", "drop")
-    assert tree(folder)["index.html"] == b"<body ><p>plain</p>"
+    assert (
+        tree(folder)["index.html"]
+        == security.policy_tag(restricts_forms=False).encode() + b"<body ><p>plain</p>"
+    )
 
     command("convert", folder, "--scripts", "adapt")
     assert tree(folder) == adapted
