@@ -8,11 +8,13 @@ from mirror.events import Failure, Fetched, Notice, Progress, Summary, Verdict
 from mirror.version import VERSION
 
 if TYPE_CHECKING:
+    from mirror.copy import Copy
     from mirror.crawler import Crawler
     from mirror.retriever import Retriever
 
 __version__ = VERSION
 __all__ = [
+    "Copy",
     "Crawler",
     "Failure",
     "Fetched",
@@ -26,7 +28,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """These two load on first use, so that `--help` and the offline tools start quickly."""
-    if name in ("Crawler", "Retriever"):
+    """These load on first use, so that `--help` and the offline tools start quickly."""
+    if name in ("Copy", "Crawler", "Retriever"):
         return getattr(import_module(f"mirror.{name.lower()}"), name)
     raise AttributeError(f"module 'mirror' has no attribute {name!r}")

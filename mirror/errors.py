@@ -33,15 +33,27 @@ class MirrorError(Exception):
 
 
 class UsageError(MirrorError, ValueError):
+    """A URL, an option or a file that was given cannot be used."""
+
     exit_code = Exit.USAGE
 
 
 class DiskError(MirrorError):
+    """The copy cannot be read or written."""
+
     exit_code = Exit.DISK
 
 
 class LoginError(MirrorError):
+    """The site did not accept a login."""
+
     exit_code = Exit.AUTH
+
+
+class InterruptedRun(MirrorError):
+    """Work that has no partial result was stopped at the user's wish."""
+
+    exit_code = Exit.INTERRUPTED
 
 
 DISK_FULL = "The disk is full (no space left for {}). Free some and run the same command again."

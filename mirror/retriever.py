@@ -56,7 +56,7 @@ class Download:
 
 
 def followable(links: Links) -> list[str]:
-    return [url for url, use in links.items() if use & (Use.CERTAIN | Use.BEACON)]
+    return [url for url, use in links.items() if Use.is_certain(use) or Use.is_beacon(use)]
 
 
 class Retriever:
@@ -71,11 +71,7 @@ class Retriever:
     @classmethod
     def of(cls, download: Download) -> Self:
         """A Retriever that works for a Crawler, with its connections and its files."""
-        if cls is Retriever:  # Reading the URL again would cost a tenth of the request.
-            retriever = cls.__new__(cls)
-            retriever.url, retriever.error = download.job.address, None
-        else:
-            retriever = cls(download.job.address)
+        retriever = cls(download.job.address)
         retriever._download = download
         return retriever
 

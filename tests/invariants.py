@@ -31,7 +31,7 @@ def check_document(data, kind, charset=""):
     if kind is Kind.CSS:
         again = Document(converted, BASE, kind, document.text.label)
         assert set(again.links) == set(marked.values())
-    return {url for url, use in document.links.items() if use & Use.CERTAIN}
+    return {url for url, use in document.links.items() if Use.is_certain(use)}
 
 
 def check_name(reference, media_type, offered="", **layout):

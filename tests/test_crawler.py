@@ -37,8 +37,8 @@ def loop(crawler):
 
 def test_the_public_names():
     assert mirror.__all__ == [
-        *("Crawler", "Failure", "Fetched", "MirrorError", "Notice", "Progress", "Retriever"),
-        *("Summary", "Verdict"),
+        *("Copy", "Crawler", "Failure", "Fetched", "MirrorError", "Notice", "Progress"),
+        *("Retriever", "Summary", "Verdict"),
     ]
     assert all(getattr(mirror, name).__name__ == name for name in mirror.__all__)
 

@@ -8,7 +8,7 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror import words
+from mirror.assets import words
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template

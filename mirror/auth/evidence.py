@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.auth import signin
+from mirror.crawl.result import Result
 from mirror.links.html import Page
-from mirror.model import Body, Capture, Failed, Redirected, Result, Use
+from mirror.model import Body, Capture, Failed, Redirected, Use
 from mirror.policy.scope import Scope
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -59,7 +60,7 @@ class Evidence:
             return Sign.NONE
         if isinstance(outcome, Redirected):
             return self._redirect_sign(job.address, outcome.target)
-        if isinstance(outcome, Failed) and outcome.status in (401, 403) and job.use & Use.CERTAIN:
+        if isinstance(outcome, Failed) and outcome.status in (401, 403) and Use.is_certain(job.use):
             is_locked_out = not self._scope.is_signed_in and self._saved(job.url)
             return Sign.GATE if is_locked_out else Sign.DENIED
         page = _page(result)
@@ -68,7 +69,7 @@ class Evidence:
     def note(self, result: Result) -> bool:
         """Take a good page as the control if none is better. Returns whether it proves a login."""
         job, page = result.job, _page(result)
-        if not page or not job.use & Use.LINK or not self._scope.is_own(job.url):
+        if not page or not Use.is_link(job.use) or not self._scope.is_own(job.url):
             return False
         worth = _worth(page, signin.offers_sign_out(result.links))
         if not signin.is_sign_in_url(job.url) and (not self.control or worth >= self.control.worth):

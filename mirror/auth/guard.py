@@ -13,9 +13,10 @@ from dataclasses import replace
 from mirror import urls
 from mirror.auth.evidence import Evidence, Sign
 from mirror.crawl.hosts import Hosts
+from mirror.crawl.result import Result
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit, MirrorError
-from mirror.model import Body, Failed, Fault, Job, LoginCheck, Result, Unchanged, Use
+from mirror.model import Body, Failed, Fault, Job, LoginCheck, Unchanged, Use
 
 _FRUITLESS_LOGINS = 4
 _FRUITLESS_HUNCHES = 2
@@ -119,7 +120,7 @@ class Guard:
             failed = Failed(Fault.REFUSED, "it asks for a login other than this one")
         else:
             failed = Failed(Fault.AUTH, "the site asks for a login, or has not accepted this one")
-            self._refusals += bool(result.job.use & Use.CERTAIN)
+            self._refusals += Use.is_certain(result.job.use)
         self._cleared.append(Result(result.job, failed))
 
     def _renew(self, suspects: list[_Suspect]) -> None:

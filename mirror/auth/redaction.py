@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from mirror import limits
 from mirror.auth import cookies
+from mirror.crawl.result import Result
 from mirror.links.document import Document
-from mirror.model import Body, Redirected, Result
+from mirror.model import Body, Redirected
 from mirror.net.client import Client
 from mirror.policy import secrets
 from mirror.policy.scope import Scope

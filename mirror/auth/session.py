@@ -3,15 +3,16 @@
 A run with no login pays for none of this: the parts are imported when first needed.
 """
 
+from collections.abc import Callable, Mapping, Sequence
 from http.cookiejar import Cookie
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mirror import urls
 from mirror.crawl.hosts import Hosts
+from mirror.crawl.result import Result
 from mirror.crawl.stats import Stats
 from mirror.errors import DiskError
-from mirror.model import Result
 from mirror.net.client import Client
 from mirror.net.credentials import login_page
 from mirror.options import Options
@@ -25,15 +26,23 @@ if TYPE_CHECKING:
 _MASKED = "The site repeats a password, token or cookie in its pages. The copy has it masked."
 
 
+SignInByHand = Callable[[Options, str], Sequence[Mapping[str, Any]]]
+"""Opens a URL in a browser window, and returns its cookies once the user has closed it."""
+
+
 class Session:
+    """Signs in as a run begins, and reviews each result while it is signed in."""
+
     def __init__(
         self,
+        *,
         options: Options,
         scope: Scope,
         store: Store,
         stats: Stats,
         client: Client,
         hosts: Hosts,
+        sign_in_by_hand: SignInByHand,
     ) -> None:
         self._options = options
         self._scope = scope
@@ -41,6 +50,7 @@ class Session:
         self._stats = stats
         self._client = client
         self._hosts = hosts
+        self._sign_in_by_hand = sign_in_by_hand
         self._start = store.facts.latest_starts[0]
         self._guard: Guard | None = None
         self._redaction: Redaction | None = None
@@ -87,11 +97,10 @@ class Session:
         found = self._load(options.load_cookies) if options.load_cookies else []
         if options.login_browser:
             from mirror.auth import cookies
-            from mirror.browser import window
 
             self._stats.notice("Sign in in the browser window, then close the window.")
             url = login_page(options, self._start).url if options.login else self._start
-            found += map(cookies.from_record, window.sign_in(options, url))
+            found += map(cookies.from_record, self._sign_in_by_hand(options, url))
         elif options.login:
             self._sign_in(found)
             return

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mirror import urls
 from mirror.model import Links, Use
 from mirror.policy import actions
+from mirror.urls.conventions import SERVER_ENDING
 
 if TYPE_CHECKING:
     from mirror.links.html import Page
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 _NAME = r"(?:log|sign)[-_]?(?:in|on)|anmeld(?:en|ung)|connexion|sso|saml2?|authenticate"
 _SIGN_IN_URL = re.compile(
     rf"[/:](?:wp-|user[-_]?|service)?(?:{_NAME}|auth|authorize|sessions?/new)"
-    r"(?:\.(?:php|aspx?|jsp|cgi|do|action|html?))?/?(?:[?;&]|$)"
+    rf"(?:{SERVER_ENDING}|\.html?)?/?(?:[?;&]|$)"
     rf"|[?&;](?:(?:do|action|mode|op|page|view|act)=(?:{_NAME})(?:[&;]|$)|SAMLRequest=)"
     r"|/(?:sso|saml2?|oauth2?|cdn-cgi/access)/(?:login|start|authorize)\b",
     re.I,
@@ -43,7 +44,7 @@ def leads_to_sign_in(source: str, target: str) -> bool:
 
 def offers_sign_out(links: Links) -> bool:
     """By a link or a button. A script names the same URL for every visitor."""
-    shown = (url for url, use in links.items() if use & (Use.LINK | Use.FORM))
+    shown = (url for url, use in links.items() if Use.is_navigation(use))
     return any(actions.signs_out(url) for url in shown if url.startswith("http"))
 
 

@@ -11,8 +11,8 @@ import threading
 
 from mirror.batch.sites import News, Outcome
 from mirror.batch.task import mirror_site
-from mirror.crawl.pool import SWITCH_INTERVAL
 from mirror.errors import Exit
+from mirror.system import children
 
 
 def main() -> None:
@@ -20,8 +20,7 @@ def main() -> None:
         site = pickle.load(sys.stdin.buffer)
     except (EOFError, pickle.UnpicklingError):
         return  # The parent has gone already.
-    pipe = os.dup(1)
-    os.dup2(2, 1)  # Whatever a library prints must stay out of the pickles.
+    pipe = children.take_output()
     watcher = threading.Thread(target=os.read, args=(0, 1), daemon=True)
     watcher.start()
 
@@ -29,12 +28,8 @@ def main() -> None:
         with contextlib.suppress(OSError), open(pipe, "wb", closefd=False) as stream:
             pickle.dump(news, stream)
 
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    sys.setswitchinterval(children.SWITCH_INTERVAL)
     try:
         send(mirror_site(site, send, lambda: not watcher.is_alive()))
     except Exception as error:
         send(Outcome(site.name, Exit.OTHER, error=f"{type(error).__name__}: {error}"))
-
-
-if __name__ == "__main__":
-    main()

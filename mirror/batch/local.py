@@ -1,12 +1,9 @@
 """Sites in processes of this machine. One each, so that a process that dies costs one site."""
 
 import contextlib
-import os
 import pickle
 import queue
-import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,11 +11,14 @@ from typing import IO, cast
 
 from mirror.batch.sites import News, Outcome, Site
 from mirror.errors import Exit
+from mirror.system import children
 
 _TICK = 0.1
 
 
 class Local:
+    """Runs a number of sites at once, and can be stopped from any thread."""
+
     def __init__(self, at_once: int) -> None:
         self._at_once = at_once
         self._inbox: queue.SimpleQueue[News] = queue.SimpleQueue()
@@ -37,7 +37,7 @@ class Local:
 
     def run(self, sites: Sequence[Site], listener: Callable[[News], object]) -> None:
         """Tell the listener, on this thread, of each site that starts, until its Outcome."""
-        with ThreadPoolExecutor(self._at_once, initializer=_shield_children) as pool:
+        with ThreadPoolExecutor(self._at_once) as pool:
             try:
                 tasks = [pool.submit(self._mirror, site) for site in sites]
                 while tasks or not self._inbox.empty():
@@ -60,7 +60,7 @@ class Local:
             with self._lock:
                 if self._stopping:
                     return
-                child = _start()
+                child = children.start("mirror.batch.child", "main")
                 self._children.add(child)
         except OSError as error:
             reason = f"Cannot start its process: {error.strerror}."
@@ -83,23 +83,6 @@ class Local:
                 self._inbox.put(news)
             return news
         return None
-
-
-def _shield_children() -> None:
-    """Ctrl-C and a hangup reach a terminal's every process, but only the command may act."""
-    if sys.platform != "win32":
-        # Children inherit the mask.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-
-
-def _start() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "mirror.batch.child"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
 
 
 def _wind_down(child: subprocess.Popen[bytes]) -> None:

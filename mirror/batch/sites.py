@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mirror import urls, values
+from mirror import urls
 from mirror.errors import UsageError
 from mirror.events import Event, Failure, Fetched, Notice, Progress, Summary
-from mirror.options import SPECS, Options, long_flag
+from mirror.options import SPECS, Options, long_flag, values
 from mirror.policy import secrets
 from mirror.urls import naming
 
@@ -23,7 +23,7 @@ class Site:
     """One crawl. Dask logs a failed task's arguments, so what may hold a password has no repr."""
 
     name: str
-    starts: tuple[str, ...] = field(repr=False)
+    starts: tuple[str, ...] = field(repr=False)  # With none, it is an update of a copy.
     options: Mapping[str, Any] = field(repr=False)
 
 

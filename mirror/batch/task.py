@@ -11,7 +11,7 @@ def mirror_site(
     site: Site, report: Callable[[Running], object], is_stopped: Callable[[], bool]
 ) -> Outcome:
     """Both callbacks are called a few times a second, on this thread."""
-    from mirror.crawler import Crawler
+    from mirror import Copy, Crawler
 
     now = Running(site.name)
 
@@ -21,12 +21,17 @@ def mirror_site(
         if isinstance(event, Progress):
             report(now)
             if is_stopped():
-                crawler.stop()
+                worker.stop()
 
     report(now)
+    worker: Copy | Crawler
     try:
-        crawler = Crawler(site.starts, on_event=listen, **site.options)
-        summary = crawler.go()
+        if site.starts:
+            worker = Crawler(site.starts, on_event=listen, **site.options)
+            summary = worker.go()
+        else:
+            worker = Copy(site.options["directory"])
+            summary = worker.update(on_event=listen, **site.options)
     except MirrorError as error:
         return Outcome(site.name, error.exit_code, error=str(error))
     return Outcome(site.name, summary.exit_code, summary)

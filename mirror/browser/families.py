@@ -1,134 +1,128 @@
-"""From one file that a script was seen to ask for, the others of its family.
+"""Completing the families of the files that only a browser found. See `browser.families`."""
 
-No visit loads every part of a search index or every tile of a map. A name that holds a small number
-has neighbours. A name that a script lists is one of a table.
-"""
-
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter, deque
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from mirror import limits, urls
+from mirror.browser import series
+from mirror.browser.series import Table
+from mirror.crawl.follower import Follower
+from mirror.crawl.seen import Seen
+from mirror.crawl.stats import Stats
+from mirror.model import Ancestry, Capture, Job, Use
+from mirror.store.store import Store
+from mirror.urls import media
+from mirror.urls.media import Kind
 
-_MISSES = 4  # Wrong guesses that a table is allowed. Each right one allows two more.
-_PLACES = 3  # Where a name stands in the scripts, each of which may be its table.
-_REACH = 20_000  # Characters either side of such a place.
-_FEW = 64  # A larger number names a thing, and is no place in a series.
-_TILE = re.compile(r"(.*/)(\d\d?)/(\d{1,7})([/_-])(\d{1,7})((?:@2x)?\.\w+)")
-_COUNTER = re.compile(r"(.*?)((?<=[_-])[0-9a-f]{1,2}|(?<![\dvh@])(?<!\d\.)\d{1,3})(\.[a-z]\w*)")
-_LAST_WORD = re.compile(r"[a-z0-9]{8,}(?=\.[a-z]\w*\Z)")
-_RANDOM = re.compile(r"\d[a-z]+\d+[a-z]+\d|[^\daeiou]{6}|\d[a-z]*[^\daeiou]{3}|q[^u]")
-_NAME = r"[A-Za-z_][\w-]{1,79}"
-_NAME_PARTS = re.compile(r"(?:[a-z]+-)?(.+?)(?:[_-][0-9a-f]{1,2})?(?:\.min)?\.[a-z]\w*")
-
-
-def is_file(url: str) -> bool:
-    """An application answers for any number, so only what looks like a file has a family."""
-    return urls.extension(url) not in ("", ".php", ".asp", ".aspx", ".jsp", ".cgi")
+_MOST_ALIKE = 20  # Members with the very same bytes. A server that gives more answers anything.
+_TABLES_PER_FOLDER = 3  # Files of one folder whose names are looked for in the scripts.
 
 
-def neighbours(url: str) -> list[str]:
-    path, mark, query = url.partition("?")
-    if tile := _TILE.fullmatch(path):
-        z, x, y = int(tile[2]), int(tile[3]), int(tile[5])
-        near = [(z, x + 1, y), (z, x - 1, y), (z, x, y + 1), (z, x, y - 1), (z - 1, x // 2, y // 2)]
-        near += [(z + 1, 2 * x + a, 2 * y + b) for a in (0, 1) for b in (0, 1)]
-        inside = (each for each in near if min(each) >= 0 and max(each[1:]) < 2 ** each[0])
-        return [f"{tile[1]}{z}/{x}{tile[4]}{y}{tile[6]}{mark}{query}" for z, x, y in inside]
-    folder = urls.folder(path)
-    if not (counter := _COUNTER.fullmatch(path, len(folder))):
-        return []
-    return [f"{folder}{counter[1]}{n}{counter[3]}{mark}{query}" for n in _next_to(counter[2])]
+class _Guess(NamedTuple):
+    url: str
+    first: str  # The member that a page asked for.
+    use: int
+    table: Table | None = None
 
 
-def _next_to(digits: str) -> list[str]:
-    """After 9 comes 10 or a, and there is no telling which."""
-    found = []
-    for base, style in ((10, "d"), (16, "x")):
-        if base == 16 or digits.isdigit():
-            number, width = int(digits, base), len(digits) * digits.startswith("0")
-            found += [f"{n:0{width or 1}{style}}" for n in (number + 1, number - 1) if n >= 0]
-    return list(dict.fromkeys(found))
+class Families:
+    def __init__(self, seen: Seen, store: Store, stats: Stats, follower: Follower) -> None:
+        self._seen = seen
+        self._store = store
+        self._stats = stats
+        self._follower = follower
+        self._members: set[str] = set()
+        self._asked: dict[str, _Guess] = {}
+        self._answered: deque[_Guess] = deque()
+        self._sizes: Counter[str] = Counter()
+        self._alike: Counter[tuple[str, str]] = Counter()
+        self._searches: Counter[tuple[str, str]] = Counter()
 
+    def __contains__(self, url: str) -> bool:
+        return url in self._members
 
-def starts_series(url: str) -> bool:
-    path = url.partition("?")[0]
-    if (word := _LAST_WORD.search(path)) and _RANDOM.search(word[0]):
-        return False  # A hash or a token, which ends in a digit by chance.
-    counter = _COUNTER.fullmatch(path, len(urls.folder(path)))
-    if counter and counter[2].isdigit():
-        return bool(int(counter[2]) < _FEW or _TILE.fullmatch(path))
-    return bool(counter or _TILE.fullmatch(path))
+    @property
+    def is_due(self) -> bool:
+        return bool(self._answered)
 
+    def begin(self, first: Capture, scripts: Iterable[str]) -> list[Job]:
+        """`scripts` are the URLs of those that the page has, among which a table may be."""
+        if first.url in self._members or not series.is_file(first.url):
+            return []
+        self._members.add(first.url)
+        use = Use.POSSIBLE_PAGE if first.kind in media.PAGES else Use.DATA | Use.reading(first.uses)
+        guess = _Guess(first.url, first.url, use | Use.OBSERVED)
+        jobs = self._count_on(guess) if series.starts_series(first.url) else []
+        self._searches[place := (urls.folder(first.url), first.media_type)] += 1
+        if self._searches[place] <= _TABLES_PER_FOLDER:
+            texts = map(self._text, map(self._store.capture_at, scripts))
+            for table in series.tables(first.url, filter(None, texts)):
+                jobs += self._ask(table.guesses(), guess._replace(table=table))
+        return jobs
 
-class Table:
-    """The names that stand in scripts as one that was asked for does, and their URLs."""
+    def settled(self, url: str) -> None:
+        if guess := self._asked.pop(url, None):
+            self._answered.append(guess)
 
-    def __init__(self, prefix: str, suffix: str, pattern: re.Pattern[str]) -> None:
-        self._prefix = prefix
-        self._suffix = suffix
-        self._pattern = pattern
-        self._names: deque[str] = deque()
-        self._known: set[str] = set()
-        self._allowance = _MISSES
+    def step(self) -> list[Job]:
+        jobs: list[Job] = []
+        while self._answered:
+            guess = self._answered.popleft()
+            if not (capture := self._store.capture_at(guess.url)):
+                continue
+            self._link(guess)
+            self._alike[guess.first, capture.digest] += 1
+            # Map tiles can be identical, so equal images do not end the series.
+            is_image = capture.media_type.startswith("image/")
+            if not is_image and self._alike[guess.first, capture.digest] > _MOST_ALIKE:
+                continue
+            if not guess.table or series.starts_series(guess.url):
+                jobs += self._count_on(guess._replace(table=None))
+            if guess.table:
+                guess.table.reward()
+                guess.table.read(self._text(capture))
+                jobs += self._ask(guess.table.guesses(), guess)
+        return jobs
 
-    def read(self, text: str, at: int = 0) -> None:
-        """Take the names in a script, nearest to `at` first."""
-        reach = _REACH if at else len(text)
-        matches = self._pattern.finditer(text, max(0, at - reach), at + reach)
-        for match in sorted(islice(matches, limits.FAMILY), key=lambda m: abs(m.start() - at)):
-            if match[1] not in self._known and len(self._known) < limits.FAMILY:
-                self._known.add(match[1])
-                self._names.append(match[1])
+    def _count_on(self, guess: _Guess) -> list[Job]:
+        """Not on other hosts, whose tiles are not ours to take in bulk."""
+        is_own = urls.domain(guess.url) == urls.domain(self._store.origin)
+        return self._ask(series.neighbours(guess.url), guess) if is_own else []
 
-    def guesses(self) -> Iterator[str]:
-        while self._names and self._allowance > 0:
-            self._allowance -= 1
-            name = self._names.popleft()
-            yield self._prefix + name + self._suffix.replace("\0", name)
+    def _ask(self, found: Iterable[str], like: _Guess) -> list[Job]:
+        jobs: list[Job] = []
+        for url in found:
+            if url in self._members:
+                if like.table and url in self._store.paths:
+                    like.table.reward()
+                continue
+            if self._sizes[like.first] >= limits.FAMILY:
+                self._stats.notice(
+                    f"Files like {like.first} go on past {limits.FAMILY}, so some may be missing."
+                )
+                break
+            self._members.add(url)
+            self._sizes[like.first] += 1
+            self._asked[self._store.key(url)] = like._replace(url=url)
+            depth = self._seen.depth(like.first)
+            jobs += self._follower.admit(url, like.use, depth, self._parent(like), Ancestry())
+            if self._seen.is_done(url):
+                self.settled(url)
+        return jobs
 
-    def reward(self) -> None:
-        self._allowance += 3
+    def _parent(self, guess: _Guess) -> Job:
+        return Job(guess.first, page_origin=self._store.origin)
 
+    def _link(self, guess: _Guess) -> None:
+        """Or nothing would lead to it, and an update would take it for gone."""
+        if first := self._store.captures.get(guess.first):
+            links = self._store.captures.links(first.url)
+            if guess.url not in links:
+                self._store.put(first, links | {guess.url: guess.use})
 
-def tables(url: str, scripts: Iterable[str]) -> list[Table]:
-    """A table for each of the first places where the scripts hold a URL's name in quotes."""
-    found: dict[str, Table] = {}
-    for text in scripts:
-        for prefix, name, suffix in _readings(url):
-            for match in islice(re.finditer(rf"""(["']){re.escape(name)}\1""", text), _PLACES * 4):
-                pattern = _like(text, match)
-                if pattern not in found and len(found) < _PLACES:
-                    table = found[pattern] = Table(prefix, suffix, re.compile(pattern))
-                    table.read(text, match.start())
-    return list(found.values())
-
-
-def _readings(url: str) -> list[tuple[str, str, str]]:
-    """Ways to split a URL around a name. In the suffix, NUL stands for the name again."""
-    path, mark, query = url.partition("?")
-    folder = urls.folder(path)
-    file = path[len(folder) :]
-    parts = _NAME_PARTS.fullmatch(file)
-    readings = []
-    for name in dict.fromkeys([file.partition(".")[0], parts[1] if parts else ""]):
-        if re.fullmatch(_NAME, name) and name not in ("index", "main", "plugin", "style"):
-            before, _, after = file.partition(name)
-            after = re.sub(r"^([_-])[0-9a-f]{1,2}(?=\.)", r"\g<1>0", after) + mark + query
-            if folder.endswith(f"/{name}/"):
-                readings.append((folder[: -len(name) - 1], name, f"/{before}\0{after}"))
-            else:
-                readings.append((folder + before, name, after))
-    return readings
-
-
-def _like(text: str, place: re.Match[str]) -> str:
-    """A pattern for a quoted name between the same marks, or for any item of the same list."""
-    before = text[max(0, place.start() - 40) : place.start()].rstrip()[-1:]
-    after = text[place.end() : place.end() + 40].lstrip()[:1]
-    if before + after in ("[,", ",,", "[]"):
-        opening, closing = r"[\[,]", r"[\],]"
-    else:
-        opening, closing = re.escape(before), re.escape(after)
-    return rf"{opening}\s{{0,40}}{place[1]}({_NAME}){place[1]}(?=\s{{0,40}}{closing})"
+    def _text(self, capture: Capture | None) -> str:
+        is_text = capture and capture.kind in (Kind.SCRIPT, Kind.JSON, *media.PAGES)
+        if not (capture and is_text and capture.size <= limits.PARSED_SIZE):
+            return ""
+        return (self._store.body(capture) or b"").decode("latin-1")

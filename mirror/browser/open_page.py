@@ -23,6 +23,7 @@ from mirror.browser.interception import Paused
 from mirror.browser.tab import Tab
 from mirror.browser.visits import Act, Content, Request, Step, Visit
 from mirror.policy import sending
+from mirror.urls.conventions import CACHE_BUSTER_VALUE
 from mirror.urls.naming import STATE
 
 Ask = Callable[[Request], Awaitable[Content | None]]
@@ -33,7 +34,7 @@ _CALM_FRAMES = 3
 _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at each step.
 _RELOADS = 2
 _MOST_SLOWNESS = 4.0
-_CACHE_BUSTER = re.compile(r"[\d.]{10,}")
+_CACHE_BUSTER = re.compile(CACHE_BUSTER_VALUE)
 _SHOWN_KINDS = ("image", "document")
 _READ_KINDS = ("fetch", "xhr", "script", "stylesheet", "font", "media", "texttrack", "pixels")
 _BLANK = Content(

@@ -7,7 +7,6 @@ from urllib.parse import unquote, unquote_plus
 
 from mirror import limits, urls
 from mirror.browser.visits import Act, Request
-from mirror.links.guesses import FETCHED
 from mirror.model import Use
 from mirror.policy import trackers
 
@@ -15,9 +14,9 @@ _USES = {
     "link": Use.LINK,
     "document": Use.FRAME,
     "script": Use.ASSET | Use.DATA,
-    "fetch": Use.ASSET | FETCHED,
-    "pixels": Use.ASSET | FETCHED,
-    "xhr": Use.ASSET | FETCHED,
+    "fetch": Use.ASSET | Use.FETCHED,
+    "pixels": Use.ASSET | Use.FETCHED,
+    "xhr": Use.ASSET | Use.FETCHED,
     "other": Use.ASSET | Use.DATA,
 }
 _WORD = re.compile(r"[^\W\d_A-Z]{3,16}|[A-Z][a-z]{2,15}")

@@ -1,6 +1,6 @@
 """Which pages are worth running, so that the cost grows with the kinds of page.
 
-Each way of choosing has an allowance. A visit uses some up, and one that finds what the scanners
+Each way of choosing has a budget. A visit spends some, and one that finds what the scanners
 did not earns more. So a kind whose pages have data of their own is loaded to its last page.
 """
 
@@ -8,7 +8,8 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mirror.browser.traits import Traits
+from mirror.links.traits import Traits
+from mirror.policy.budget import Budget
 
 _Code = frozenset[str]
 
@@ -33,7 +34,7 @@ class _Kind:
     pages: dict[str, int] = field(default_factory=dict)  # Each with a hash of its markup.
     # By markup, the visits that found nothing. One that found something counts against them.
     idle: Counter[int] = field(default_factory=Counter)
-    allowance: int = 2
+    budget: Budget = field(default_factory=lambda: Budget(2))
     reports: int = 0
     needs_controls: bool = True
 
@@ -49,7 +50,7 @@ class Sampler:
         self._offered_markup: set[str] = set()
         self._tried_code: set[str] = set()
         self._tried_markup: set[str] = set()
-        self._allowances: dict[_Code | str, int] = {}
+        self._budgets: dict[_Code | str, Budget] = {}
         self._charged: dict[str, _Code | str] = {}
 
     def offer(self, url: str, traits: Traits) -> None:
@@ -70,7 +71,7 @@ class Sampler:
 
     def begin(self, traits: Traits, uses_controls: bool) -> None:
         """A page is being run, or was in an earlier run."""
-        self._kinds[traits.code].allowance -= 1
+        self._kinds[traits.code].budget.spend()
         self._tried_markup |= traits.markup
         if uses_controls:
             self._tried_code |= traits.code
@@ -79,12 +80,14 @@ class Sampler:
         """Whether a visit found something, and how."""
         kind = self._kinds[traits.code]
         if (account := self._charged.pop(url, None)) is not None and (by_reading or by_using):
-            self._allowances[account] += 2
+            self._budgets[account].earn(2)
         kind.idle[hash(traits.markup)] += -_EARNED if by_reading or by_using else 1
         if kind.reports:  # What the first finds may well be common to all.
             kind.needs_controls &= by_using
             if by_reading or by_using:
-                kind.allowance = max(kind.allowance, 0) + _EARNED
+                if not kind.budget.has_room:
+                    kind.budget.reset()
+                kind.budget.earn(_EARNED)
         kind.reports += 1
 
     def _of_new_kind(self) -> Choice | None:
@@ -96,7 +99,7 @@ class Sampler:
             size = _MIXTURES if known == code else _VARIANTS if known else _UNRELATED
             if self._charge(url, "mixtures" if known == code else known, size):
                 return self._take(url, code, True)
-            kind.allowance = 0
+            kind.budget.reset()
         return None
 
     def _shell(self) -> Choice | None:
@@ -107,7 +110,7 @@ class Sampler:
         return None
 
     def _most_unusual(self) -> Choice | None:
-        if self._allowances.get("unusual", _UNUSUAL) <= 0:
+        if not self._budgets.setdefault("unusual", Budget(_UNUSUAL)).has_room:
             return None
         novelty = {
             url: len(t.markup - self._tried_markup) / (t.size + _OVERHEAD)
@@ -122,7 +125,7 @@ class Sampler:
 
     def _by_kind(self) -> Choice | None:
         for code, kind in self._kinds.items():
-            is_sample = self._explores and kind.allowance > 0
+            is_sample = self._explores and kind.budget.has_room
             while kind.pages and (is_sample or self._loads_all):
                 url, markup = kind.pages.popitem()
                 if self._loads_all or kind.idle[markup] < _IDLE:
@@ -130,9 +133,8 @@ class Sampler:
         return None
 
     def _charge(self, url: str, account: _Code | str, size: int) -> bool:
-        if self._allowances.setdefault(account, size) <= 0:
+        if not self._budgets.setdefault(account, Budget(size)).try_to_spend():
             return False
-        self._allowances[account] -= 1
         self._charged[url] = account
         return True
 

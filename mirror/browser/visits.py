@@ -1,9 +1,11 @@
 """The values that pass between a browser and whoever directs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+
+from mirror.errors import MirrorError
 
 TABS = 3  # Visits at once.
 
@@ -70,14 +72,14 @@ class Request(NamedTuple):
 
 
 class Wanted(NamedTuple):
-    """A page waits for `Explorer.answer`.
+    """A page waits for a call of `answer`, which any thread may make.
 
     For a request that is not read, it only asks whether that may be made: any content means yes.
     """
 
-    number: int
     page: str
     request: Request
+    answer: Callable[[Content | None], None]
 
 
 class Report(NamedTuple):
@@ -99,3 +101,7 @@ class Original(NamedTuple):
 
     report: Report
     is_starved: bool  # It asked for something that the copy lacks.
+
+
+News = Wanted | Report | MirrorError
+"""What a visit tells its director. It ends with a report, or with an error if the browser fails."""

@@ -4,16 +4,16 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from mirror import values
 from mirror.batch import sites
 from mirror.batch.cluster import Cluster
 from mirror.batch.local import Local
-from mirror.cli import batch_display, url_list
-from mirror.cli.crawl import stopping_on_signals
+from mirror.cli import batch_display
 from mirror.cli.parser import Parser, add_options, given_options
+from mirror.cli.signals import stopping_on_signals
 from mirror.cli.terminal import complain
 from mirror.errors import Exit, UsageError
-from mirror.options import AUTO, SPECS, Options
+from mirror.library import url_list
+from mirror.options import AUTO, SPECS, Options, values
 
 _AT_ONCE = 4
 _MOST_AT_ONCE = 128

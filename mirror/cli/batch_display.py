@@ -1,8 +1,6 @@
 """One progress display and one closing table for all the sites of a batch."""
 
 import contextlib
-import dataclasses
-import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -10,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mirror.assets.words import amount, counted
 from mirror.batch.sites import News, Outcome, Running
 from mirror.cli.display import show_failure
-from mirror.cli.terminal import complain, say, say_table, table
+from mirror.cli.terminal import complain, say, say_json, say_table, table
 from mirror.errors import Exit
 from mirror.events import Failure, Summary
 from mirror.policy.rules import Rule
-from mirror.words import amount, counted
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -29,6 +27,8 @@ _BY_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 
 
 class Board:
+    """Is told each site's news, and shows it live, as lines or as JSON."""
+
     def __init__(self, names: Sequence[str], quiet: bool, as_json: bool) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self._names = names
@@ -86,8 +86,7 @@ class Board:
 
     def _ended(self, outcome: Outcome) -> None:
         if self._as_json:
-            fields = {"event": "site", **dataclasses.asdict(outcome)}
-            print(json.dumps(fields, default=str), flush=True)
+            say_json(outcome, event="site")
         elif self._quiet:
             _complain_of(outcome)
         elif not self._live:

@@ -3,20 +3,22 @@
 import argparse
 import contextlib
 import os
-import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mirror import urls
 from mirror.cli import display, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
-from mirror.cli.terminal import complain, hangup_signals, say
+from mirror.cli.signals import stopping_on_signals
+from mirror.cli.terminal import complain, say
 from mirror.errors import DiskError, Exit, UsageError, combined
-from mirror.events import Event, Notice, Summary
+from mirror.events import Event, Listener, Notice, Summary
 from mirror.options import AUTO, Options
 from mirror.version import VERSION
+
+if TYPE_CHECKING:
+    from mirror.copy import Copy
 
 EXAMPLES = """\
 Turn a website into a folder that works offline.
@@ -107,7 +109,7 @@ def main(words: Sequence[str]) -> int:
 
 
 def _crawl_lists(starts: list[str], given: dict[str, Any], arguments: argparse.Namespace) -> int:
-    from mirror.cli import url_list
+    from mirror.library import url_list
 
     given = _with_password(given, arguments)
     lists = [url_list.read(source, Options.build(given)) for source in arguments.input_file]
@@ -121,23 +123,35 @@ def _crawl_lists(starts: list[str], given: dict[str, Any], arguments: argparse.N
 
 def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Namespace) -> int:
     """Mirror each site among the start URLs into its own copy, one after another."""
+    from mirror.crawler import Crawler
+
     sites: dict[str, list[str]] = {}
     shares_folder = given.get("flat") or not given.get("host_directory", True)
     for start in starts:
         domain = urls.domain(urls.parse_typed(start).url)
         sites.setdefault("" if shares_folder else domain, []).append(start)
-    if arguments.warc_file:
-        _check_warc(arguments.warc_file, given)
+    _check_warc(arguments.warc_file, given)
     given = _with_password(given, arguments)
     codes: set[int] = set()
     for site in sites.values():
-        result = _crawl_site(site, given, arguments)
+        with _watching(given, arguments) as watch:
+            crawler = Crawler(site, on_event=watch.listener, **given)
+            with stopping_on_signals(watch.stopper(crawler.stop)):
+                result = crawler.go()
+        _conclude(result, given, arguments, is_one_of_many=len(sites) > 1)
         if result.exit_code == Exit.INTERRUPTED:
             return Exit.INTERRUPTED
-        if arguments.warc_file and result.files:
-            _write_warc(result.folder, arguments, is_one_of_many=len(sites) > 1)
         codes.add(result.exit_code)
     return combined(codes)
+
+
+def update(copy: "Copy", given: dict[str, Any], arguments: argparse.Namespace) -> int:
+    _check_warc(arguments.warc_file, given)
+    given = _with_password(given, arguments)
+    with _watching(given, arguments) as watch, stopping_on_signals(watch.stopper(copy.stop)):
+        result = copy.update(on_event=watch.listener, **given)
+    _conclude(result, given, arguments, is_one_of_many=False)
+    return result.exit_code
 
 
 def _with_password(given: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:
@@ -147,27 +161,39 @@ def _with_password(given: dict[str, Any], arguments: argparse.Namespace) -> dict
     return {**given, "password": prompt.ask_password(given.get("user", ""))}
 
 
-def _crawl_site(starts: list[str], given: dict[str, Any], arguments: argparse.Namespace) -> Summary:
-    from mirror.crawler import Crawler
+class _Watch:
+    """Passes a run's events to the display, and knows from them whether it is still signing in."""
 
-    verbose, plain = bool(given.get("verbose")), getattr(arguments, "plain", False)
-    with display.listening(arguments.quiet, verbose, arguments.json, plain) as listener:
-        signing_in = bool(given.get("login") or given.get("login_browser"))
+    def __init__(self, show: Listener | None, is_signing_in: bool) -> None:
+        self._show = show
+        self._is_signing_in = is_signing_in
+        self.listener = self._hear if is_signing_in else show
 
-        def hear(event: Event) -> None:
-            nonlocal signing_in
-            signing_in = signing_in and isinstance(event, Notice)
-            if listener:
-                listener(event)
-
-        def stop() -> None:
-            if signing_in:  # There is nothing to wind down yet, and a window may be waiting.
+    def stopper(self, stop: Callable[[], None]) -> Callable[[], None]:
+        def stop_or_leave() -> None:
+            if self._is_signing_in:  # There is nothing to wind down yet, and a window may be open.
                 raise KeyboardInterrupt
-            crawler.stop()
+            stop()
 
-        crawler = Crawler(starts, on_event=hear if signing_in else listener, **given)
-        with stopping_on_signals(stop):
-            result = crawler.go()
+        return stop_or_leave
+
+    def _hear(self, event: Event) -> None:
+        if not isinstance(event, Notice):
+            self._is_signing_in = False
+        if self._show:
+            self._show(event)
+
+
+@contextlib.contextmanager
+def _watching(given: dict[str, Any], arguments: argparse.Namespace) -> Iterator[_Watch]:
+    verbose, plain = bool(given.get("verbose")), getattr(arguments, "plain", False)
+    with display.listening(arguments.quiet, verbose, arguments.json, plain) as show:
+        yield _Watch(show, is_signing_in=bool(given.get("login") or given.get("login_browser")))
+
+
+def _conclude(
+    result: Summary, given: dict[str, Any], arguments: argparse.Namespace, is_one_of_many: bool
+) -> None:
     if arguments.json:
         display.print_json(result)
     else:
@@ -176,10 +202,13 @@ def _crawl_site(starts: list[str], given: dict[str, Any], arguments: argparse.Na
         import webbrowser
 
         webbrowser.open(result.home.absolute().as_uri())
-    return result
+    if arguments.warc_file and result.files and result.exit_code != Exit.INTERRUPTED:
+        _write_warc(result.folder, arguments, is_one_of_many)
 
 
-def _check_warc(name: str, given: dict[str, Any]) -> None:
+def _check_warc(name: str | None, given: dict[str, Any]) -> None:
+    if not name:
+        return
     if given.get("dry_run"):
         raise UsageError("--dry-run saves nothing, so --warc-file would have nothing to write.")
     if not (folder := Path(name).expanduser().parent).is_dir():
@@ -187,35 +216,10 @@ def _check_warc(name: str, given: dict[str, Any]) -> None:
 
 
 def _write_warc(folder: Path, arguments: argparse.Namespace, is_one_of_many: bool) -> None:
-    from mirror.export.formats import export
+    from mirror.copy import Copy
 
     stem = arguments.warc_file.removesuffix(".gz").removesuffix(".warc")
-    file = Path(f"{stem}-{folder.name}.warc.gz" if is_one_of_many else f"{stem}.warc.gz")
-    export(folder, file.expanduser())
+    file = f"{stem}-{folder.name}.warc.gz" if is_one_of_many else f"{stem}.warc.gz"
+    exported = Copy(folder).export(file)
     if not (arguments.quiet or arguments.json):
-        say(f"WARC: {file.expanduser().absolute()}")
-
-
-@contextlib.contextmanager
-def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
-    """The first Ctrl-C winds down. The second ends at once, which is only a crash.
-
-    Other signals always wind down: a closing terminal and its shell each send a hangup.
-    """
-
-    def first(number: int, frame: object) -> None:
-        stop()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    numbers = (signal.SIGINT, signal.SIGTERM, *hangup_signals())
-    before = {number: signal.signal(number, first) for number in numbers}
-    from mirror.crawl.pool import SWITCH_INTERVAL
-
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        say(f"WARC: {exported.path.absolute()}")

@@ -1,17 +1,15 @@
 """Events as output: live on a terminal, plain lines in a pipe, or JSON lines."""
 
 import contextlib
-import dataclasses
-import json
 import sys
 import time
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mirror.cli.terminal import complain, safe, say
+from mirror.assets.words import amount
+from mirror.cli.terminal import complain, safe, say, say_json
 from mirror.events import Event, Failure, Fetched, Listener, Notice, Progress, Summary, Verdict
-from mirror.words import amount
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -46,8 +44,7 @@ def listening(
 
 
 def print_json(value: Event | Summary) -> None:
-    fields = {"event": type(value).__name__.lower(), **dataclasses.asdict(value)}
-    print(json.dumps(fields, default=str), flush=True)
+    say_json(value, event=type(value).__name__.lower())
 
 
 def _plain(event: Event, verbose: bool) -> None:

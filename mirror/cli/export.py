@@ -1,15 +1,12 @@
 """`mirror export DIR OUT`."""
 
-import contextlib
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from mirror.assets.words import amount
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import say
+from mirror.cli.terminal import progress_bar, say, say_json
+from mirror.copy import FORMATS, Copy
 from mirror.errors import Exit
-from mirror.export.formats import FORMATS, run
-from mirror.export.task import Progress
-from mirror.words import amount
 
 _INTRODUCTION = "Write a copy in another format, with no network. A file's suffix chooses it:"
 
@@ -22,31 +19,26 @@ def main(words: Sequence[str]) -> int:
         description="\n".join([_INTRODUCTION, "", *rows]),
     )
     add = parser.add_argument
-    add("folder", metavar="DIR", help="The copy.")
+    parser.add_copy()
     add("file", metavar="OUT", help="The file or folder to write.")
     add("--format", type=str.lower, metavar="NAME", help="One of the names above.")
     add("--at", type=int, metavar="N", help="The copy as run N left it. See 'mirror history'.")
     add("--base-url", default="", metavar="URL", help="Where a site will be published.")
-    add("-q", "--quiet", action="store_true", help="Print errors only.")
-    options = vars(parser.parse(words))
-    quiet = options.pop("quiet")
-    with _progress(shown=not quiet and sys.stdout.isatty()) as progress:
-        path, notes = run(**options, progress=progress)
-    if not quiet:
-        files = [each for each in (path, *path.rglob("*")) if each.is_file()]
-        say(f"Wrote {path} ({amount(sum(each.stat().st_size for each in files))}).")
-        for note in notes:
+    parser.add_quiet()
+    parser.add_json()
+    arguments = parser.parse(words)
+    with progress_bar(not (arguments.quiet or arguments.json)) as progress:
+        exported = Copy(arguments.folder).export(
+            arguments.file,
+            format=arguments.format,
+            at=arguments.at,
+            base_url=arguments.base_url,
+            progress=progress,
+        )
+    if arguments.json:
+        say_json(exported)
+    elif not arguments.quiet:
+        say(f"Wrote {exported.path} ({amount(exported.size)}).")
+        for note in exported.notes:
             say(note)
     return Exit.OK
-
-
-@contextlib.contextmanager
-def _progress(shown: bool) -> Iterator[Progress]:
-    from rich import progress
-
-    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
-    with progress.Progress(*columns, transient=True, disable=not shown) as bar:
-        line = bar.add_task("Reading", total=None)
-        yield lambda stage, done, total: bar.update(
-            line, description=stage, completed=done, total=total or None
-        )

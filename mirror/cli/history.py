@@ -1,16 +1,14 @@
 """`mirror history DIR [URL]`."""
 
-import json
 import time
 from collections.abc import Sequence
 
+from mirror.assets.words import amount
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import say, say_table
+from mirror.cli.terminal import say, say_json, say_table
+from mirror.copy import Copy
 from mirror.errors import Exit
-from mirror.history import versions
-from mirror.store.history import Run
-from mirror.store.snapshot import Snapshot
-from mirror.words import amount
+from mirror.results import History, Run, Versions
 
 
 def main(words: Sequence[str]) -> int:
@@ -19,62 +17,53 @@ def main(words: Sequence[str]) -> int:
         usage="mirror history DIR [URL]",
         description="List the runs that changed the copy, or one URL's versions.",
     )
-    add_place(parser)
-    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+    parser.add_copy()
+    parser.add_optional_url()
+    parser.add_json()
     arguments = parser.parse(words)
-    with Snapshot.read(arguments.folder) as copy:
-        if arguments.url:
-            _show_versions(copy, versions.find_url(copy, arguments.url), arguments.json)
-        else:
-            _show_runs(copy, arguments.json)
+    copy = Copy(arguments.folder)
+    found = copy.history(arguments.url) if arguments.url else copy.history()
+    if arguments.json:
+        say_json(found)
+    elif isinstance(found, History):
+        _show_runs(found)
+    else:
+        _show_versions(found)
     return Exit.OK
 
 
-def add_place(parser: Parser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="The copy.")
-    parser.add_argument(
-        "url", metavar="URL", nargs="?", default="", help="A URL, a /path, or a file of the copy."
-    )
+def _when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
-def when(run: Run) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(run.at))
+def _show_runs(history: History) -> None:
+    rows = [["Run", "When", "Added", "Changed", "Removed", ""]]
+    for run in history.runs:
+        counts = map(str, (run.added, run.changed, run.removed))
+        rows.append([str(run.number), _when(run.at), *counts, _remarks(run)])
+    say_table(rows, figures=range(2, 5))
+    say(f"Earlier versions take {amount(history.size)}.")
 
 
-def _show_runs(copy: Snapshot, as_json: bool) -> None:
-    runs, size = copy.history.runs(), versions.size(copy)
-    if as_json:
-        names = [name.removeprefix("is_") for name in Run._fields]
-        print(json.dumps({"runs": [dict(zip(names, r, strict=True)) for r in runs], "size": size}))
-        return
-    rows = [
-        (str(run.number), when(run), *map(str, (run.added, run.changed, run.removed)), _note(run))
-        for run in runs
-    ]
-    say_table([("Run", "When", "Added", "Changed", "Removed", ""), *rows], figures=range(2, 5))
-    say(f"Earlier versions take {amount(size)}.")
-
-
-def _note(run: Run) -> str:
-    notes = ["first copy"] * (run.number == 1) + ["unfinished"] * (not run.is_finished)
+def _remarks(run: Run) -> str:
+    remarks = []
+    if run.number == 1:
+        remarks.append("first copy")
+    if not run.finished:
+        remarks.append("unfinished")
     if not run.is_visible:
-        notes.append(f"{run.reworked} changed only in markup")
-    notes += [f"restored run {run.restored}"] * bool(run.restored)
-    return ", ".join(notes + ["no longer kept"] * (not run.is_kept))
+        remarks.append(f"{run.reworked} changed only in markup")
+    if run.restored:
+        remarks.append(f"restored run {run.restored}")
+    if not run.kept:
+        remarks.append("no longer kept")
+    return ", ".join(remarks)
 
 
-def _show_versions(copy: Snapshot, url: str, as_json: bool) -> None:
-    found = list(versions.of(copy, url))
-    if as_json:
-        listed = [
-            {"run": run.number, "at": run.at, "change": change, "size": capture and capture.size}
-            for run, change, capture in found
-        ]
-        print(json.dumps({"url": url, "versions": listed}))
-        return
-    say(url)
-    rows = [
-        (str(run.number), when(run), change, amount(capture.size) if capture else "")
-        for run, change, capture in found
-    ]
-    say_table([("Run", "When", "Change", "Size"), *rows], figures=range(3, 4))
+def _show_versions(found: Versions) -> None:
+    say(found.url)
+    rows = [["Run", "When", "Change", "Size"]]
+    for version in found.versions:
+        size = "" if version.size is None else amount(version.size)
+        rows.append([str(version.run), _when(version.at), version.change, size])
+    say_table(rows, figures=range(3, 4))

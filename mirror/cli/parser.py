@@ -13,12 +13,27 @@ ACCESS = [name for name, spec in SPECS.items() if spec.group == SPECS["login"].g
 
 
 class Parser(argparse.ArgumentParser):
+    """Raises UsageError where argparse would exit, and has the arguments that commands share."""
+
     def __init__(self, **keywords: Any) -> None:
         keywords.setdefault("formatter_class", _Formatter)
         super().__init__(allow_abbrev=False, **keywords)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}. See '{self.prog} --help'.")
+
+    def add_copy(self) -> None:
+        self.add_argument("folder", metavar="DIR", help="The copy.")
+
+    def add_optional_url(self) -> None:
+        help = "A URL, a /path, or a file of the copy."
+        self.add_argument("url", metavar="URL", nargs="?", default="", help=help)
+
+    def add_quiet(self) -> None:
+        self.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
+
+    def add_json(self) -> None:
+        self.add_argument("--json", action="store_true", help="Print the result as JSON.")
 
     def flags(self) -> dict[str, bool]:
         """Each flag, and whether it takes a value."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from mirror.cli.history import add_place
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import complain, say
+from mirror.cli.terminal import complain, say, say_json
+from mirror.copy import Copy
 from mirror.errors import Exit
-from mirror.restore import restore
-from mirror.store.old_files import set_aside_notice
+from mirror.results import Restored
 
 
 def main(words: Sequence[str]) -> int:
@@ -17,23 +16,27 @@ def main(words: Sequence[str]) -> int:
         description="Bring back the copy, or one URL, as run N left it. It needs no network, and "
         "can be undone.",
     )
-    add_place(parser)
+    parser.add_copy()
+    parser.add_optional_url()
     parser.add_argument("--to", type=int, required=True, metavar="N", help="See mirror history.")
-    parser.add_argument("-q", "--quiet", action="store_true", help="Print errors only.")
+    parser.add_quiet()
+    parser.add_json()
     arguments = parser.parse(words)
-    run, home, set_aside, failures, in_the_way = restore(
-        arguments.folder, arguments.to, arguments.url
-    )
-    for path in in_the_way:
-        complain(f"{path} is your own, so it stays. The site's is beside it, with ~ in its name.")
-    for line in (*(set_aside_notice(*each) for each in set_aside.items()), *failures):
-        complain(line)
-    if arguments.quiet:
-        pass
-    elif run:
+    restored = Copy(arguments.folder).restore(arguments.to, arguments.url)
+    if arguments.json:
+        say_json(restored)
+    else:
+        for line in (*restored.notices, *restored.failures):
+            complain(line)
+        if not arguments.quiet:
+            _show(restored, arguments.to)
+    return Exit.OTHER if restored.failures else Exit.OK
+
+
+def _show(restored: Restored, number: int) -> None:
+    if run := restored.run:
         counts = f"{run.added} added, {run.changed} changed, {run.removed} removed"
-        say(f"Restored run {arguments.to}: {counts}. To undo it, restore run {run.number - 1}.")
-        say(f"Open: {home.absolute()}")
-    elif not failures:
-        say(f"Nothing to restore: it is as run {arguments.to} left it.")
-    return Exit.OTHER if failures else Exit.OK
+        say(f"Restored run {number}: {counts}. To undo it, restore run {run.number - 1}.")
+        say(f"Open: {restored.home.absolute()}")
+    elif not restored.failures:
+        say(f"Nothing to restore: it is as run {number} left it.")

@@ -4,15 +4,16 @@ import argparse
 import contextlib
 import signal
 import threading
+import time
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from mirror.cli import display
 from mirror.cli.parser import ACCESS, Parser, add_options, given_options
-from mirror.cli.terminal import say
-from mirror.errors import Exit, UsageError
-from mirror.serve import gaps, serve
-from mirror.store.snapshot import find_copy
+from mirror.cli.terminal import say, say_json
+from mirror.copy import Copy
+from mirror.errors import Exit
+from mirror.urls.naming import ADDED
 
 
 def main(words: Sequence[str]) -> int:
@@ -22,45 +23,48 @@ def main(words: Sequence[str]) -> int:
         description="Browse a copy at the site's own URLs, from this computer only.",
     )
     add = parser.add_argument
-    add("folder", metavar="DIR", help="The copy.")
+    parser.add_copy()
     add("--port", type=port, metavar="N", help="Listen here (default: 8000, or any free port).")
     add("--open", action="store_true", help="Open the copy in the browser.")
     add("--fill", action="store_true", help="Fetch and keep whatever you ask for that it lacks.")
+    add("--json", action="store_true", help="Print the address, and any events, as JSON lines.")
     add_options(parser, ACCESS)
     arguments = parser.parse(words)
+    copy, given = Copy(arguments.folder), given_options(arguments)
     with (
-        _filling(arguments) as fetch,
-        serve.listening(arguments.folder, arguments.port, fetch) as (origin, run),
+        display.listening(
+            quiet=False, verbose=False, as_json=arguments.json, plain=True
+        ) as listener,
+        copy.serve(arguments.port, fill=arguments.fill, on_event=listener, **given) as origin,
     ):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with contextlib.suppress(KeyboardInterrupt):  # The usual way to end, so no failure.
-            say(f"Open:   {origin}/")
-            say(f"Search: {origin}{serve.SEARCH}")
-            say(f"Report: {origin}{serve.REPORT}")
-            if fetch:
-                say("What the copy lacks is fetched from the site as you browse, and kept.")
-            say("Press Ctrl-C to stop.")
-            if arguments.open:  # A text browser would not return until it had its page.
-                threading.Thread(target=webbrowser.open, args=(f"{origin}/",), daemon=True).start()
-            run()
+        lines = [] if arguments.json else _greeting(origin, arguments.fill)
+        wait_for_ctrl_c(f"{origin}/", lines, arguments.open)
     return Exit.OK
 
 
-@contextlib.contextmanager
-def _filling(arguments: argparse.Namespace) -> Iterator[gaps.Fetch | None]:
-    given = given_options(arguments)
-    if not arguments.fill:
-        if given:
-            raise UsageError("A login or a connection's options are of use only with --fill.")
-        yield None
-        return
-    from mirror.fill import Filler
+def _greeting(origin: str, fills: bool) -> list[str]:
+    lines = [
+        f"Open:   {origin}/",
+        f"Search: {origin}/{ADDED}/search",
+        f"Report: {origin}/{ADDED}/report.html",
+    ]
+    if fills:
+        lines.append("What the copy lacks is fetched from the site as you browse, and kept.")
+    return [*lines, "Press Ctrl-C to stop."]
 
-    with (
-        display.listening(quiet=False, verbose=False, as_json=False, plain=True) as listener,
-        contextlib.closing(Filler(find_copy(arguments.folder), given, listener)) as filler,
-    ):
-        yield filler.fetch
+
+def wait_for_ctrl_c(address: str, greeting: Sequence[str], opens: bool) -> None:
+    """Announce a server, in JSON if there is no greeting. Ctrl-C is its usual end."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        for line in greeting:
+            say(line)
+        if not greeting:
+            say_json({}, event="listening", address=address)
+        if opens:  # A text browser would not return until it had its page.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        while True:
+            time.sleep(60)
 
 
 def port(text: str) -> int:

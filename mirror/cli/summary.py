@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from mirror.assets.words import amount, counted
 from mirror.cli.display import GONE, show_failure
 from mirror.cli.terminal import complain, say, say_table
 from mirror.errors import Exit
 from mirror.events import Failure, LeftOut, Summary
 from mirror.policy.rules import Rule, explain
-from mirror.words import amount, counted
 
 _LISTED = 10
 _REASONS: dict[str, str] = {Rule.DOMAIN: "on other sites, which links still lead to"}

@@ -1,14 +1,17 @@
 """Text on its way to a terminal."""
 
+import contextlib
 import re
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
+
+    from mirror.results import OnProgress
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -20,6 +23,13 @@ def safe(text: object) -> str:
 
 def say(text: object = "", file: TextIO | None = None) -> None:
     print(safe(text), file=file or sys.stdout, flush=True)
+
+
+def say_json(result: object, **first: object) -> None:
+    """JSON escapes every control character itself."""
+    from mirror.results import as_json
+
+    print(as_json(result, **first), flush=True)
 
 
 def complain(text: object) -> None:
@@ -45,6 +55,22 @@ def say_table(rows: Iterable[Sequence[str]], figures: range, indent: str = "") -
 
     for line in Console(width=sys.maxsize).render_lines(table(rows, figures), pad=False):
         say(indent + "".join(segment.text for segment in line).rstrip())
+
+
+@contextlib.contextmanager
+def progress_bar(is_wanted: bool) -> Iterator["OnProgress"]:
+    """It shows only on a terminal, and leaves nothing behind."""
+    if not (is_wanted and sys.stdout.isatty()):
+        yield lambda stage, done, total: None
+        return
+    from rich import progress
+
+    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, transient=True) as bar:
+        line = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            line, description=stage, completed=done, total=total or None
+        )
 
 
 def hangup_signals() -> list[signal.Signals]:

@@ -1,18 +1,13 @@
 """`mirror ui [DIR]`."""
 
 import contextlib
-import signal
-import threading
-import time
-import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
 from mirror.cli.parser import Parser
-from mirror.cli.serve import port
-from mirror.cli.terminal import say
+from mirror.cli.serve import port, wait_for_ctrl_c
+from mirror.copy import Copy
 from mirror.errors import Exit, disk_error
-from mirror.store.snapshot import is_copy
 from mirror.ui.app import Application
 from mirror.ui.loopback import Server
 
@@ -27,19 +22,17 @@ def main(words: Sequence[str]) -> int:
     add("folder", nargs="?", default=".", metavar="DIR", help="Holds the copies (default: here).")
     add("--port", type=port, default=0, metavar="N", help="Listen here (default: any free port).")
     add("--no-open", action="store_true", help="Print the address, but open no browser.")
+    add("--json", action="store_true", help="Print the address as JSON.")
     arguments = parser.parse(words)
     folder = _shelf(arguments.folder)
     with contextlib.closing(Application(folder)) as application:
         address = Server(application.respond, arguments.port).address
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with contextlib.suppress(KeyboardInterrupt):  # The usual way to end, so no failure.
-            say(f"Open:   {address}")
-            say(f"Copies: {folder}")
-            say("Press Ctrl-C to stop. Unfinished copies can be carried on later.")
-            if not arguments.no_open:  # A text browser would not return until it had its page.
-                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-            while True:
-                time.sleep(60)
+        greeting = [
+            f"Open:   {address}",
+            f"Copies: {folder}",
+            "Press Ctrl-C to stop. Unfinished copies can be carried on later.",
+        ]
+        wait_for_ctrl_c(address, [] if arguments.json else greeting, opens=not arguments.no_open)
     return Exit.OK
 
 
@@ -48,6 +41,6 @@ def _shelf(typed: str) -> Path:
     folder = Path(typed).expanduser().resolve()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return folder.parent if is_copy(folder) else folder
+        return folder.parent if Copy.exists(folder) else folder
     except OSError as error:
         raise disk_error(error, folder) from None

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import say
+from mirror.cli.terminal import say, say_json
+from mirror.copy import Copy
 from mirror.errors import Exit
-from mirror.report.why import Story, explain
-from mirror.store.snapshot import Snapshot
+from mirror.results import Story
 
 _ENDS_SHOWN = 10
 
@@ -17,13 +17,16 @@ def main(words: Sequence[str]) -> int:
         usage="mirror why DIR URL",
         description="Tell how a URL was reached and where it is saved, or what left it out.",
     )
-    parser.add_argument("folder", metavar="DIR", help="The copy.")
+    parser.add_copy()
     parser.add_argument("url", metavar="URL", help="A URL, a /path, or a file of the copy.")
+    parser.add_json()
     arguments = parser.parse(words)
-    with Snapshot.read(arguments.folder) as copy:
-        story = explain(copy, arguments.url)
-    for line in (story.url, *_fate(story), *_route(story)):
-        say(line)
+    story = Copy(arguments.folder).why(arguments.url)
+    if arguments.json:
+        say_json(story)
+    else:
+        for line in (story.url, *_fate(story), *_route(story)):
+            say(line)
     return Exit.OK
 
 

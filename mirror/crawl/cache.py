@@ -32,7 +32,7 @@ class Cache:
     def conditional(self, job: Job) -> Job:
         """The job, asking for a body only if it has changed."""
         old = self._usable(job)
-        if job.use & Use.ASSET and media.expected(job.url) in ("text/css", media.HTML):
+        if Use.is_asset(job.use) and media.expected(job.url) in ("text/css", media.HTML):
             job = replace(job, charset=self._charset_of(job.referrer))
         if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
             return job  # A 304 would not give a sitemap's dates.

@@ -7,12 +7,12 @@ been asked for, so it is judged here, and what the open run recorded of it is ta
 
 from collections import Counter
 
+from mirror.assets.words import counted
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
 from mirror.events import Failure
 from mirror.model import Attempt, Fault, State, Use
 from mirror.store.store import Store
-from mirror.words import counted
 
 _FEWEST = 3
 _VANISHED_FOR_EACH_SERVED = 4
@@ -88,6 +88,6 @@ def _vanished(store: Store) -> tuple[dict[str, Attempt], set[str]]:
     for attempt in (*dead, *merged):
         is_news = attempt.round == round and attempt.url not in known_gone
         capture = store.captures.get(attempt.url) if is_news else None
-        if capture and capture.path and capture.is_page and capture.uses & Use.LINK:
+        if capture and capture.path and capture.is_page and Use.is_link(capture.uses):
             vanished[attempt.url] = attempt
     return vanished, {store.hops(each.url)[-1] for each in merged}

@@ -52,7 +52,7 @@ class Follower:
 
     def start_again(self, url: str, use: int, hops: int = 0, referrer: str = "") -> list[Job]:
         self._seen.want(key := self._store.key(url), use, 0)
-        kind = StartJob if use & Use.LINK else Job
+        kind = StartJob if Use.is_link(use) else Job
         return self._ready(kind(key, referrer, self._via(url, key), use, hops=hops))
 
     def resume(self, job: Job) -> list[Job]:
@@ -76,15 +76,15 @@ class Follower:
         """A job has had its final outcome, which may make room for others."""
         self._seen.append(job.url)
         if is_saved:
-            return self._guess(self._guesses.reward(job, was_guess=not job.use & Use.CERTAIN))
-        if not self._seen.uses(job.url) & Use.CERTAIN:
+            return self._guess(self._guesses.reward(job, was_guess=not Use.is_certain(job.use)))
+        if not Use.is_certain(self._seen.uses(job.url)):
             self._seen.doubt(job.url)
         successors = [self._page_limit.release(job.url), *self._variants.refund(job.url)]
         return self._take_up(filter(None, successors))
 
     def refuse(self, job: Job, rule: str) -> list[Job]:
         """A rule has stopped a job after it was sent."""
-        if self._seen.uses(job.url) & Use.CERTAIN:
+        if Use.is_certain(self._seen.uses(job.url)):
             self._skip(job.url, rule, job.referrer)
         return self.close(job, is_saved=False)
 
@@ -101,7 +101,7 @@ class Follower:
         judges_all = self._counts_depth or self._stats.is_verbose
         jobs: list[Job] = []
         for url, use in links.items() if judges_all else self._seen.unfamiliar(links):
-            jobs += self.admit(url, use, depth + bool(use & Use.NAVIGATION), job, ancestry)
+            jobs += self.admit(url, use, depth + Use.is_navigation(use), job, ancestry)
         return jobs + self._take_up(self._variants.judge(job.url, jobs))
 
     def admit(
@@ -111,19 +111,19 @@ class Follower:
         seen, key = self._seen, self._store.key(url)
         if parent.page_origin and not self._scope.is_own(parent.page_origin):
             use |= Use.THIRD_PARTY
-        elif use & Use.THIRD_PARTY:  # A stored link does not say which frame it was.
+        elif Use.is_third_party(use):  # A stored link does not say which frame it was.
             parent = replace(parent, page_origin="null")
         if seen.was_refused(key, use, depth) and not self._stats.is_verbose:
             return []
         wanted, rule = self._scope.judge(url, use, depth, parent.address)
-        if wanted and use & Use.NAVIGATION and not wanted & Use.NAVIGATION:
+        if wanted and Use.is_navigation(use) and not Use.is_navigation(wanted):
             depth -= 1
-        wanted &= ~Use.MARKS
+        wanted = Use.without_marks(wanted)
         if seen.is_wanted(key):
             return self._meet_again(key, wanted, depth, parent.address, parent.page_origin)
-        nesting = 0 if wanted & Use.NAVIGATION else parent.nesting + 1
+        nesting = 0 if Use.is_navigation(wanted) else parent.nesting + 1
         page = parent.referring_page if hops else parent.address
-        sent_from = "" if use & Use.NO_REFERRER else page
+        sent_from = "" if Use.hides_referrer(use) else page
         job = Job(
             key,
             referrer=parent.address,
@@ -134,14 +134,14 @@ class Follower:
             ancestry=ancestry,
             depth=depth,
             sent_from=sent_from,
-            page_origin="" if wanted & Use.LINK else parent.page_origin,
+            page_origin="" if Use.is_link(wanted) else parent.page_origin,
         )
         refusal = self._limit_reached(job, parent) if wanted else rule
         if wanted and not refusal:
             return self._want(job)
         if not refusal or not refusal.startswith(Rule.TRAP):  # Another way may yet lead there.
             seen.refuse(key, use, depth)
-        if refusal and use & (Use.CERTAIN | Use.BEACON | Use.SITEMAP):
+        if refusal and (Use.is_certain(use) or Use.is_beacon(use) or Use.is_sitemap(use)):
             self._skip(key, refusal, parent.address)
         return []
 
@@ -166,9 +166,9 @@ class Follower:
     def _want(self, job: Job) -> list[Job]:
         self._seen.want(job.url, job.use, job.depth)
         self._store.skips.drop(job.url)
-        if self._stats.is_verbose and job.use & Use.CERTAIN:
+        if self._stats.is_verbose and Use.is_certain(job.use):
             self._stats.verdict(job.url, "added to the queue")
-        if job.use & (Use.CERTAIN | Use.SITEMAP | Use.OBSERVED):
+        if Use.is_certain(job.use) or Use.is_sitemap(job.use) or Use.is_observed(job.use):
             return self._ready(job)
         self._seen.doubt(job.url)
         return self._guess(self._guesses.offer(job))
@@ -177,16 +177,16 @@ class Follower:
         self, key: str, use: int, depth: int, referrer: str, page_origin: str
     ) -> list[Job]:
         seen = self._seen
-        if self._stats.is_verbose and use & Use.CERTAIN:
+        if self._stats.is_verbose and Use.is_certain(use):
             self._stats.verdict(key, "already processed" if key in seen else "already in the queue")
         is_nearer = self._counts_depth and depth < seen.depth(key)
-        if not use or not (use & ~seen.uses(key) or is_nearer):
+        if not use or not (Use.adds_to(use, seen.uses(key)) or is_nearer):
             return []
         seen.want(key, use, depth)
         uses = seen.uses(key)
-        if use & Use.LINK:
+        if Use.is_link(use):
             page_origin = ""
-        if seen.is_unproved(key) and use & (Use.CERTAIN | Use.OBSERVED):
+        if seen.is_unproved(key) and (Use.is_certain(use) or Use.is_observed(use)):
             return self._ready(Job(key, referrer, use=uses, depth=depth, page_origin=page_origin))
         if seen.is_waiting(key):
             return []
@@ -234,7 +234,7 @@ def as_page(job: Job) -> Job:
 
 def _leads_on(kind: Kind, uses: int) -> bool:
     if kind in media.PAGES:  # Not a page that came in answer to a request for an image.
-        return bool(uses & (Use.NAVIGATION | Use.FRAME))
+        return Use.may_be_page(uses)
     if kind in (Kind.CSS, Kind.SCRIPT, Kind.JSON, Kind.MANIFEST):  # Not a mere download.
-        return bool(uses & (Use.NEEDED | Use.DATA))
+        return Use.is_loaded(uses)
     return True

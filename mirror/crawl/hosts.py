@@ -58,7 +58,7 @@ class Hosts:
         self._origins: dict[str, _Origin] = {}
 
     def send(self, job: Job, first: bool = False) -> None:
-        origin = self._meet(job.address)
+        origin = self._get_or_add_origin(job.address)
         is_exempt = isinstance(job, StartJob | Inquiry)
         if isinstance(origin.closed, Abandoned) or (origin.closed and not is_exempt):
             self._q.answer(job, origin.closed)
@@ -69,12 +69,12 @@ class Hosts:
         else:
             self._q.answer(job, Refused(Rule.ROBOTS))
 
-    def greet(self, url: str) -> None:
+    def prefetch_robots(self, url: str) -> None:
         """Ask for an origin's robots.txt before any job needs it."""
-        self._meet(url)
+        self._get_or_add_origin(url)
 
     def sitemaps(self, origin: str) -> list[str]:
-        rules = self._meet(origin).rules
+        rules = self._get_or_add_origin(origin).rules
         return rules.sitemaps if rules else []
 
     def retry(self, job: Job, failed: Failed) -> bool:
@@ -147,7 +147,7 @@ class Hosts:
     def _origin_of(self, job: Job) -> _Origin:
         return self._origins[job.origin if isinstance(job, RobotsJob) else urls.origin(job.address)]
 
-    def _meet(self, url: str) -> _Origin:
+    def _get_or_add_origin(self, url: str) -> _Origin:
         name, options = urls.origin(url), self._options
         if name not in self._origins:
             # Even with --no-robots, the file is where a site names its sitemaps.

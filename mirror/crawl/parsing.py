@@ -3,10 +3,9 @@
 import zlib
 from typing import NamedTuple
 
-from mirror.browser import traits
-from mirror.browser.traits import Traits
-from mirror.links import reading
+from mirror.links import reading, traits
 from mirror.links.reading import Reading
+from mirror.links.traits import Traits
 from mirror.model import Body, Job, Links, is_parsed
 from mirror.offline import converter
 from mirror.policy import traps

@@ -9,20 +9,15 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
+from mirror.crawl.inbox import Inbox, Message
 from mirror.crawl.queue import Queue
+from mirror.crawl.result import Result
 from mirror.crawl.worker import Fetch, Worker
-from mirror.model import Body, Job, Result
+from mirror.model import Body, Job
 
-T = TypeVar("T")
-
-# For a program that is ours alone: threads that wait on sockets get the interpreter back sooner.
-SWITCH_INTERVAL = 0.0005
-
-# These bound memory, and what a kill can lose. A parsed page is many times the size of its body.
+# This bounds memory, and what a kill can lose. A parsed page is many times the size of its body.
 _FETCHED_BACKLOG = 12
-_PARSED_BACKLOG = 3
 _PARSERS = 8  # Most of them wait for a worker process.
 
 
@@ -30,7 +25,12 @@ class Pool:
     """Downloads on many threads and parses on a few. With none, `next` does the work itself."""
 
     def __init__(
-        self, jobs: Queue, worker: Worker, threads: int, on_delay: Callable[[float], None]
+        self,
+        jobs: Queue,
+        inbox: Inbox,
+        worker: Worker,
+        threads: int,
+        on_delay: Callable[[float], None],
     ) -> None:
         """`on_delay` is told of the time that the crawl loses while bodies wait to be parsed."""
         self._on_delay = on_delay
@@ -38,7 +38,7 @@ class Pool:
         self._jobs = jobs
         self._worker = worker
         self._fetched: queue.Queue[Fetch | None] = queue.Queue(_FETCHED_BACKLOG)
-        self._parsed: queue.Queue[Result] = queue.Queue(_PARSED_BACKLOG)
+        self._inbox = inbox
         self._closed = False
         self._shift = jobs.shift
         self._fetchers = [_thread(self._fetching) for _ in range(threads)]
@@ -47,15 +47,15 @@ class Pool:
     @property
     def is_quiet(self) -> bool:
         """Whether the network is all that there is to wait for."""
-        return bool(self._fetchers) and not (self._parsed.qsize() or self._fetched.unfinished_tasks)
+        return bool(self._fetchers) and not (self._inbox or self._fetched.unfinished_tasks)
 
-    def next(self, timeout: float) -> Result | None:
+    def next(self, timeout: float) -> Message | None:
         if result := self._jobs.take_answered():
             return result
         if not self._fetchers and self._jobs.has_requests:
             job = self._jobs.take(self._jobs.shift)
             return self._worker.parse(self._fetch(job)) if job else None
-        return self._delivered(timeout)
+        return self._inbox.take(timeout)
 
     def drain(self, patience: float) -> Iterator[Result]:
         """Yield what the workers still deliver, waiting at most `patience` for a blocked one."""
@@ -63,32 +63,27 @@ class Pool:
         deadline = time.monotonic() + patience
         while (
             self._fetched.unfinished_tasks
-            or not self._parsed.empty()
+            or self._inbox
             or (time.monotonic() < deadline and any(thread.is_alive() for thread in self._fetchers))
         ):
-            if result := self._delivered(0.005):
-                yield result
+            if isinstance(message := self._inbox.take(0.005), Result):
+                yield message
 
     def close(self) -> None:
         if not self._fetchers:
             return
         self._jobs.dismiss_workers()
         self._closed = True
-        for stage in (self._parsed, self._fetched):  # Free any thread that is blocked on a put.
-            with contextlib.suppress(queue.Empty):
-                while True:
-                    stage.get_nowait()
+        while self._inbox.take(timeout=0):  # Free any thread that waits for room.
+            pass
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._fetched.get_nowait()
         for _ in self._parsers:
-            self._offer(self._fetched, None)
+            self._hand_over(None)
         deadline = time.monotonic() + 0.25
         for thread in (*self._fetchers, *self._parsers):
             thread.join(max(0.0, deadline - time.monotonic()))
-
-    def _delivered(self, timeout: float) -> Result | None:
-        try:
-            return self._parsed.get(timeout=timeout)
-        except queue.Empty:
-            return None
 
     def _fetch(self, job: Job) -> Fetch:
         started, outcome = time.monotonic(), None
@@ -105,21 +100,23 @@ class Pool:
             fetch = self._fetch(job)
             is_held = isinstance(fetch.outcome, Body) and self._fetched.full()
             started = time.monotonic()
-            self._offer(self._fetched, fetch)
+            self._hand_over(fetch)
             del fetch  # Do not hold a page while idle.
             if is_held:
                 self._on_delay((time.monotonic() - started) / self._threads)
 
     def _parsing(self) -> None:
         while not self._closed and (fetch := self._fetched.get()) is not None:
-            self._offer(self._parsed, self._worker.parse(fetch))
-            del fetch  # Do not hold a page while idle.
+            result = self._worker.parse(fetch)
+            while not (self._inbox.deliver(result, timeout=0.2) or self._closed):
+                pass
+            del fetch, result  # Do not hold a page while idle.
             self._fetched.task_done()
 
-    def _offer(self, stage: queue.Queue[T], item: T) -> None:
+    def _hand_over(self, fetch: Fetch | None) -> None:
         while True:
             try:
-                return stage.put(item, timeout=0.2)
+                return self._fetched.put(fetch, timeout=0.2)
             except queue.Full:
                 if self._closed:
                     return None

@@ -13,7 +13,8 @@ from dataclasses import replace
 from itertools import chain
 
 from mirror import urls
-from mirror.model import Inquiry, Job, Outcome, Result, Revisit
+from mirror.crawl.result import Result
+from mirror.model import Inquiry, Job, Outcome, Revisit
 from mirror.options import Options
 from mirror.policy.frontier import Frontier
 

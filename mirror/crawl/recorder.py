@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from mirror import urls
+from mirror.crawl.result import Result
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.events import Failure
@@ -16,7 +17,6 @@ from mirror.model import (
     Fault,
     Job,
     Links,
-    Result,
     StartJob,
     State,
     Use,
@@ -27,8 +27,6 @@ from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
 from mirror.urls import media, naming
-
-_OF_THE_SAME_BODY = ("fetched_at", "path", "file_size", "file_digest", "conversion", "fingerprint")
 
 
 class Recorded(NamedTuple):
@@ -68,8 +66,12 @@ class Recorder:
             capture = capture._replace(changed_in=old.changed_in)
         keeps = self._scope.keeps(capture.url, capture.preferred, capture.uses)
         if old and is_same and store.has_body(old) and (old.path or not keeps):
-            same = {name: getattr(old, name) for name in _OF_THE_SAME_BODY}
-            capture = capture._replace(**same)
+            capture = capture._replace(
+                fetched_at=old.fetched_at,
+                path=old.path,
+                fingerprint=old.fingerprint,
+                **old.of_file(),
+            )
         elif keeps or (old and old.path):
             capture = store.name(capture, result.links, old)
             capture = capture if result.original else store.write(capture, body.content)
@@ -107,9 +109,9 @@ class Recorder:
     def fail(self, job: Job, failed: Failed) -> Recorded:
         uses = self._seen.uses(job.url) or job.use
         is_gone = failed.fault is Fault.GONE
-        is_guess = not uses & Use.CERTAIN and (is_gone or not uses & Use.SITEMAP)
+        is_guess = not Use.is_certain(uses) and (is_gone or not Use.is_sitemap(uses))
         # Scripts ask for much that is not there, or not for a guest, and make do without it.
-        is_guess |= bool(uses & Use.OBSERVED) and 400 <= failed.status < 429
+        is_guess |= Use.is_observed(uses) and 400 <= failed.status < 429
         self._attempt(job, State.MISSED if is_guess else State.FAILED, failed.status, failed)
         if not is_guess:
             self._report(job, failed)
@@ -141,7 +143,10 @@ class Recorder:
 
     def _is_fallback(self, job: Job, body: Body) -> bool:
         """Many servers answer every path with a page, which is no proof that a guess was right."""
-        if body.media_type != media.HTML or self._seen.uses(job.url) & (Use.CERTAIN | Use.FORM):
+        if body.media_type != media.HTML or (
+            Use.is_certain(self._seen.uses(job.url))
+            or Use.is_possible_page(self._seen.uses(job.url))
+        ):
             return False
         home = self._store.capture_at(self._store.starts[0])
         return urls.extension(job.url) != ".html" or bool(home and home.digest == body.digest)
@@ -155,8 +160,14 @@ class Recorder:
         if old and naming.fitted(old.preferred) == preferred:
             preferred = old.preferred  # Release 0.1.0 gave longer names, and they stay.
         return Capture(
-            *(job.url, job.address, body.headers, time.time(), body.media_type, body.size),
-            *(body.digest, preferred),
+            url=job.url,
+            address=job.address,
+            headers=body.headers,
+            fetched_at=time.time(),
+            media_type=body.media_type,
+            size=body.size,
+            digest=body.digest,
+            preferred=preferred,
             uses=self._seen.uses(job.url) | (old.uses if old else 0),
             fingerprint=result.fingerprint,
             added_in=old.added_in if old else round,

@@ -32,7 +32,7 @@ class Redirects:
 
     def implied(self, job: Job) -> Redirected | None:
         """A link that only spells another URL differently is taken to redirect there."""
-        if "?" not in job.url or job.hops or job.use & ~Use.SITEMAP != Use.LINK:
+        if "?" not in job.url or job.hops or not Use.is_only_link(job.use):
             return None
         original = self._duplicates.original(job.url)
         if original == job.url:
@@ -78,7 +78,8 @@ class Redirects:
         use, depth = self._seen.uses(job.url), self._seen.depth(job.url)
         if isinstance(job, StartJob):
             return self._follower.start(target, use, job.hops + 1, job.address)
-        if use & (Use.LINK | Use.FOREIGN) == Use.LINK and media.expected(job.url) != media.HTML:
+        is_own_link = Use.is_link(use) and not Use.is_foreign_file(use)
+        if is_own_link and media.expected(job.url) != media.HTML:
             use |= Use.ASSET  # A download of the site's, kept on another host.
         return self._follower.admit(target, use, depth, job, job.ancestry, job.hops + 1)
 
@@ -105,7 +106,7 @@ class Redirects:
         if job.hops or key != self._store.key(job.referrer):
             return False
         links = self._store.captures.links(key).items()
-        pages = sum(bool(use & Use.LINK) and self._scope.is_own(url) for url, use in links)
+        pages = sum(Use.is_link(use) and self._scope.is_own(url) for url, use in links)
         return self._seen.is_done(key) and pages <= _GATE_LINKS
 
     def _moves_home(self, job: Job, target: str) -> bool:

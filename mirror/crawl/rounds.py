@@ -12,7 +12,6 @@ from mirror.model import Fault, State
 from mirror.options import Options
 from mirror.policy.rules import Rule
 from mirror.store.facts import LastRun, Round
-from mirror.store.old_files import set_aside_notice
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 
@@ -20,6 +19,8 @@ _BOUNDS = (Rule.MAX_PAGES, Rule.MAX_SIZE)
 
 
 class Rounds:
+    """Begins and ends the round that a run belongs to."""
+
     def __init__(self, options: Options, store: Store, stats: Stats) -> None:
         self._options = options
         self._store = store
@@ -27,8 +28,8 @@ class Rounds:
         self._bounds = [options.max_pages, options.max_file_size]
         self._pruned = 0
 
-    def begin(self, carries_on: bool = False) -> bool:
-        """Open the last round again, or start the next. Returns whether it is the last."""
+    def begin(self, carries_on: bool, says_so: bool) -> None:
+        """Open the last round again, or start the next."""
         store, facts = self._store, self._store.facts
         # A round that stopped at a limit is resumed only if the limit has changed.
         is_lifted = facts.bounds is not None and facts.bounds != self._bounds
@@ -37,7 +38,8 @@ class Rounds:
         store.skips.clear()
         if not resumes:
             store.listings.forget_dates()
-        return resumes
+        elif store.paths and says_so:
+            self._stats.notice(f"Carrying on from the {len(store.paths)} files already saved.")
 
     def reopen(self) -> None:
         if self._store.facts.state is not Round.OPEN:
@@ -73,15 +75,15 @@ class Rounds:
             )
             if not stats.failures:
                 store.clear_partials()
-        for path, kept in store.set_aside.items():
-            stats.notice(set_aside_notice(path, kept))
-        if others := store.in_the_way:
-            stats.notice(
-                f"{len(others)} files that mirror did not write were left alone, such as "
-                f"{others[0]}. The site's own are beside them, with ~ in their names."
-            )
+        for notice in store.notices():
+            stats.notice(notice)
         store.remember(last_run=LastRun(time.time(), stats.stopped, self._pruned))
         store.end_run(is_finished=is_complete, seals=is_complete)
+
+    def end_without_round(self) -> None:
+        """What was added outside any round joins the last one's run if that is still open."""
+        is_complete = self._store.facts.state is Round.COMPLETE
+        self._store.end_run(is_finished=is_complete, seals=is_complete)
 
     def _is_bounded(self) -> bool:
         return any(rule in _BOUNDS for rule, _, _ in self._store.skips.counts())

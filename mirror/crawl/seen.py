@@ -1,10 +1,14 @@
 """`Crawler.seen`: every URL that the crawl has met, with its depth, its uses and its state."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mirror.model import Job, Links, Use
 
-_USES = (1 << Use.BITS) - 1
+
+class _Refusal(NamedTuple):
+    use: int
+    depth: int
 
 
 class Seen:
@@ -13,9 +17,9 @@ class Seen:
     def __init__(self) -> None:
         self._order: list[str] = []
         self._processed: set[str] = set()
-        # Depth and uses are packed into one number, to save memory.
-        self._wanted: dict[str, int] = {}
-        self._refused: dict[str, int] = {}
+        self._uses: dict[str, int] = {}  # Of each URL that is wanted.
+        self._depths: dict[str, int] = {}
+        self._refused: dict[str, _Refusal] = {}
         self._waiting: set[str] = set()
         self._unproved: set[str] = set()  # Guesses that were wrong, or are not yet asked for.
 
@@ -46,7 +50,7 @@ class Seen:
 
     def restart(self) -> None:
         """Forget all but the list, so that the site can be walked again."""
-        for each in (self._wanted, self._refused, self._waiting, self._unproved):
+        for each in (self._uses, self._depths, self._refused, self._waiting, self._unproved):
             each.clear()
 
     @property
@@ -54,7 +58,7 @@ class Seen:
         return len(self._waiting)
 
     def is_wanted(self, url: str) -> bool:
-        return url in self._wanted
+        return url in self._uses
 
     def is_waiting(self, url: str) -> bool:
         return url in self._waiting
@@ -63,27 +67,28 @@ class Seen:
         return url in self._unproved
 
     def is_done(self, url: str) -> bool:
-        return url in self._processed and url in self._wanted and url not in self._waiting
+        return url in self._processed and url in self._uses and url not in self._waiting
 
     def uses(self, url: str) -> int:
-        return self._wanted.get(url, 0) & _USES
+        return self._uses.get(url, 0)
 
     def depth(self, url: str) -> int:
-        return self._wanted.get(url, 0) >> Use.BITS
+        return self._depths.get(url, 0)
 
     def unfamiliar(self, links: Links) -> list[tuple[str, int]]:
         """The links that name a new URL or a new use. On most pages, few do."""
-        get = self._wanted.get
+        known = self._uses.get
+        differing = ((url, use) for url, use in links.items() if use != known(url))
         return [
             (url, use)
-            for url, use in links.items()
-            if use & ~get(url, 0) & ~Use.MARKS or not get(url)
+            for url, use in differing
+            if not known(url) or Use.adds_to(use, known(url, 0))
         ]
 
     def want(self, url: str, use: int, depth: int) -> None:
         """Add a URL, or add to what is known of it."""
-        old = self._wanted.get(url, depth << Use.BITS)
-        self._wanted[url] = min(depth, old >> Use.BITS) << Use.BITS | old & _USES | use & ~Use.MARKS
+        self._uses[url] = self.uses(url) | Use.without_marks(use)
+        self._depths[url] = min(depth, self._depths.get(url, depth))
         self._refused.pop(url, None)
 
     def wait_for(self, job: Job) -> None:
@@ -94,11 +99,9 @@ class Seen:
         self._unproved.add(url)
 
     def refuse(self, url: str, use: int, depth: int) -> None:
-        self._refused[url] = depth << Use.BITS | use
+        self._refused[url] = _Refusal(use, depth)
 
     def was_refused(self, url: str, use: int, depth: int) -> bool:
         """Whether a link at least as good as this one has been refused already."""
-        if (old := self._refused.get(url)) is None:
-            return False
-        is_better = use & ~old & ~Use.MARKS or old & Use.MARKS & ~use or depth < old >> Use.BITS
-        return not is_better
+        old = self._refused.get(url)
+        return old is not None and depth >= old.depth and not Use.is_stronger(use, old.use)

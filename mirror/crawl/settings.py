@@ -6,7 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mirror import urls
 from mirror.crawl.stats import Stats
@@ -16,12 +16,19 @@ from mirror.net.client import Client
 from mirror.options import AUTO, DEFAULTS, LAYOUT, SPECS, Options, as_flags, long_flag
 from mirror.policy import secrets
 from mirror.store import scrubbing
+from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.urls import naming
 
 
 class Settings:
-    def __init__(self, starts: Sequence[str], given: Mapping[str, Any]) -> None:
+    """The start URLs and options as they were given, before the copy has had its say."""
+
+    def __init__(
+        self, starts: Sequence[str], given: Mapping[str, Any], resumes: bool = False
+    ) -> None:
+        """With `resumes`, the run carries on the copy's last round even if that is complete."""
+        self.resumes = resumes
         self._typed = [urls.parse_typed(each) for each in starts]
         if not self._typed:
             raise UsageError("No start URL was given.")
@@ -33,6 +40,15 @@ class Settings:
             raise UsageError("Two start URLs differ only in a token. Give one of them.")
         self._client: Client | None = None
         self._scratch: Path | None = None
+
+    @classmethod
+    def of_copy(cls, root: Path, given: Mapping[str, Any]) -> Self:
+        """For an update: the start URLs are those that the copy remembers."""
+        with Snapshot.read(root) as copy:
+            starts = copy.starts
+        if not starts:
+            raise UsageError("This copy was stopped before it began. Give its URL again.")
+        return cls(starts, {**given, "directory": root, "host_directory": False})
 
     @property
     def starts(self) -> list[str]:

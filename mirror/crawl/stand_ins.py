@@ -18,10 +18,11 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.crawl.hosts import Hosts
+from mirror.crawl.result import Result
 from mirror.crawl.stats import Stats
 from mirror.errors import Exit
 from mirror.limits import MB
-from mirror.model import Body, Capture, Failed, Fault, PageCheck, Redirected, Result, StartJob, Use
+from mirror.model import Body, Capture, Failed, Fault, PageCheck, Redirected, StartJob, Use
 from mirror.options import Options
 from mirror.policy import stand_ins
 from mirror.policy.stand_ins import Outline, PageChange
@@ -218,7 +219,9 @@ class StandIns:
         unasked = (url for url in own if not store.attempts.was_saved(url, store.facts.round))
         # A page that only a script asked for may be one that `policy.sending` would refuse.
         saved = filter(None, map(store.captures.get, unasked))
-        linked = (each.url for each in saved if each.uses & (Use.LINK | Use.OBSERVED) == Use.LINK)
+        linked = (
+            each.url for each in saved if Use.is_link(each.uses) and not Use.is_observed(each.uses)
+        )
         return list(islice(linked, _CHECKED))
 
 

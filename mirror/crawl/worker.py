@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mirror import urls
+from mirror.crawl.result import Result
 from mirror.errors import MirrorError
 from mirror.model import (
     Body,
@@ -18,7 +19,6 @@ from mirror.model import (
     Links,
     Outcome,
     Refused,
-    Result,
     RobotsJob,
     Use,
     is_parsed,
@@ -26,9 +26,9 @@ from mirror.model import (
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.policy.rules import Rule
-from mirror.processes import CallError, Processes
 from mirror.retriever import Download, Retriever, followable
 from mirror.store.spool import Spool
+from mirror.system.processes import CallError, Processes
 
 _PARSERS_HERE = 2
 

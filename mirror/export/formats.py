@@ -6,17 +6,19 @@ to create or an empty folder. `target.py` puts the draft in place.
 
 import contextlib
 import importlib
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from mirror.errors import MirrorError, UsageError
 from mirror.export.target import Target
-from mirror.export.task import Progress, Task
+from mirror.export.task import Task
+from mirror.results import Exported, OnProgress
 from mirror.store.snapshot import Snapshot
 
 
 class Format(NamedTuple):
+    """One thing that a copy can be exported as."""
+
     name: str
     suffix: str  # Empty for a folder.
     description: str
@@ -40,46 +42,20 @@ _ROWS = (
 FORMATS = {row.name: row for row in _ROWS}
 
 
-class Exported(NamedTuple):
-    path: Path
-    notes: list[str]  # What the user should know, such as what cannot work in this format.
-
-
 def export(
-    folder: str | PathLike[str],
-    file: str | PathLike[str],
+    latest: Snapshot,
+    path: Path,
     *,
-    format: str | None = None,
-    at: int | None = None,
-    base_url: str = "",
-) -> Path:
-    """Write a copy in the format that is named, or else in the one that the file's suffix names.
-
-    `at` is the number of an earlier run, and `base_url` is where a site will be published.
-    An earlier export is replaced only by a whole one. From a damaged copy, what is left goes to
-    NAME.incomplete.EXT, and MirrorError says so.
-    """
-    return run(folder, file, format=format, at=at, base_url=base_url).path
-
-
-def run(
-    folder: str | PathLike[str],
-    file: str | PathLike[str],
-    *,
-    format: str | None = None,
-    at: int | None = None,
-    base_url: str = "",
-    progress: Progress = lambda stage, done, total: None,
+    format: str | None,
+    at: int | None,
+    base_url: str,
+    progress: OnProgress,
 ) -> Exported:
-    """As `export`, for a caller that shows progress and notes."""
-    path = Path(file).expanduser()
+    """`Copy.export` says what the arguments mean."""
     chosen = _choose(path, format)
     if base_url and chosen.name != "site":
         raise UsageError("--base-url is only for --format site.")
-    with (
-        Snapshot.read(folder) as latest,
-        contextlib.nullcontext(latest) if at is None else latest.at(at) as copy,
-    ):
+    with contextlib.nullcontext(latest) if at is None else latest.at(at) as copy:
         target = Target(latest, path, chosen.suffix)
         task = Task(copy, path.name, progress, base_url, is_earlier=at is not None)
         with target.draft() as draft:
@@ -90,7 +66,8 @@ def run(
             f"The copy has missing or altered files ({len(damaged)}, such as {damaged[0]}), so the "
             f"export is named {path}. 'mirror verify --repair' mends the copy."
         )
-    return Exported(path, task.notes)
+    size = sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
+    return Exported(path=path, size=size, notes=tuple(task.notes))
 
 
 def _choose(path: Path, name: str | None) -> Format:

@@ -9,10 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mirror import extras
 from mirror.export.task import Task
 from mirror.model import Capture
-from mirror.offline.builder import Builder
+from mirror.report.rebuild import rebuild
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
@@ -39,11 +38,7 @@ def rebuilt(task: Task, beside: Path, **changes: Any) -> Iterator[Snapshot]:
             store.put_redirect(url, status, location)
         store.captures.pin_names()
         task.stage("Converting")
-        builder = Builder(store, options)
-        builder.finish()
-        task.note(*(failure.reason for failure in builder.take_failures()))
-        task.stage("Indexing")
-        extras.refresh(store, options)
+        task.note(*rebuild(store, options).failures)
         yield store
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mirror.errors import UsageError, disk_error
-from mirror.store import disk
 from mirror.store.snapshot import Snapshot
 from mirror.store.tree import digest_of
+from mirror.system import disk
 from mirror.urls.naming import ADDED, STATE
 
 # In a folder: the digest of each file, by which the next export knows that nothing will be lost.

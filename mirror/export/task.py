@@ -1,24 +1,19 @@
 """What a format is given: the copy to read, and somewhere to say how it went."""
 
 import contextlib
-import hashlib
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from mirror import limits
 from mirror.model import Capture
+from mirror.results import OnProgress
 from mirror.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from mirror.links.html import Page
 
 T = TypeVar("T")
-Progress = Callable[[str, int, int], object]
-"""Takes the name of a stage, how many of its items are done, and how many it has (0 if unknown)."""
-
-_CHUNK = 1 << 20
 
 
 def create(file: Path) -> BinaryIO:
@@ -32,8 +27,10 @@ def title_of(page: "Page | None") -> str:
 
 
 class Task:
+    """One export. A format reads bodies through it, so that any damage is noticed."""
+
     def __init__(
-        self, copy: Snapshot, name: str, progress: Progress, base_url: str, is_earlier: bool
+        self, copy: Snapshot, name: str, progress: OnProgress, base_url: str, is_earlier: bool
     ) -> None:
         self.copy = copy
         self.name = name  # Of the file or folder that the user asked for.
@@ -80,17 +77,7 @@ class Task:
         """The server's body, if every byte of it is as it came. Otherwise it counts as damaged."""
         if not (capture.path or capture.is_parsed):
             return None  # It was read only for its links.
-        try:
-            body = self.copy.original(capture)
-        except (OSError, zlib.error):
+        body = self.copy.original(capture, checks_digest=True)
+        if body is None:
             self.mark_damaged(capture.path or capture.url)
-            return None
-        digest = hashlib.sha256()
-        while chunk := body.read(_CHUNK):
-            digest.update(chunk)
-        if digest.hexdigest() != capture.digest:
-            body.close()
-            self.mark_damaged(capture.path or capture.url)
-            return None
-        body.seek(0)
         return body

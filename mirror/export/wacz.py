@@ -132,7 +132,7 @@ def _index_line(record: Record) -> str:
 
 
 def _is_page(capture: Capture) -> bool:
-    return capture.kind in media.PAGES and bool(capture.path and capture.uses & Use.LINK)
+    return capture.kind in media.PAGES and bool(capture.path and Use.is_link(capture.uses))
 
 
 def _title(copy: Snapshot, capture: Capture) -> str:

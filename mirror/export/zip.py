@@ -6,11 +6,10 @@ from pathlib import Path
 
 from mirror.export.rebuilt import rebuilt
 from mirror.export.task import Task
-from mirror.store.files import Files
+from mirror.results.verification import Group
 from mirror.store.snapshot import Snapshot
 from mirror.urls.naming import ADDED
 from mirror.verify.files import damaged_files
-from mirror.verify.findings import Group
 
 PACKED = ("image/png", "image/jpeg", "image/webp", "video/", "font/woff", "application/zip")
 
@@ -22,9 +21,9 @@ def write(task: Task, draft: Path) -> None:
         rebuilt(task, draft) if task.is_earlier else contextlib.nullcontext(task.copy) as copy,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
-        files, paths = Files(copy), paths_in(copy)
+        paths = paths_in(copy)
         for path, url in task.counting("Packing", paths.items(), len(paths)):
-            if file := files.find(path):
+            if file := copy.tree.find(path):
                 capture = copy.captures.get(url)
                 is_packed = capture and capture.media_type.startswith(PACKED)
                 name = f"{top or 'site'}/{path}".encode(errors="replace").decode()

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 from mirror import limits
 from mirror.history import versions
-from mirror.history.passages import Passage, passages
 from mirror.links.text import Text
 from mirror.model import Capture
 from mirror.policy import changes
 from mirror.policy.changes import Extent
+from mirror.results import Diff, Difference, SharedPassage
+from mirror.results.passages import Passage, passages
 from mirror.store.history import Version
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -20,88 +21,66 @@ _SHARED = 3  # Pages that a change must be on to be shown once for all.
 _TEXTS = ("text/plain", "text/markdown", "text/csv")
 
 
-class Entry(NamedTuple):
-    """One URL that differs. A file that is not text has no passages."""
-
-    url: str
-    path: str
-    title: str
-    old_size: int | None
-    new_size: int | None
-    passages: tuple[Passage, ...] = ()
-
-
-class Shared(NamedTuple):
-    passage: Passage
-    pages: int
-    example: str
-
-
-@dataclass(frozen=True, slots=True)
-class Diff:
-    first: int
-    last: int
-    added: list[Entry]
-    removed: list[Entry]
-    changed: list[Entry]  # Those with a change of their own.
-    shared: list[Shared]
-    only_shared: int  # How many more pages have changed in shared ways alone.
-    uncompared: int
-    reworked: int  # How many files have changed in their markup alone.
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.added or self.removed or self.changed or self.shared or self.uncompared)
-
-
 def compare(copy: Snapshot, first: int, last: int, url: str = "", most: int | None = None) -> Diff:
     """Of one URL or of all. With `most`, just the pages whose size changed most are compared."""
     for number in (first, last):
         copy.history.check(number, url)
-    differing = list(_differing(copy, first, last, url))
-    visible = [each[:3] for each in differing if each[3] is Extent.CONTENT]
-    pairs = [(old.file, new.file) for _, old, new in visible]
-    both = [(old, new) for old, new in pairs if old and new and copy.signatures.extent(old, new)]
-    both.sort(key=lambda pair: -abs(pair[0].size - pair[1].size))
-    entries = sorted(filter(None, (_changed(copy, old, new) for old, new in both[:most])))
-    for each, old, new in visible:
-        if old.redirect != new.redirect and bool(old.file) == bool(new.file):
-            entries.append(_redirected(each, old, new))
+    added, removed, replaced, entries, reworked = [], [], [], [], 0
+    for each, old, new, extent in _differing(copy, first, last, url):
+        if extent is not Extent.CONTENT:
+            reworked += 1
+        elif new.file and not old.file:
+            added.append(new.file)
+        elif old.file and not new.file:
+            removed.append(old.file)
+        else:
+            if old.file and new.file and copy.signatures.extent(old.file, new.file):
+                replaced.append((old.file, new.file))
+            if old.redirect != new.redirect:
+                entries.append(_redirected(each, old, new))
+
+    replaced.sort(key=lambda pair: -abs(pair[0].size - pair[1].size))
+    entries += filter(None, (_changed(copy, old, new) for old, new in replaced[:most]))
+    changed, shared = _apart_from_shared(sorted(entries, key=lambda entry: entry.url))
+    return Diff(
+        from_=first,
+        to=last,
+        added=tuple(_whole(copy, added, is_new=True, with_text=bool(url), most=most)),
+        removed=tuple(_whole(copy, removed, is_new=False, with_text=bool(url), most=most)),
+        changed=tuple(changed),
+        shared=tuple(sorted(shared, key=lambda each: -each.pages)),
+        only_shared=len(entries) - len(changed),
+        uncompared=len(replaced) - len(replaced[:most]),
+        reworked=reworked,
+    )
+
+
+def _apart_from_shared(entries: list[Difference]) -> tuple[list[Difference], list[SharedPassage]]:
+    """A change that many pages have is shown once, and not with each of them."""
     counts = Counter(passage for entry in entries for passage in set(entry.passages))
-    shared: dict[Passage, Shared] = {}
+    shared: dict[Passage, SharedPassage] = {}
     changed = []
     for entry in entries:
         for passage in entry.passages:
             if counts[passage] >= _SHARED and passage not in shared:
-                shared[passage] = Shared(passage, counts[passage], entry.url)
+                pages = counts[passage]
+                shared[passage] = SharedPassage(passage.old, passage.new, pages, entry.url)
         own = tuple(passage for passage in entry.passages if passage not in shared)
         if own or not entry.passages:
-            changed.append(entry._replace(passages=own))
-    added = [new for old, new in pairs if new and not old]
-    removed = [old for old, new in pairs if old and not new]
-    return Diff(
-        first=first,
-        last=last,
-        added=list(_whole(copy, added, True, bool(url), most)),
-        removed=list(_whole(copy, removed, False, bool(url), most)),
-        changed=changed,
-        shared=sorted(shared.values(), key=lambda each: -each.pages),
-        only_shared=len(entries) - len(changed),
-        uncompared=len(both) - len(both[:most]),
-        reworked=len(differing) - len(visible),
-    )
+            changed.append(replace(entry, passages=own))
+    return changed, list(shared.values())
 
 
 def default_span(copy: Snapshot, url: str, first: int | None, last: int | None) -> tuple[int, int]:
     """Fill in what the user left out: the last change that a reader would notice."""
     runs = copy.history.runs()
-    kept = [run.number for run in runs if run.is_kept] or [1]
+    kept = [run.number for run in runs if run.kept] or [1]
     spans = copy.history.spans(url) if url else []
     if last is None and first is None and url:
-        last = max((each.run.number for each in versions.of(copy, url)), default=kept[-1])
+        last = max((each.run for each in versions.of(copy, url)), default=kept[-1])
     elif last is None and first is None:
         last = max(
-            (run.number for run in runs[1:] if run.is_kept and run.is_visible), default=kept[-1]
+            (run.number for run in runs[1:] if run.kept and run.is_visible), default=kept[-1]
         )
     elif last is None:
         last = kept[-1]
@@ -122,17 +101,15 @@ def _differing(
             yield url, old, new, extent
 
 
-def _redirected(url: str, old: Version, new: Version) -> Entry:
+def _redirected(url: str, old: Version, new: Version) -> Difference:
     before, after = (
         f"Redirects to {v.redirect.location}" if v.redirect else "" for v in (old, new)
     )
     path = new.file.path if new.file else ""
-    return Entry(
-        url, path, title="", old_size=None, new_size=None, passages=(Passage(before, after),)
-    )
+    return Difference(url=url, path=path, passages=(Passage(before, after),))
 
 
-def _changed(copy: Snapshot, old: Capture, new: Capture) -> Entry | None:
+def _changed(copy: Snapshot, old: Capture, new: Capture) -> Difference | None:
     before, after = _read(copy, old), _read(copy, new)
     found = tuple(passages(before.lines, after.lines)) if before and after else ()
     if before and after and not found and new.kind in media.PAGES:
@@ -140,19 +117,32 @@ def _changed(copy: Snapshot, old: Capture, new: Capture) -> Entry | None:
         found += tuple(Passage("", f"Link to {url}") for url in sorted(after.links - before.links))
         if not found:
             return None
-    return Entry(new.url, new.path, after.title if after else "", old.size, new.size, found)
+    return Difference(
+        url=new.url,
+        path=new.path,
+        title=after.title if after else "",
+        old_size=old.size,
+        new_size=new.size,
+        passages=found,
+    )
 
 
 def _whole(
     copy: Snapshot, captures: list[Capture], is_new: bool, with_text: bool, most: int | None
-) -> Iterator[Entry]:
+) -> Iterator[Difference]:
     for number, capture in enumerate(captures):
         reading = _read(copy, capture) if most is None or number < most else None
         lines = reading.lines if reading and with_text else []
-        sizes = (None, capture.size) if is_new else (capture.size, None)
         found = passages([], lines) if is_new else passages(lines, [])
         title = reading.title if reading else ""
-        yield Entry(capture.url, capture.path, title, sizes[0], sizes[1], tuple(found))
+        yield Difference(
+            url=capture.url,
+            path=capture.path,
+            title=title,
+            old_size=None if is_new else capture.size,
+            new_size=capture.size if is_new else None,
+            passages=tuple(found),
+        )
 
 
 class _Reading(NamedTuple):

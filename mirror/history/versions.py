@@ -1,21 +1,15 @@
 """One URL's versions, and what all of the history costs."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from mirror import urls
-from mirror.errors import UsageError
+from mirror import limits, urls
+from mirror.errors import MirrorError, UsageError
 from mirror.model import Capture
 from mirror.policy.changes import Extent
+from mirror.results import Version
 from mirror.store import history as stored
-from mirror.store.history import Run, Span
+from mirror.store.history import Span
 from mirror.store.snapshot import Snapshot
-
-
-class Version(NamedTuple):
-    run: Run
-    change: str  # "added", "changed", "redirected" or "removed".
-    capture: Capture | None
 
 
 def find_url(copy: Snapshot, typed: str) -> str:
@@ -33,6 +27,32 @@ def find_url(copy: Snapshot, typed: str) -> str:
     raise UsageError(f"The copy has no version of {typed}.")
 
 
+def read(copy: Snapshot, typed: str, at: int | None) -> bytes:
+    """The body that a link to a URL showed after a run, or shows today."""
+    url = find_url(copy, typed)
+    if at is None:
+        capture = copy.capture_at(url)
+    else:
+        copy.history.check(at, url)
+        capture = capture_after(copy, url, at)
+    when = "now" if at is None else f"after run {at}"
+    if capture is None:
+        raise UsageError(f"The copy has no version of {typed} {when}.")
+    if (body := copy.body(capture, checks_digest=True)) is None:
+        raise MirrorError(f"The version of {typed} {when} is damaged, or is no longer kept.")
+    return body
+
+
+def capture_after(copy: Snapshot, url: str, run: int) -> Capture | None:
+    """As `Snapshot.capture_at`, in the map of an earlier run."""
+    for _ in range(limits.REDIRECTS + 1):
+        capture, redirect, _links = copy.history.version(url, run)
+        if redirect is None or (capture and not redirect.is_permanent):
+            return capture
+        url = copy.key(redirect.target)
+    return None
+
+
 def of(copy: Snapshot, url: str) -> Iterator[Version]:
     """Each version of a URL that is still kept, with the run that brought it."""
     history = copy.history
@@ -44,7 +64,13 @@ def of(copy: Snapshot, url: str) -> Iterator[Version]:
             continue
         old = before.version if before else stored.Version()
         if history.extent(old, span.version) >= Extent.MARKUP:
-            yield Version(runs[span.first], _change(old, span.version), span.version.file)
+            file = span.version.file
+            yield Version(
+                run=span.first,
+                at=runs[span.first].at,
+                change=_change(old, span.version),
+                size=file.size if file else None,
+            )
         before = span
 
 

@@ -39,7 +39,7 @@ class Context:
         return mapped if mapped is None else with_fragment(mapped, reference[len(head) :])
 
     def map_head(self, head: str, use: int) -> str | None:
-        if not head.strip() and not (self.rebased and use & Use.LINK):
+        if not head.strip() and not (self.rebased and Use.is_link(use)):
             return None
         if (url := self.resolved.get(head, "")) == "":
             url = self.resolved[head] = urls.resolve(self.base, head, self.encoding)
@@ -57,7 +57,6 @@ def with_fragment(mapped: str, fragment: str) -> str:
 def collector(links: Links) -> Mapper:
     def collect(url: str, use: int) -> None:
         old = links.get(url)
-        # A form that posts to a page must not cancel a link to it.
-        links[url] = use if old is None else (old | use) & ~Use.DROPPED | old & use & Use.DROPPED
+        links[url] = use if old is None else Use.in_one_page(old, use)
 
     return collect

@@ -81,7 +81,8 @@ def _references(text: str) -> Iterator[tuple[int, int, str, int]]:
             if text[statement : statement + 80].lstrip().startswith("/*"):
                 statement = token.end()
         elif at_rule == "@import" or (not at_rule and (kind != "string" or depth == set_depth)):
-            use = use or Use.ASSET | Use.INLINE * bool(_INLINED.match(text, statement))
+            if not use:
+                use = Use.ASSET | Use.INLINE if _INLINED.match(text, statement) else Use.ASSET
             start, end = token.span(kind)
             if kind != "bare":
                 start, end = start + 1, end - (end - start > 1 and text[end - 1] == text[start])

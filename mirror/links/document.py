@@ -117,8 +117,9 @@ class Document:
 
 
 def mark_nofollow(links: Links) -> Links:
-    followed = Use.LINK | Use.FORM
-    return {url: use | Use.NOFOLLOW * bool(use & followed) for url, use in links.items()}
+    return {
+        url: use | Use.NOFOLLOW if Use.is_navigation(use) else use for url, use in links.items()
+    }
 
 
 def says_nofollow(headers: Headers) -> bool:

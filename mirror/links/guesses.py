@@ -9,9 +9,7 @@ from mirror.links.calls import Call
 from mirror.links.js import unescape
 from mirror.model import Use
 from mirror.urls import media
-
-# The sidecar that lets a script read a file is made for images only when one is seen to read it.
-FETCHED = Use.DATA | Use.INLINE
+from mirror.urls.conventions import CACHE_BUSTER_NAME, SERVER_ENDING
 
 _PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
 _EXTENSION = re.compile(
@@ -26,10 +24,10 @@ _NAVIGATION = re.compile(
     r"""["']([^"'\s#]{1,400})(?:#[^"'\s]*)?["'](?!\s*\+)"""
 )
 # The end of a query whose value is added at run time, only to defeat caches.
-_BUSTER = re.compile(r"[?&]+(?:(?:_\w*|t|ts|v|cb|r|rand\w*|rnd|time\w*|\w*cache\w*)=)?$", re.I)
+_BUSTER = re.compile(rf"[?&]+(?:(?:{CACHE_BUSTER_NAME})=)?$", re.I)
 _ADDRESS = re.compile(
     r"(?:(?:https?:)?//?|\.\.?/|\?\w+=)[\w%~?=&+,;:@./-]*"
-    r"|[\w%~./-]+(?:/|\.(?:s?html?|php|aspx?|jsp|cfm|cgi))(?:\?[\w%~=&+,;:@./-]*)?"
+    rf"|[\w%~./-]+(?:/|\.html?|{SERVER_ENDING})(?:\?[\w%~=&+,;:@./-]*)?"
 )
 _DRAWS = re.compile(r"Texture|WebGL|webgl|getImageData|toDataURL|createImageBitmap")
 _PICTURE = re.compile(rf"\.({_PICTURES})(\?|$)")
@@ -69,7 +67,9 @@ def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
         if is_page and not is_code and not name.startswith(("/", "http")):
             continue  # In data, that is markup or an index, relative to who knows what.
         is_drawn = draws and _PICTURE.search(name)
-        yield Mention(name, Use.FORM if is_page else FETCHED if is_drawn else Use.DATA, joined)
+        yield Mention(
+            name, Use.POSSIBLE_PAGE if is_page else Use.FETCHED if is_drawn else Use.DATA, joined
+        )
 
 
 def addresses(values: Iterable[str]) -> Iterator[Mention]:
@@ -81,7 +81,7 @@ def addresses(values: Iterable[str]) -> Iterator[Mention]:
 
 
 def use_of(name: str) -> int:
-    return Use.FORM if media.expected(name) == media.HTML else Use.DATA
+    return Use.POSSIBLE_PAGE if media.expected(name) == media.HTML else Use.DATA
 
 
 def loaded(calls: Iterable[Call]) -> Iterator[Mention]:
@@ -90,13 +90,13 @@ def loaded(calls: Iterable[Call]) -> Iterator[Mention]:
         name = _BUSTER.sub("", call.reference)
         lacks_value = call.is_joined and (name.endswith("=") or call.reference[-1] not in "=?")
         if call.only_reads and "${" not in name and not lacks_value:
-            yield Mention(name, FETCHED)
+            yield Mention(name, Use.FETCHED)
 
 
 def destinations(text: str) -> Iterator[Mention]:
     """Where code plainly sends the browser."""
     for match in _NAVIGATION.finditer(text):
-        yield Mention(unescape(match[1]), Use.FORM)
+        yield Mention(unescape(match[1]), Use.POSSIBLE_PAGE)
 
 
 def without_actions(mentions: Iterable[Mention], calls: Sequence[Call]) -> Iterator[Mention]:

@@ -13,13 +13,11 @@ from mirror.links.markup import Element, Markup, quoted
 from mirror.links.text import Edit, splice
 from mirror.model import Use
 
-__all__ = ["CHECKED_NAMES", "SPRITE", "Adjuster", "Page", "rels", "script_type"]
+__all__ = ["CHECKED_NAMES", "Adjuster", "Page", "rels", "script_type"]
 
 Rewriter = Callable[[str, Context], str]
 Adjuster = Callable[["Page"], list[Edit]]
 
-# Its parts are copied into the page, and scripts may point at others.
-SPRITE = Use.ASSET | Use.INLINE | Use.DATA
 
 # The parser has an index of tags. Any other selector walks the whole tree, so there is only one.
 _TAGS = (
@@ -32,7 +30,11 @@ _SELECTOR = ", ".join(
     + [f"[{name}]" for name in CHECKED_NAMES]
     + ["[style*='url(' i]", "[style*='image-set(' i]"]
 )
-_PLAIN = {"poster": Use.ASSET, "background": Use.ASSET, "formaction": Use.FORM | Use.DROPPED}
+_PLAIN = {
+    "poster": Use.ASSET,
+    "background": Use.ASSET,
+    "formaction": Use.POSSIBLE_PAGE | Use.DROPPED,
+}
 _COMPOUND: dict[str, Rewriter]
 _COMPOUND = {"srcset": attributes.srcset, "imagesrcset": attributes.srcset, "style": css.rewrite}
 _SVG_PAINT = ("fill", "stroke", "filter", "clip-path")
@@ -247,7 +249,9 @@ class Page:
                 self._add_compound(element, "content", attributes.refresh)
         elif tag == "form":
             posts = (element.attr("method") or "").lower() == "post"
-            self._add(element, "action", Use.FORM | Use.DROPPED * posts)
+            self._add(
+                element, "action", Use.POSSIBLE_PAGE | Use.DROPPED if posts else Use.POSSIBLE_PAGE
+            )
         elif tag == "area":
             self._add(element, "href", Use.LINK)
         elif tag == "object":
@@ -277,7 +281,7 @@ class Page:
             if tag == "use":
                 self.found.setdefault(tag, []).append(element)
             for name in ("href", "xlink:href"):
-                self._add(element, name, SPRITE if tag == "use" else Use.ASSET)
+                self._add(element, name, Use.SPRITE if tag == "use" else Use.ASSET)
         for name in _SVG_PAINT:
             self._add_compound(element, name, css.rewrite)
 
@@ -352,7 +356,7 @@ def _src_use(element: Element, tag: str) -> int:
         return Use.FRAME
     if tag == "script":
         kind = script_type(element)
-        parked = Use.DATA | Use.SCRIPT * (eventual_type(element) == "classic")
+        parked = Use.DATA | Use.SCRIPT if eventual_type(element) == "classic" else Use.DATA
         return Use.ASSET | {"classic": Use.SCRIPT, "module": Use.MODULE}.get(kind, parked)
     if "-" in tag:  # The element's own script will read it.
         return Use.ASSET | Use.DATA

@@ -6,7 +6,6 @@ from html import unescape
 
 from mirror import urls
 from mirror.links import guesses, scripts
-from mirror.links.guesses import FETCHED
 from mirror.links.scripts import Found
 from mirror.links.text import Text
 from mirror.model import Job, Links, Use
@@ -27,7 +26,7 @@ _MARKDOWN = (".md", ".markdown")
 def reads(job: Job, media_type: str) -> bool:
     extension = urls.extension(job.address)
     if extension in _MARKDOWN + _JSON:
-        return bool(job.use & Use.DATA)  # Otherwise it is a download, and no script shows it.
+        return Use.is_data(job.use)  # Otherwise it is a download, and no script shows it.
     return media.is_playlist(job.address, media_type) or media.kind_of(media_type) is media.Kind.XML
 
 
@@ -36,7 +35,7 @@ def links(source: Text, job: Job) -> Links:
     if urls.extension(url) in _MARKDOWN:
         found = _of_markdown(text, url, job.referrer)
     elif urls.extension(url) in _JSON:
-        found = ((link, use | FETCHED) for link, use in scripts.of_json(source, url))
+        found = ((link, use | Use.FETCHED) for link, use in scripts.of_json(source, url))
     elif text.lstrip().startswith("<"):
         found = _of_feed(text, url)
     else:
@@ -52,7 +51,7 @@ def _of_feed(text: str, url: str) -> Found:
 def _of_playlist(text: str, url: str) -> Found:
     # A player's script fetches each part of a stream. A plain list is of files to download.
     is_stream = "#EXT-X-" in text or ("#EXTINF" in text and urls.extension(url) == ".m3u8")
-    use = Use.ASSET | FETCHED if is_stream else Use.LINK
+    use = Use.ASSET | Use.FETCHED if is_stream else Use.LINK
     for line in map(str.strip, text.splitlines()):
         for name in _HLS_URI.findall(line) if line.startswith("#") else [line] * bool(line):
             yield urls.resolve(url, name), use

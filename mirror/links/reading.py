@@ -36,7 +36,7 @@ def read(body: Body, job: Job) -> Reading:
         named = (urls.resolve(url, name) for name in generators.from_file(body.read(), url))
         return Reading(None, dict.fromkeys(filter(None, named), Use.DATA), {})
     is_xml = kind is media.Kind.XML or ".xml" in url
-    is_listing = job.use == Use.SITEMAP or (job.use & Use.SITEMAP and is_xml)
+    is_listing = job.use == Use.SITEMAP or (Use.is_sitemap(job.use) and is_xml)
     may_be_sitemap = is_listing and body.size <= limits.SITEMAP_SIZE
     entries = (sitemap.entries(body.read(), url) if may_be_sitemap else None) or []
     if not entries and listings.reads(job, body.media_type) and body.size <= limits.PARSED_SIZE:

@@ -26,7 +26,7 @@ def mark(links: Links, page: Page, header: str) -> Links:
     for url, use in links.items():
         policy = own.get(url, general)
         is_spared = policy == "same-origin" and urls.origin(url) == origin
-        if use & Use.CERTAIN and policy in _WITHHOLDING and not is_spared:
+        if Use.is_certain(use) and policy in _WITHHOLDING and not is_spared:
             marked[url] |= Use.NO_REFERRER
     return marked
 

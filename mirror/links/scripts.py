@@ -11,7 +11,7 @@ from mirror import limits, urls
 from mirror.links import chunks, forms, generators, guesses
 from mirror.links.calls import calls
 from mirror.links.code import RUNS, eventual_type, in_data_url, script_type
-from mirror.links.guesses import FETCHED, Mention
+from mirror.links.guesses import Mention
 from mirror.links.html import Page
 from mirror.links.js import Script
 from mirror.links.markup import Element
@@ -69,11 +69,13 @@ def of_page(page: Page) -> Found:
     for text, kind in [*texts, (handlers, "classic")]:
         if text.strip() and kind not in ("importmap", "application/ld+json", "speculationrules"):
             yield from _of_inline(text, kind in RUNS, base, files, mapped)
-            yield from guessed((Mention(n, Use.FORM) for n in forms.chosen(page, text)), [base], [])
+            yield from guessed(
+                (Mention(n, Use.POSSIBLE_PAGE) for n in forms.chosen(page, text)), [base], []
+            )
     if elements or handlers:
         yield from guessed(_in_attributes(page), [base], files)
         yield from guessed(_addresses(page), [base], [])
-    yield from ((url, Use.FORM) for url in forms.submissions(page))
+    yield from ((url, Use.POSSIBLE_PAGE) for url in forms.submissions(page))
 
 
 def code_of(script: Element) -> str:
@@ -108,7 +110,7 @@ def _addresses(page: Page) -> Iterator[Mention]:
     )
     if "?" in page.url:  # A viewer is told which file to show.
         given = guesses.addresses(value for _, value in parse_qsl(page.url.partition("?")[2]))
-        yield from (Mention(each.name, FETCHED) for each in given if each.use == Use.DATA)
+        yield from (Mention(each.name, Use.FETCHED) for each in given if each.use == Use.DATA)
 
 
 def _is_button(element: Element) -> bool:
@@ -133,7 +135,9 @@ def of_json(source: Text, url: str) -> Found:
     bases = list(dict.fromkeys([url, *guesses.ancestors(url)[1:2]]))
     yield from guessed(guesses.mentions(text, is_code=False), bases, [url])
     if _SEARCH_INDEX.search(urls.path(url)):  # Its results can lead to pages that no link does.
-        yield from guessed((Mention(m[1], Use.FORM) for m in _FOLDER.finditer(text)), [url], [])
+        yield from guessed(
+            (Mention(m[1], Use.POSSIBLE_PAGE) for m in _FOLDER.finditer(text)), [url], []
+        )
 
 
 def import_map(page: Page) -> dict[str, str]:
@@ -177,7 +181,7 @@ _shared_mentions = lru_cache(maxsize=32)(_mentions)
 def _imports(script: Script, url: str, mapped: Mapping[str, str]) -> Found:
     static = script.static_imports()
     for specifier in script.imports():
-        use = _MODULE | Use.IMPORTED * (specifier in static)
+        use = _MODULE | Use.IMPORTED if specifier in static else _MODULE
         prefixes = [name for name in mapped if name.endswith("/") and specifier.startswith(name)]
         if prefix := max(prefixes, key=len, default=""):
             yield urls.resolve(mapped[prefix], specifier[len(prefix) :]), use
@@ -191,7 +195,7 @@ def _built(script: Script, url: str, files: Sequence[str]) -> Found:
     """Names that are put together at run time, by a bundler or a generator."""
     code = generators.Code(script.text, url, files)
     for name in islice(generators.from_code(code), limits.GUESSES_PER_FILE):
-        yield urls.resolve(url, name), Use.FORM if name.endswith(".html") else Use.DATA
+        yield urls.resolve(url, name), Use.POSSIBLE_PAGE if name.endswith(".html") else Use.DATA
     names = [
         Mention(name, Use.DATA) for name in islice(chunks.names(script), limits.GUESSES_PER_FILE)
     ]

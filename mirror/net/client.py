@@ -20,12 +20,12 @@ from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
 from urllib3.util.request import ACCEPT_ENCODING
 
-from mirror import urls, values
+from mirror import urls
 from mirror.net import cookies, tls, transport
 from mirror.net.addresses import AddressGuard
 from mirror.net.credentials import Credentials
 from mirror.net.https import HttpsOnly
-from mirror.options import Options
+from mirror.options import Options, values
 from mirror.policy import preferences, secrets
 
 logging.getLogger("urllib3").addHandler(logging.NullHandler())

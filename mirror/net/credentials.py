@@ -11,9 +11,9 @@ from pathlib import Path
 from requests.auth import HTTPDigestAuth
 from requests.utils import parse_dict_header
 
-from mirror import urls, values
+from mirror import urls
 from mirror.errors import UsageError
-from mirror.options import Options
+from mirror.options import Options, values
 from mirror.policy import secrets
 
 

@@ -89,7 +89,7 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
 
 
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
-    is_link = bool(job.use & Use.NAVIGATION) and not (job.hops or isinstance(job, StartJob))
+    is_link = Use.is_navigation(job.use) and not (job.hops or isinstance(job, StartJob))
     # A start URL's token may be traded for a cookie, in a redirect to the URL without it.
     url = job.address if job.hops else client.credentials.as_typed(job.address)
     if (secure := client.https.upgraded(url)) != url and not isinstance(job, Inquiry):
@@ -127,12 +127,12 @@ def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
     headers = {"Referer": referer} if (referer := _referer(job)) else {}
     # Asked for an image as a page, image hosts answer with a viewer.
     is_media = media.expected(job.address).startswith(("image/", "video/", "audio/"))
-    if job.use & (Use.LINK | Use.FRAME | Use.FORM) and not is_media:
+    if Use.may_be_page(job.use) and not is_media:
         headers["Accept"] = ACCEPT_PAGES
     # Many servers say who may read an answer only when they are told who asks.
     is_cross_origin = job.page_origin not in ("", urls.origin(job.address))
-    is_only_shown = job.use & Use.FRAME or (is_media and urls.extension(job.url) != ".svg")
-    if is_cross_origin and (job.use & Use.DATA or not is_only_shown):
+    is_only_shown = Use.is_frame(job.use) or (is_media and urls.extension(job.url) != ".svg")
+    if is_cross_origin and (Use.is_data(job.use) or not is_only_shown):
         headers["Origin"] = job.page_origin
     if sink.size:
         wanted = {"Range": f"bytes={sink.size}-", "If-Range": _validator(sink.headers)}
@@ -176,7 +176,13 @@ def redirect(url: str, raw: HTTPResponse) -> Redirected | Failed:
 def _most_bytes(client: Client, job: Job) -> int:
     if isinstance(job, RobotsJob):
         return 0
-    return client.options.max_file_size or limits.LINKED_FILE_SIZE * bool(job.use & Use.FOREIGN)
+    if client.options.max_file_size:
+        return client.options.max_file_size
+    return limits.LINKED_FILE_SIZE if Use.is_foreign_file(job.use) else 0
+
+
+def _too_large(client: Client) -> Refused:
+    return Refused(Rule.MAX_SIZE if client.options.max_file_size else Rule.LINKED_FILE)
 
 
 def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | Refused | None:
@@ -185,12 +191,12 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | Refused |
     size = raw.length_remaining
     if isinstance(job, RobotsJob):
         return None
-    if job.use & Use.FOREIGN and media_type in media.PAGE_TYPES:  # Such as a viewer for the file.
-        return Refused(Rule.DOMAIN)
+    if Use.is_foreign_file(job.use) and media_type in media.PAGE_TYPES:
+        return Refused(Rule.DOMAIN)  # It is a page after all, such as a viewer for the file.
     if 0 < _most_bytes(client, job) < (size or 0):
-        return Unread(media_type, size, too_large=True)
+        return _too_large(client)
     skim = options.dry_run and media.kind_of(media_type) not in _READ_IN_DRY_RUN
-    if isinstance(job, HostCheck) or (skim and not job.use & Use.SITEMAP):
+    if isinstance(job, HostCheck) or (skim and not Use.is_sitemap(job.use)):
         return Unread(media_type, size)
     return None
 
@@ -214,7 +220,7 @@ def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome
             break
         if 0 < most < sink.size:
             sink.discard()
-            return Unread(media.expected(job.url), None, too_large=True)
+            return _too_large(client)
     if total is not None and sink.size != total:
         raise body.BodyError(Failed(Fault.BROKEN, "only part of the file was sent", 206))
     content, digest = sink.finish()

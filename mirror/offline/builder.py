@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from mirror import limits
 from mirror.links.document import Document
-from mirror.model import EXACT, UNCONVERTED, Capture, Links, Place, Use
+from mirror.model import UNCONVERTED, Capture, Links, Place, Use
 from mirror.offline import additions, front_page
 from mirror.offline.convert import CONVERTER_VERSION, Places, Settings
 from mirror.offline.converter import Converted, Converter
 from mirror.offline.stale import Checks, Known
 from mirror.options import Options
 from mirror.policy.filters import Filters
-from mirror.processes import CallError, Processes
 from mirror.store.store import Store
 from mirror.store.tree import Unwritten, digest_of
+from mirror.system.processes import CallError, Processes
 from mirror.urls import media
 from mirror.urls.media import Kind
 
@@ -37,6 +37,8 @@ class _Order(NamedTuple):
 
 
 class Builder:
+    """Converts files as they arrive, and again when a target turns out to be elsewhere."""
+
     def __init__(
         self,
         store: Store,
@@ -71,7 +73,7 @@ class Builder:
     def write_unconverted(self, capture: Capture, data: bytes, cause: str) -> None:
         reason = f"{capture.path} could not be converted ({cause}), so it is saved as it came"
         self._unconverted[capture.url] = Unwritten(capture.url, capture.path, reason)
-        self._put(capture, data, UNCONVERTED)
+        self._put(capture, Converted(data), UNCONVERTED)
 
     def collect(self, waits: bool = False) -> None:
         """Write the files whose conversions have ended."""
@@ -111,7 +113,7 @@ class Builder:
                 capture = capture._replace(file_size=-1, conversion="")
             started, links = time.monotonic(), store.captures.links(capture.url)
             if self._refresh(capture, links, self._checks.places(links, expects=False)):
-                self._processes.lost(time.monotonic() - started)
+                self._processes.report_wait(time.monotonic() - started)
                 written += 1
                 if written % _COMMIT_EVERY == 0:
                     store.commit()
@@ -137,7 +139,7 @@ class Builder:
     def _refresh(self, capture: Capture, links: Links, places: Known) -> bool:
         """Convert a file again if it is stale. Returns whether it was."""
         digest = self._digest(capture, self._address(capture), links, places)
-        is_current = capture.conversion.startswith(digest)
+        is_current = capture.conversion == digest
         has_failed = capture.conversion == UNCONVERTED and capture.url in self._unconverted
         is_done = (is_current or has_failed) and self._store.is_in_place(capture)
         if is_done or (document := self._store.document(capture)) is None:
@@ -152,7 +154,7 @@ class Builder:
         digest = self._digest(capture, address, links, places)
         order = _Order(capture, document, digest, self._version(capture, links))
         if self._stays_exact(capture):
-            self._accept(order, Converted(document.data, ""))
+            self._accept(order, Converted(document.data, is_exact=True))
             return
         settings = Settings(self._store.layout.domain, self._options)
         targets = self._places(capture, links, places)
@@ -165,25 +167,29 @@ class Builder:
             cause = str(outcome) if isinstance(outcome, CallError) else type(outcome).__name__
             self.write_unconverted(order.capture, order.document.data, cause)
             return
-        new = self._put(order.capture, outcome.data, order.conversion + outcome.marks)
+        new = self._put(order.capture, outcome, order.conversion)
         if self._options.scripts == "adapt" and not self._files_only:
             additions.offer(self._store, new, order.document)
         self._checks.passed(new, order.version)
 
     def _version(self, capture: Capture, links: Links) -> int | None:
         """A file also depends on the content that it takes in, and on the URLs that share it."""
-        takes_in = any(use & Use.INLINE for use in links.values())
+        takes_in = any(Use.is_inlined(use) for use in links.values())
         return None if takes_in or len(self._store.sharers(capture)) > 1 else self._checks.version
 
-    def _put(self, capture: Capture, data: bytes, conversion: str) -> Capture:
-        store, new = self._store, capture._replace(conversion=conversion)
+    def _put(self, capture: Capture, converted: Converted, conversion: str) -> Capture:
+        store, data = self._store, converted.data
+        new = capture._replace(
+            conversion=conversion,
+            is_exact=converted.is_exact,
+            has_runtime=converted.has_runtime,
+            search_boxes=converted.search_boxes,
+        )
         is_there = capture.file_size == len(data) and store.is_in_place(capture)
         if not (is_there and hashlib.sha256(data).hexdigest() == capture.file_digest):
             new = store.write(new, data)
         for url in store.sharers(new):
-            store.captures.change(
-                url, conversion=conversion, file_size=new.file_size, file_digest=new.file_digest
-            )
+            store.captures.change(url, **new.of_file())
         return new
 
     def _places(self, capture: Capture, links: Links, known: Known) -> Places:
@@ -193,7 +199,7 @@ class Builder:
                 targets[url] = known[url]
             elif capture.kind in media.PAGES:
                 targets[url] = self._store.place(url)
-            target = self._inlinable(targets[url]) if use & Use.INLINE else None
+            target = self._inlinable(targets[url]) if Use.is_inlined(use) else None
             if target and (data := self._store.body(target)) is not None:
                 inlined[url] = target, data
         return Places(capture.path, targets, inlined)
@@ -202,9 +208,9 @@ class Builder:
         """Of all that a file's conversion depends on, apart from its original."""
         parts = [path + fragment for _, path, fragment in places.values()]
         parts += capture.path, address, capture.charset
-        inlined = [places[url] for url, use in links.items() if use & Use.INLINE]
+        inlined = [places[url] for url, use in links.items() if Use.is_inlined(use)]
         parts += [target.digest for target in map(self._inlinable, inlined) if target]
-        mode = EXACT if self._stays_exact(capture) else self._settings
+        mode = "-" if self._stays_exact(capture) else self._settings
         return mode + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
     def _address(self, capture: Capture) -> str:
@@ -220,4 +226,4 @@ class Builder:
     def _stays_exact(self, capture: Capture) -> bool:
         """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""
         is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
-        return self._files_only or (is_part and not capture.uses & (Use.NEEDED | Use.DATA))
+        return self._files_only or (is_part and not Use.is_loaded(capture.uses))

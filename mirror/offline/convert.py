@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mirror import urls
 from mirror.links.context import UNAVAILABLE
 from mirror.links.document import Document
-from mirror.links.html import SPRITE, Page
+from mirror.links.html import Page
 from mirror.links.text import Edit
 from mirror.model import Capture, Place, Use
 from mirror.offline import guide, scripts, security, sprites
@@ -23,7 +23,6 @@ from mirror.urls.media import Kind
 # Raise this when conversion changes, and every file is converted again.
 CONVERTER_VERSION = 3
 _BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
-_LOADED = Use.NEEDED | Use.DATA
 _relative = lru_cache(maxsize=8192)(naming.relative)
 
 
@@ -80,12 +79,12 @@ class _References:
 
     def map(self, url: str, use: int) -> str | None:
         place = self._targets.get(url)
-        if not (place and place.path) or use == Use.FORM | Use.DROPPED:
+        if not (place and place.path) or use == Use.POSSIBLE_PAGE | Use.DROPPED:
             return self._unsaved(url, use)
-        if use & Use.INLINE and use != SPRITE and (inline := self._data_url(url)):
+        if Use.is_inlined(use) and use != Use.SPRITE and (inline := self._data_url(url)):
             return inline
         reference = _relative(self._folder, place.path)
-        if use & Use.SCRIPT and "?" in url:  # A script may read its own query.
+        if Use.is_classic_script(use) and "?" in url:  # A script may read its own query.
             reference += url[url.index("?") :]
         return f"{reference}#{place.fragment}" if place.fragment else reference
 
@@ -98,12 +97,12 @@ class _References:
     def _unsaved(self, url: str, use: int) -> str | None:
         if url.startswith("mailto:"):
             return None
-        if use & Use.BEACON:
+        if Use.is_beacon(use):
             return _BLANK_IMAGE
         is_own = urls.domain(url) == self._settings.domain
-        if use & _LOADED and (is_own or self._settings.options.external_assets):
+        if Use.is_loaded(use) and (is_own or self._settings.options.external_assets):
             return UNAVAILABLE + url
-        if use & Use.REFRESH and self._settings.options.scripts == "adapt":
+        if Use.is_refresh(use) and self._settings.options.scripts == "adapt":
             # It would lead to the web with no click, so it leads to the page that explains.
             return f"{_relative(self._folder, f'{naming.ADDED}/unsaved.html')}#{url}"
         if is_own:

@@ -8,10 +8,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from mirror.limits import MB
 from mirror.links.document import Document
-from mirror.model import HAS_RUNTIME
 from mirror.offline import search_boxes
 from mirror.offline.convert import Places, Settings, convert, needs_runtime
-from mirror.processes import Processes
+from mirror.system.processes import Processes
 
 T = TypeVar("T")
 
@@ -23,8 +22,12 @@ _kept: OrderedDict[str, Document] = OrderedDict()
 
 
 class Converted(NamedTuple):
+    """A browsable file, and what its capture records of it."""
+
     data: bytes
-    marks: str  # For `Capture.conversion`.
+    has_runtime: bool = False
+    search_boxes: str = ""
+    is_exact: bool = False
 
 
 class Converter(Generic[T]):
@@ -80,7 +83,8 @@ def _convert_elsewhere(original: Document, places: Places, settings: Settings) -
 
 
 def _convert(original: Document, places: Places, settings: Settings) -> Converted:
-    marks = search_boxes.mark(original.page) + HAS_RUNTIME * needs_runtime(
-        original, settings.options
+    return Converted(
+        convert(original, places, settings),
+        has_runtime=needs_runtime(original, settings.options),
+        search_boxes=search_boxes.digest(original.page),
     )
-    return Converted(convert(original, places, settings), marks)

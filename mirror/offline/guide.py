@@ -16,7 +16,6 @@ from mirror.store.snapshot import Snapshot
 from mirror.urls import naming
 
 FILE = "guide.js"
-FOUND = "__found"  # The query that tells a page which words to mark, as runtime/found.js reads it.
 _PARTS = ("patch", "table", "found", "guide")
 
 

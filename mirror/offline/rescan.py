@@ -43,10 +43,10 @@ def _renewed(stored: Links, scanned: Links) -> Links:
     added = {
         url: use
         for url, use in stored.items()
-        if use & Use.INITIATORS or (url not in scanned and use & (Use.CERTAIN | Use.OBSERVED))
+        if Use.has_initiator(use)
+        or (url not in scanned and (Use.is_certain(use) or Use.is_observed(use)))
     }
-    marks = Use.NOFOLLOW | Use.DROPPED | Use.NO_REFERRER  # These may come from a header.
-    renewed = {url: use | stored.get(url, 0) & marks for url, use in scanned.items()}
+    renewed = {url: use | Use.pages_marks(stored.get(url, 0)) for url, use in scanned.items()}
     return merged_links(renewed, added)
 
 
@@ -56,18 +56,20 @@ def _with_initiators(store: Store, page: str, stored: Links, scanned: Links) -> 
     filled = store.facts.filled.get(page, {})
     links = dict(stored)
     for url, use in stored.items():
-        if not use & Use.CERTAIN or scanned.get(url, 0) & Use.CERTAIN:
+        if not Use.is_certain(use) or Use.is_certain(scanned.get(url, 0)):
             continue
         if visit and url in visit.links and not visit.used_controls and url not in filled:
             links[url] |= Use.OPENED
-        elif use & (Use.OBSERVED | Use.NEEDED):  # Not a link that a Retriever subclass added.
+        elif Use.is_observed(use) or Use.is_needed(
+            use
+        ):  # Not a link that a Retriever subclass added.
             links[url] |= _unknown_initiator(use)
     return links
 
 
 def _unknown_initiator(use: int) -> int:
     """A page that the browser was sent to is read, whatever sent it there."""
-    return Use.PRESSED if use & Use.LINK else Use.UNPROVEN
+    return Use.PRESSED if Use.is_link(use) else Use.UNPROVEN
 
 
 def _forget_pressing(store: Store) -> None:

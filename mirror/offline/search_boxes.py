@@ -7,14 +7,14 @@ from typing import NamedTuple
 from mirror import urls
 from mirror.links.html import Page
 from mirror.links.markup import Element
-from mirror.model import HAS_SEARCH_BOX, Capture, Use
+from mirror.model import Capture, Use
 from mirror.store.snapshot import Snapshot
 from mirror.urls import naming
+from mirror.urls.conventions import SERVER_SIDE
 
 _TEXT_TYPES = ("", "text", "search")
 _FIELD = re.compile(r"q|s|query|keys|keywords?|.*search.*", re.I)
 _SUBMIT = "button:not([type=button i], [type=reset i]), input:is([type=submit i], [type=image i])"
-_SERVER_PAGES = frozenset({"php", "asp", "aspx", "jsp", "cgi", "cfm", "pl", "do"})
 _READS_QUERY = re.compile(r"location\)?\.(search|href)|SearchParams|getQueryParameters")
 _INDEX_FILE = re.compile(r"(search[-_]?(index|data)[^/]*\.js(on)?|/search\.json|pagefind\.js)$")
 _MOST_KINDS = 20
@@ -36,10 +36,10 @@ def boxes(page: Page) -> list[Box]:
     return sorted({box for form in page.all("form") if (box := box_of(page, form))})
 
 
-def mark(page: Page | None) -> str:
-    """For `Capture.conversion`. Pages with the same boxes get the same mark."""
+def digest(page: Page | None) -> str:
+    """For `Capture.search_boxes`. Pages with the same boxes get the same digest."""
     found = boxes(page) if page else []
-    return HAS_SEARCH_BOX + naming.short_hash(repr(found)) if found else ""
+    return naming.short_hash(repr(found)) if found else ""
 
 
 def judge(copy: Snapshot) -> Verdict:
@@ -78,7 +78,7 @@ def box_of(page: Page, form: Element) -> Box | None:
 
 def works_offline(copy: Snapshot, box: Box, target: Capture) -> bool:
     """Whether the page that a box leads to has a script that reads the words from its address."""
-    if box.posts or not target.path or urls.extension(target.url).lstrip(".") in _SERVER_PAGES:
+    if box.posts or not target.path or urls.extension(target.url) in SERVER_SIDE:
         return False
     if not box.target and any(map(_INDEX_FILE.search, copy.paths.values())):
         return True
@@ -97,7 +97,7 @@ def _scripts(copy: Snapshot, target: Capture) -> Iterator[str]:
     if document and document.page:
         yield from (script.text for script in document.page.all("script"))
     links = copy.captures.links(target.url)
-    loaded = [url for url, use in links.items() if use & (Use.SCRIPT | Use.MODULE)]
+    loaded = [url for url, use in links.items() if Use.is_code(use)]
     for url in sorted(loaded, key=lambda url: "search" not in url)[:_MOST_SCRIPTS]:
         script = copy.capture_at(url)
         if script and (data := copy.originals.get(script.digest)):

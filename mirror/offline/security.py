@@ -65,6 +65,6 @@ def _names_other_hosts(document: Document) -> bool:
     """Whether a page, or a style sheet of its, may load something from another host."""
     own = urls.domain(document.url)
     for url, use in document.links.items():
-        if use & Use.NEEDED and (urls.domain(url) != own or urls.extension(url) == ".css"):
+        if Use.is_needed(use) and (urls.domain(url) != own or urls.extension(url) == ".css"):
             return True
     return False

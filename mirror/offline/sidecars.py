@@ -9,7 +9,6 @@ import hashlib
 
 from mirror import limits
 from mirror.links.document import Document
-from mirror.links.guesses import FETCHED
 from mirror.links.text import splice
 from mirror.model import UNCONVERTED, Capture, Use
 from mirror.offline.convert import CONVERTER_VERSION
@@ -36,17 +35,17 @@ def is_needed(capture: Capture) -> bool:
     if capture.has_runtime:  # Such a page hands over its own text.
         return False
     if kind is Kind.SVG:  # Libraries swap an icon's <img> for its markup.
-        return bool(uses & Use.DATA or (uses & Use.ASSET and capture.size <= _SMALL // 16))
+        return bool(Use.is_data(uses) or (Use.is_asset(uses) and capture.size <= _SMALL // 16))
     if capture.media_type.startswith(_SHOWN_NOT_READ):
-        return uses & FETCHED == FETCHED
+        return Use.is_fetched(uses)
     if capture.media_type.startswith("audio/"):  # Web Audio decodes short sounds from their bytes.
-        return uses & FETCHED == FETCHED or bool(uses & Use.DATA and is_small)
-    if uses & (Use.DATA | Use.MODULE):
+        return Use.is_fetched(uses) or bool(Use.is_data(uses) and is_small)
+    if Use.is_data(uses) or Use.is_module(uses):
         return True
     if kind in media.PAGES:
-        return bool(uses & Use.FORM)
+        return Use.is_possible_page(uses)
     is_data = capture.media_type.endswith(_DATA_TYPES)
-    return is_small and kind is not Kind.SCRIPT and bool(is_data or uses & Use.ASSET)
+    return is_small and kind is not Kind.SCRIPT and bool(is_data or Use.is_asset(uses))
 
 
 def make(copy: Snapshot, name: str, capture: Capture, document: Document | None = None) -> bytes:
@@ -58,11 +57,11 @@ def make(copy: Snapshot, name: str, capture: Capture, document: Document | None 
     if document and (script := document.script):
         data = splice(script.text, script.edits(capture.address)).encode("utf-8", "replace")
     else:
-        with copy.original(capture) as file:
-            data = file.read()
-        if hashlib.sha256(data).hexdigest() != capture.digest:
+        if (body := copy.body(capture, checks_digest=True)) is None:
             raise FileNotFoundError(capture.path)  # An altered file is as good as gone.
-        record["type"] += f"; charset={capture.charset}" * bool(capture.charset)
+        data = body
+        if capture.charset:
+            record["type"] += f"; charset={capture.charset}"
     try:
         record["text"] = data.decode()
     except UnicodeDecodeError:

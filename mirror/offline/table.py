@@ -14,7 +14,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from mirror import urls
-from mirror.model import HAS_RUNTIME, Capture, Use
+from mirror.model import Capture, Use
 from mirror.offline.scripts import TABLE, key_of
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -24,6 +24,7 @@ SHARDS = "table"
 
 # Marks in a row's kind.
 _PAGE = "p"
+_HAS_RUNTIME = "+"
 _SHARED = "c"  # Its server lets other origins read it.
 
 _MOST_UNSHARDED = 4000
@@ -53,13 +54,13 @@ class Table:
         key = self._key(capture.url)
         kind = _PAGE if capture.kind in media.PAGES else ""
         if capture.has_runtime:
-            kind += HAS_RUNTIME
+            kind += _HAS_RUNTIME
         if "access-control-allow-origin" in capture.headers:
             kind += _SHARED
         self._rows[key] = Row(key, capture.path, kind, sidecar)
-        if capture.uses & Use.IMPORTED:
+        if Use.is_imported(capture.uses):
             self._modules.append(capture.url)
-        is_classic = capture.kind is Kind.SCRIPT and not capture.uses & Use.MODULE
+        is_classic = capture.kind is Kind.SCRIPT and not Use.is_module(capture.uses)
         if is_classic or capture.kind is Kind.CSS or capture.media_type.startswith("font/"):
             self._blocking.append(key)
 
@@ -101,7 +102,7 @@ class Table:
         copy, graph = self._copy, {}
         for url in self._modules:
             links = copy.captures.links(url).items()
-            graph[url] = {copy.place(link).url for link, use in links if use & Use.IMPORTED}
+            graph[url] = {copy.place(link).url for link, use in links if Use.is_imported(use)}
         return sorted(map(self._key, _in_cycles(graph)))
 
     def _origin(self) -> str:

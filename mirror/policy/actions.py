@@ -8,6 +8,7 @@ import re
 from urllib.parse import unquote
 
 from mirror import urls
+from mirror.urls.conventions import SERVER_ENDING
 
 # A control is not pressed if its name has one of these, and a URL that we only came upon is not
 # asked for if it ends in one. These are patterns that both Python and JavaScript can read, and a
@@ -38,17 +39,16 @@ _URL_VERBS = ("add", "create", "update", "set", "submit", "toggle", "upload", "m
 
 _SIGN_OUT = r"(log|sign)[-_]?(out|off)|abmelden|d[eé]connexion|user_?logout|end[-_]?session"
 _DESTROY = r"delete|del|remove|destroy|trash|purge|unsubscribe|revoke|deactivate"
-_SERVER_SIDE = r"\.(php|aspx?|jsp|cgi|do|action)"
 _COMMAND = r"[?&;](action|do|op|act|cmd|task|mode|_method)="
 
 _SIGNS_OUT = re.compile(
-    rf"(/|spe[cz]ial:)((\w+[-_])?({_SIGN_OUT}))({_SERVER_SIDE})?(/|;|\?|$)"
+    rf"(/|spe[cz]ial:)((\w+[-_])?({_SIGN_OUT}))({SERVER_ENDING})?(/|;|\?|$)"
     rf"|/({_SIGN_OUT})\.html?(\?|$)"
     rf"|[?&;](\w+=)?({_SIGN_OUT})(=|&|;|$)",
     re.I,
 )
 _ACTS_ON_SOMETHING = re.compile(
-    rf"/({_DESTROY})(([-_]|(?-i:[A-Z]))\w+)?(({_SERVER_SIDE})?/?\?\w*id=|/\d+/?(\?|$))"
+    rf"/({_DESTROY})(([-_]|(?-i:[A-Z]))\w+)?(({SERVER_ENDING})?/?\?\w*id=|/\d+/?(\?|$))"
     rf"|/\d+/({_DESTROY})(\?|$)"
     rf"|{_COMMAND}\w*?({_DESTROY})(_\w+)?(&|;|$)"
     rf"|[?&;]({_DESTROY})(_\w+)?=\d"
@@ -58,7 +58,7 @@ _ACTS_ON_SOMETHING = re.compile(
     re.I,
 )
 _MAY_DESTROY = re.compile(
-    rf"/({_DESTROY})(([-_]|(?-i:[A-Z]))\w+)?({_SERVER_SIDE}|/?\?)"
+    rf"/({_DESTROY})(([-_]|(?-i:[A-Z]))\w+)?({SERVER_ENDING}|/?\?)"
     rf"|/({_DESTROY})(/[^/.?]+)?/?(\?|$)"
     rf"|[?&;]({_DESTROY})(_\w+)?(=|&|;|$)",
     re.I,
@@ -76,7 +76,7 @@ _EDITOR_VERB = (
 def _view_named(verbs: str) -> re.Pattern[str]:
     """A view is named by a path's last word, by the word before an id, or by a command."""
     return re.compile(
-        rf"/({verbs})({_SERVER_SIDE})?(/\d+)?/?(\?(?!v=)|$)|{_COMMAND}({verbs})(&|;|$)", re.I
+        rf"/({verbs})({SERVER_ENDING})?(/\d+)?/?(\?(?!v=)|$)|{_COMMAND}({verbs})(&|;|$)", re.I
     )
 
 

@@ -78,7 +78,7 @@ def lines(document: Document) -> list[str]:
 
 def links(document: Document) -> set[str]:
     """What a page leads to and shows. A nonce or a cache stamp in a query is masked."""
-    certain = (url.partition("?") for url, use in document.links.items() if use & Use.CERTAIN)
+    certain = (url.partition("?") for url, use in document.links.items() if Use.is_certain(use))
     return {path + mark + _TOKEN.sub("*", query) for path, mark, query in certain}
 
 

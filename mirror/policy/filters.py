@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
-from mirror import urls, values
-from mirror.options import Options
+from mirror import urls
+from mirror.options import Options, values
 from mirror.policy.rules import Rule
 from mirror.urls import media
 

@@ -5,29 +5,29 @@ from collections.abc import Iterator
 
 from mirror import limits
 from mirror.model import Job
+from mirror.policy.budget import Budget
 
 _EARNED = 6  # A right guess is paid back, and allows five more.
 
 
-class _Allowance:
+class _Line:
+    """Guesses that wait for room in a budget."""
+
     def __init__(self, size: int) -> None:
-        self.left = size
+        self.budget = Budget(size)
         self.waiting: deque[Job] = deque()
 
     def release(self) -> Iterator[Job]:
-        while self.waiting and self.left > 0:
-            self.left -= 1
+        while self.waiting and self.budget.try_to_spend():
             yield self.waiting.popleft()
 
 
 class Guesses:
-    """Each file has an allowance of its own, so that one list of emoji cannot use up the site's."""
+    """Each file has a budget of its own, so that one list of emoji cannot use up the site's."""
 
     def __init__(self) -> None:
-        self._site = _Allowance(limits.WRONG_GUESSES)
-        self._files = defaultdict[str, _Allowance](
-            lambda: _Allowance(limits.WRONG_GUESSES_PER_FILE)
-        )
+        self._site = _Line(limits.WRONG_GUESSES)
+        self._files = defaultdict[str, _Line](lambda: _Line(limits.WRONG_GUESSES_PER_FILE))
 
     def offer(self, job: Job) -> list[Job]:
         """Returns the guesses to ask for now, as `reward` does."""
@@ -35,9 +35,9 @@ class Guesses:
         return self._release(job.referrer)
 
     def reward(self, job: Job, was_guess: bool) -> list[Job]:
-        self._site.left += _EARNED if was_guess else 1
+        self._site.budget.earn(_EARNED if was_guess else 1)
         if was_guess and job.referrer in self._files:
-            self._files[job.referrer].left += _EARNED
+            self._files[job.referrer].budget.earn(_EARNED)
         return self._release(job.referrer)
 
     def _release(self, referrer: str) -> list[Job]:

@@ -13,7 +13,7 @@ class PageLimit:
         self._overflow: deque[Job] = deque()
 
     def admits(self, job: Job) -> bool:
-        if not self._most or not job.use & Use.LINK or media.expected(job.url) != media.HTML:
+        if not self._most or not Use.is_link(job.use) or media.expected(job.url) != media.HTML:
             return True
         if len(self._pages) >= self._most and job.url not in self._pages:
             self._overflow.append(job)

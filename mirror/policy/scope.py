@@ -85,39 +85,39 @@ class Scope:
         """The uses for which a URL is wanted; or none, and the rule if one refused it."""
         if url.startswith("mailto:"):
             return 0, Rule.MAILTO
-        if use & Use.DROPPED:
-            return 0, Rule.RETRIEVER if use & Use.CERTAIN else None
+        if Use.is_dropped(use):
+            return 0, Rule.RETRIEVER if Use.is_certain(use) else None
         if len(url) > limits.URL_LENGTH:
             return 0, Rule.LENGTH
-        if use & Use.BEACON and self._options.all_views:
+        if Use.is_beacon(use) and self._options.all_views:
             use |= Use.ASSET
         rule = None
         if self.is_own(url):
-            use &= ~Use.FOREIGN  # Another host has redirected to ours.
-        elif use & Use.LINK and not use & Use.NEEDED and self._is_linked_file(url, referrer):
+            use = Use.without(use, Use.FOREIGN)  # Another host has redirected to ours.
+        elif Use.is_link(use) and not Use.is_needed(use) and self._is_linked_file(url, referrer):
             use |= Use.FOREIGN
-        if use & Use.NAVIGATION and (rule := self._link_refusal(url, use, depth)):
-            use &= ~(Use.NAVIGATION | Use.SITEMAP | Use.FOREIGN)
-        if use & Use.NEEDED:
+        if Use.is_navigation(use) and (rule := self._link_refusal(url, use, depth)):
+            use = Use.without(use, Use.LINK, Use.POSSIBLE_PAGE, Use.SITEMAP, Use.FOREIGN)
+        if Use.is_needed(use):
             rule = self._asset_refusal(url)
-            if use & Use.ASSET and not rule:
+            if Use.is_asset(use) and not rule:
                 self._asset_hosts.add(urls.domain(url))
-        elif not use & Use.LINK:
+        elif not Use.is_link(use):
             if not self._may_guess(url, use, referrer):
-                return 0, rule or (Rule.VIEW if use & Use.BEACON else None)
+                return 0, rule or (Rule.VIEW if Use.is_beacon(use) else None)
             rule = None
         if rule is None and use != Use.SITEMAP:
             rule = self._filters.refusal(url) or self._sending_refusal(url, use)
         return (0, rule) if rule else (use, None)
 
     def _sending_refusal(self, url: str, use: int) -> Rule | None:
-        is_cross_site = bool(use & Use.THIRD_PARTY) and not use & Use.LINK and self.is_own(url)
+        is_cross_site = Use.is_third_party(use) and not Use.is_link(use) and self.is_own(url)
         return sending.refusal(url, Initiator.of(use), self._login, is_cross_site)
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
         options = self._options
         if not self.is_own(url):
-            if not (use & Use.FOREIGN or self._spans_to(url)):
+            if not (Use.is_foreign_file(use) or self._spans_to(url)):
                 return Rule.DOMAIN
         elif self._folders and not self._is_under_start(url):
             return Rule.PARENT
@@ -125,7 +125,7 @@ class Scope:
             return Rule.PAGE
         if 0 < options.level < depth:
             return Rule.LEVEL
-        if use & Use.NOFOLLOW and options.robots:
+        if Use.is_nofollow(use) and options.robots:
             return Rule.NOFOLLOW
         return Rule.VIEW if not options.all_views and views.is_view(url, depth) else None
 
@@ -146,12 +146,14 @@ class Scope:
         return Rule.VIEW if not self._options.all_views and views.is_pixel(url) else None
 
     def _may_guess(self, url: str, use: int, referrer: str) -> bool:
-        if not use & (Use.DATA | Use.FORM | Use.SITEMAP) or views.is_view(url, depth=1):
+        if not (
+            Use.is_data(use) or Use.is_possible_page(use) or Use.is_sitemap(use)
+        ) or views.is_view(url, depth=1):
             return False
         if self.is_own(url):
             return True
         # A bundle on a CDN finds its chunks beside itself, and a site keeps its files together.
-        is_file = use & Use.DATA and media.expected(url) != media.HTML
+        is_file = Use.is_data(use) and media.expected(url) != media.HTML
         is_likely = is_file and urls.domain(url) in self._asset_hosts
         is_beside = urls.origin(url) == urls.origin(referrer)
         return self._options.external_assets and bool(is_beside or is_likely)

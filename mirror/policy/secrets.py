@@ -10,8 +10,8 @@ from functools import lru_cache
 from html.entities import html5
 from urllib.parse import unquote
 
-from mirror import urls, values
-from mirror.options import Options
+from mirror import urls
+from mirror.options import Options, values
 from mirror.urls import naming
 
 _PLAIN_HEADER = re.compile(

@@ -46,13 +46,13 @@ class Initiator(Enum):
 
     @classmethod
     def of(cls, use: int) -> "Initiator":
-        if use & Use.OPENED:
+        if Use.is_opened(use):
             return cls.OPENED
-        if use & Use.PRESSED:
+        if Use.is_pressed(use):
             return cls.PRESSED
-        if use & Use.UNPROVEN:
+        if Use.is_unproven(use):
             return cls.UNPROVEN
-        if use & (Use.CERTAIN | Use.SITEMAP):
+        if Use.is_certain(use) or Use.is_sitemap(use):
             return cls.MARKUP
         return cls.GUESS
 

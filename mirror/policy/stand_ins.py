@@ -167,7 +167,7 @@ def _are_alike(first: Outline, second: Outline) -> bool:
 
 
 def _page_links(document: Document) -> int:
-    links = (url for url, use in document.links.items() if use & (Use.LINK | Use.FRAME))
+    links = (url for url, use in document.links.items() if Use.is_shown_page(use))
     heads = {url.partition("?")[0] if "?" not in document.url else url for url in links}
     return sum(_is_elsewhere_on_site(document.url, head) for head in heads)
 
@@ -182,7 +182,7 @@ def _forwards(document: Document) -> set[str]:
     """Where a page sends its reader at once, which tells the stubs of moved pages apart."""
     if document.page is None:
         return set()
-    found = [url for url, use in document.links.items() if use & Use.REFRESH]
+    found = [url for url, use in document.links.items() if Use.is_refresh(use)]
     for script in document.page.all("script"):
         names = (mention.name for mention in guesses.destinations(script.text))
         found += filter(None, (urls.resolve(document.url, name) for name in names))

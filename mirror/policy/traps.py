@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from mirror import urls
 from mirror.model import Ancestry, Capture, Links, Use
 from mirror.urls import media
+from mirror.urls.conventions import PAGING_NAME
 
 _NUMBERS = re.compile(r"[0-9][A-Za-z0-9]*")
 _TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
@@ -23,7 +24,7 @@ _CALENDAR = re.compile(
     r"|(?<!\d)(19|2\d)\d\d[-/](0[1-9]|1[0-2])(?!\d)",
     re.I,
 )
-_PAGING = re.compile(r"(?<![a-z])(p|pg|pages?|paged|start|offset|chapter|part|id)\W?\d", re.I)
+_PAGING = re.compile(rf"(?<![a-z])({PAGING_NAME})\W?\d", re.I)
 # In units of --trap-limit: pages with nothing new, in a row and of one pattern in all.
 _CALENDAR_ALLOWANCE = (1, 4)
 _PAGING_ALLOWANCE = (100, 5000)
@@ -103,14 +104,14 @@ class Traps:
             self._known.add(capture.fingerprint)
         if capture.size <= _PIXEL_SIZE and capture.media_type.startswith("image/"):
             self._observe_pixel(capture)
-        digest = f"{capture.digest[:16]}{capture.fingerprint}"
-        duplicates = ancestry.duplicates + 1 if capture.digest[:16] == ancestry.digest[:16] else 0
-        if capture.fingerprint and ancestry.digest[16:] not in ("0", str(capture.fingerprint)):
+        duplicates = ancestry.duplicates + 1 if capture.digest == ancestry.digest else 0
+        if capture.fingerprint and ancestry.fingerprint not in (0, capture.fingerprint):
             duplicates = 0  # One shell, in which scripts showed different pages.
         if is_repeat and _extends_itself(capture.url, links):
             self._soft_404s[capture.fingerprint] += 1
             duplicates = max(duplicates, self._soft_404s[capture.fingerprint])
-        return Ancestry(ancestry.nothing_new + 1 if is_repeat else 0, duplicates, digest)
+        nothing_new = ancestry.nothing_new + 1 if is_repeat else 0
+        return Ancestry(nothing_new, duplicates, capture.digest, capture.fingerprint)
 
     def _observe_pixel(self, capture: Capture) -> None:
         path, _, query = capture.url.partition("?")
@@ -127,7 +128,7 @@ class Traps:
             return "every path gives the same page"
         if self._pixel_paths and url.partition("?")[0] in self._pixel_paths:
             return pattern(url)
-        if not use & (Use.LINK | Use.FRAME):
+        if not Use.is_shown_page(use):
             return ""
         target = urls.target(url)
         repeats = _repeats(target)

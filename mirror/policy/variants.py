@@ -5,14 +5,17 @@ more, so a parameter that selects content goes on for as long as it does.
 """
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from mirror import limits, urls
 from mirror.model import Job, Revisit, Use
+from mirror.policy.budget import Budget
+from mirror.urls.conventions import PAGING_NAME
 
 # These are cut only as an endless series is, since a list may have many pages that are alike.
-_PAGING = re.compile(r"p|pg|pn|pages?|paged|page_?(no|num\w*)|start|offset|skip|\w*id", re.I)
+_PAGING = re.compile(rf"{PAGING_NAME}|\w*id", re.I)
 # A folder named by a hash, as for the files of one commit, is a parameter in the path.
 _REVISION = re.compile(r"(?<=/)[0-9a-f]{32,64}(?=/.)")
 _NUMBERED = re.compile(r"[^/]*\d[^/]*")
@@ -23,10 +26,15 @@ _PROVEN = 60  # With this much in hand, a parameter's pages need not be read.
 _SHELL_LENGTH = 200  # With less text, it may be a script that shows the content.
 _MOST_LINES = 500_000
 
-_Parameter = tuple[str, str]  # The shape of a path, and a name.
+
+class _Parameter(NamedTuple):
+    path_shape: str
+    name: str
 
 
 class Variants:
+    """Makes variants wait while their parameter has no room, and frees them when it earns some."""
+
     def __init__(
         self,
         saved: Iterable[str],
@@ -37,7 +45,10 @@ class Variants:
         self._is_known = is_known
         self._read = read
         self._saved = {url for url in saved if _may_vary(url)}
-        self._used = Counter(each for url in self._saved for each in _parameters(url))
+        self._budgets = defaultdict[_Parameter, Budget](lambda: Budget(limits.VARIANTS))
+        for url in self._saved:
+            for parameter in _parameters(url):
+                self._budgets[parameter].spend()
         self._waiting = defaultdict[_Parameter, deque[Job]](deque)
         self._on_trial: dict[str, _Parameter] = {}
         self._queries: set[int] = set()
@@ -50,14 +61,14 @@ class Variants:
         url = job.url
         if not _may_vary(url) or job.hops or not _is_link(job) or hash(url) in self._queries:
             return ""
-        varied = [each for each in self._varied(url) if not _PAGING.fullmatch(each[1])]
+        varied = [each for each in self._varied(url) if not _PAGING.fullmatch(each.name)]
         if varied:
-            parameter = max(varied, key=self._used.__getitem__)
+            parameter = min(varied, key=lambda each: self._budgets[each].left)
             if url not in self._saved:
                 if not self._has_room(parameter):
                     self._waiting[parameter].append(job)
-                    return "/HASH/" if parameter[1] == "/" else f"?{parameter[1]}=*"
-                self._used[parameter] += 1
+                    return "/HASH/" if parameter.name == "/" else f"?{parameter.name}=*"
+                self._budgets[parameter].spend()
             self._on_trial[url] = parameter
         self._remember(url)
         return ""
@@ -66,7 +77,7 @@ class Variants:
         """A page has been saved, and has led to new jobs. Returns those that may now go."""
         if (parameter := self._on_trial.pop(url, None)) is None:
             return []
-        if self._used[parameter] < -_PROVEN:
+        if self._budgets[parameter].left > limits.VARIANTS + _PROVEN:
             return self._release(parameter, 0)
         base = _split(url)[0]
         if base not in self._bases:
@@ -76,7 +87,8 @@ class Variants:
         leads_on = any(_is_content(job, base) for job in leads_to if job.url not in self._on_trial)
         if self._has_new_text(lines) or leads_on:
             return self._release(parameter, _EARNED)
-        return self._release(parameter, sum(map(len, lines)) < _SHELL_LENGTH)
+        is_shell = sum(map(len, lines)) < _SHELL_LENGTH
+        return self._release(parameter, 1 if is_shell else 0)
 
     def refund(self, url: str) -> list[Job]:
         """A URL gave no page, which says nothing of its parameter."""
@@ -84,18 +96,18 @@ class Variants:
         return self._release(parameter, 1) if parameter else []
 
     def _release(self, parameter: _Parameter, earned: int) -> list[Job]:
-        self._used[parameter] -= earned
+        self._budgets[parameter].earn(earned)
         waiting, released = self._waiting[parameter], []
         while waiting and self._has_room(parameter):
             if not self.objection(job := waiting.popleft()):
                 released.append(job)
         if waiting and parameter not in self._on_trial.values():
-            self._exhausted.add(parameter[1])
+            self._exhausted.add(parameter.name)
         return released
 
     def _has_room(self, parameter: _Parameter) -> bool:
-        is_doubted = parameter[1] in self._exhausted
-        return self._used[parameter] < (_DOUBTED if is_doubted else limits.VARIANTS)
+        withheld = limits.VARIANTS - _DOUBTED if parameter.name in self._exhausted else 0
+        return self._budgets[parameter].left > withheld
 
     def _varied(self, url: str) -> list[_Parameter]:
         """The parameters in which alone a URL differs from a known one."""
@@ -110,7 +122,7 @@ class Variants:
             if is_known(rest := pairs - {(name, value)})
             or hash((base, rest, name)) in self._queries
         ]
-        return [(_shape(base), name) for name in ([""] if is_known(pairs) else names)]
+        return [_Parameter(_shape(base), name) for name in ([""] if is_known(pairs) else names)]
 
     def _remember(self, url: str) -> None:
         base, pairs = _split(url)
@@ -130,11 +142,11 @@ def _may_vary(url: str) -> bool:
 
 
 def _is_link(job: Job) -> bool:
-    return bool(job.use & Use.NAVIGATION) and not job.use & Use.NEEDED
+    return Use.is_navigation(job.use) and not Use.is_needed(job.use)
 
 
 def _is_content(job: Job, base: str) -> bool:
-    is_new = bool(job.use & Use.CERTAIN) and not isinstance(job, Revisit)
+    is_new = Use.is_certain(job.use) and not isinstance(job, Revisit)
     return is_new and _split(job.url)[0] != base
 
 
@@ -149,7 +161,7 @@ def _split(url: str) -> tuple[str, frozenset[tuple[str, str]]]:
 
 def _parameters(url: str) -> list[_Parameter]:
     base, pairs = _split(url)
-    return [(_shape(base), name) for name in {"", *dict(pairs)}]
+    return [_Parameter(_shape(base), name) for name in {"", *dict(pairs)}]
 
 
 def _shape(base: str) -> str:

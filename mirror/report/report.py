@@ -7,7 +7,6 @@ import time
 
 from mirror import assets, urls
 from mirror.options import Options
-from mirror.report.names import href
 from mirror.report.sections import (
     changes,
     failed,
@@ -20,6 +19,7 @@ from mirror.report.sections import (
 )
 from mirror.report.subject import Subject
 from mirror.store.snapshot import Snapshot
+from mirror.urls.naming import href_from_own_page
 
 # Each takes the Subject, and returns a rendered template or "".
 SECTIONS = (
@@ -42,7 +42,7 @@ def render(copy: Snapshot, has_search: bool, options: Options | None = None) -> 
         site=urls.authority(copy.origin),
         title=subject.names.title(copy.place(starts[0]).url) if starts else "",
         when=_when(copy.facts.last_run.at),
-        home=href(copy.home),
+        home=href_from_own_page(copy.home),
         has_search=has_search,
         sections=[section(subject) for section in SECTIONS],
     )

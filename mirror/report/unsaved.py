@@ -10,9 +10,9 @@ from mirror.model import Fault, State
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.report import failures
-from mirror.report.names import href
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
+from mirror.urls.naming import href_from_own_page
 
 _NOT_REACHED = "The run that made the copy stopped before it came to this page."
 _NOT_MET = "The last run met no link to it. A script may have made the link."
@@ -45,7 +45,7 @@ def render(copy: Snapshot, has_search: bool) -> bytes:
     return assets.encoded(
         "report/templates/unsaved.html",
         site=urls.authority(copy.origin),
-        home=href(copy.home),
+        home=href_from_own_page(copy.home),
         has_search=has_search,
         facts={
             "domain": urls.domain(copy.origin),

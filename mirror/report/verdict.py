@@ -1,21 +1,15 @@
 """Whether a copy is whole, in a heading and a sentence."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
+from mirror.assets.words import counted
 from mirror.model import Attempt
 from mirror.policy import rules
 from mirror.report.subject import Subject
+from mirror.results.status import Verdict
 from mirror.store.facts import Round
-from mirror.words import counted
 
 _RETRY = "Run the same command again to retry."
-
-
-class Verdict(NamedTuple):
-    mood: Literal["good", "warn", "bad"]
-    heading: str
-    reason: str
 
 
 def judge(subject: Subject) -> Verdict:

@@ -18,11 +18,11 @@ def urls(copy: Snapshot) -> list[str]:
             links = copy.captures.links(page)
             for link in links.keys() - met:
                 url = copy.hops(link)[-1]
-                if url not in met and scope.judge(link, links[link], 1, page)[0] & Use.CERTAIN:
+                if url not in met and Use.is_certain(scope.judge(link, links[link], 1, page)[0]):
                     met.add(url)
                     if copy.attempts.get(url) is None:
                         found.add(url)
-                if links[link] & Use.CERTAIN:
+                if Use.is_certain(links[link]):
                     met.add(link)
         ends = {copy.hops(url)[-1] for url in (*copy.starts, *copy.redirects)} - met
         wanted = (url for url in ends if scope.judge(url, Use.LINK, 1, "")[0])

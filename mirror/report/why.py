@@ -1,27 +1,14 @@
 """What became of one URL, and the chain of pages that led to it."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from mirror import urls
-from mirror.events import LeftOut
 from mirror.model import Use
 from mirror.policy import rules
 from mirror.policy.scope import Scope
+from mirror.results import Story
 from mirror.store.snapshot import Snapshot
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Story:
-    url: str
-    route: tuple[str, ...]  # From a start URL to the page that refers to this one.
-    is_start: bool
-    redirect: str  # Where its redirects end.
-    file: Path | None
-    failure: str
-    left_out: LeftOut | None
-    is_met: bool  # If not, `left_out` is the rule that a link to it would meet.
 
 
 def explain(copy: Snapshot, typed: str) -> Story:

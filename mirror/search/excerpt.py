@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mirror.results import Piece
 from mirror.search import terms
 from mirror.store.search_index import Entry, Phrase, Section
 
@@ -12,12 +13,9 @@ MARKED_WORDS = 12
 CONTEXT = 40
 
 
-class Piece(NamedTuple):
-    text: str
-    matched: bool
-
-
 class Excerpt(NamedTuple):
+    """The fields of a `Hit` that say where in its page the match is."""
+
     snippet: tuple[Piece, ...]
     section: str
     fragment: str

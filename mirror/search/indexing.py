@@ -86,11 +86,10 @@ def _read(copy: Snapshot, url: str, removed: Sequence[str]) -> text.Source | Non
     if (capture := copy.captures.get(url)) is None:
         return None
     if capture.media_type == pdf.MEDIA_TYPE:
-        try:
-            with copy.original(capture) as file:
-                return pdf.read(file, capture.path)
-        except OSError:
+        if (file := copy.original(capture)) is None:
             return None
+        with file:
+            return pdf.read(file, capture.path)
     document = copy.document(capture)
     if document is None or document.page is None:
         return None

@@ -12,13 +12,11 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from mirror import assets, urls
-from mirror.offline.guide import FOUND
-from mirror.report.names import href
 from mirror.search import excerpt, indexing, search, terms
 from mirror.store.search_index import Index
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
-from mirror.urls.naming import ADDED
+from mirror.urls.naming import ADDED, FOUND, href_from_own_page
 
 K = TypeVar("K")
 Adder = Callable[[str, bytes], object]
@@ -70,7 +68,11 @@ def export(copy: Snapshot, add: Adder, link: Linker, site: str) -> None:
 
 
 def _write_page(store: Store, contents: dict[str, Any] | None) -> None:
-    site, home, unread = urls.authority(store.origin), href(store.home), indexing.unread_pdfs(store)
+    site, home, unread = (
+        urls.authority(store.origin),
+        href_from_own_page(store.home),
+        indexing.unread_pdfs(store),
+    )
     page = assets.encoded(TEMPLATE, site=site, home=home, contents=contents, unread=unread)
     store.tree.add("search.html", page)
 
@@ -90,7 +92,7 @@ def _current_parts(store: Store, index: Index) -> dict[str, Any]:
         sizes = written["sizes"].items()
         if all(store.tree.size(f"{ADDED}/search/{name}") == size for name, size in sizes):
             return written
-    written = _parts(store.tree.add, lambda path: (href(path), path), index)
+    written = _parts(store.tree.add, lambda path: (href_from_own_page(path), path), index)
     index.set("page", written)
     return written
 

@@ -2,61 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
-from urllib.parse import quote
 
-from mirror.offline.guide import FOUND
+from mirror.results import Hit, Hits
 from mirror.search import excerpt, terms
-from mirror.search.excerpt import Piece
-from mirror.search.indexing import Listener, with_index
+from mirror.search.indexing import Listener, unread_pdfs, with_index
 from mirror.store.search_index import Index, Match, Phrase
 from mirror.store.snapshot import Snapshot
-
-__all__ = ["Hit", "Piece", "Results", "find", "search"]
 
 WEIGHTS = (10, 3, 1)  # Of a match in the title, a heading and the text.
 NEAR = 10  # The most words that may lie between those that count as near.
 
 
-class Hit(NamedTuple):
-    """A page that was found. `path` is inside the copy, and every string is plain text."""
-
-    url: str
-    path: str
-    title: str
-    snippet: tuple[Piece, ...]
-    section: str = ""  # The heading that the snippet is under, unless that is the title.
-    fragment: str = ""  # The section's, with its "#".
-    found: str = ""  # What the page needs to mark the words.
-
-    def link(self, href: str) -> str:
-        """A link to the page, made to open it at the match with the words marked."""
-        query = "?&"["?" in href] + f"{FOUND}=" + quote(self.found, "!'()*")
-        return href + query * bool(self.found) + self.fragment
-
-
-class Results(NamedTuple):
-    total: int
-    hits: list[Hit]
-
-
-def search(copy: Snapshot, query: str, limit: int, indexing: Listener | None = None) -> list[Hit]:
-    return find(copy, query, limit, indexing).hits
-
-
-def find(copy: Snapshot, query: str, limit: int, indexing: Listener | None = None) -> Results:
+def find(copy: Snapshot, query: str, limit: int, indexing: Listener | None = None) -> Hits:
     """The best pages first, and how many there are."""
     if not (readings := terms.readings(query)):
-        return Results(0, [])
-    return with_index(copy, partial(_find, readings, limit), indexing)
+        return Hits()
+    total, hits = with_index(copy, partial(_find, readings, limit), indexing)
+    return Hits(total, tuple(hits), unread_pdfs(copy))
 
 
-def _find(readings: list[list[Phrase]], limit: int, index: Index) -> Results:
+def _find(readings: list[list[Phrase]], limit: int, index: Index) -> tuple[int, list[Hit]]:
     with index.transaction():
         for phrases in readings:
             if paths := _ranked(index, phrases):
-                return Results(len(paths), [_hit(index, path, phrases) for path in paths[:limit]])
-    return Results(0, [])
+                return len(paths), [_hit(index, path, phrases) for path in paths[:limit]]
+    return 0, []
 
 
 def _ranked(index: Index, phrases: Sequence[Phrase]) -> list[str]:
@@ -87,4 +57,4 @@ def _ranked(index: Index, phrases: Sequence[Phrase]) -> list[str]:
 
 def _hit(index: Index, path: str, phrases: Sequence[Phrase]) -> Hit:
     url, entry = index.page(path)
-    return Hit(url, path, entry.title, *excerpt.of(entry, phrases))
+    return Hit(url=url, path=path, title=entry.title, **excerpt.of(entry, phrases)._asdict())

@@ -21,7 +21,6 @@ _KINDS = {
     "style": "stylesheet",
     **{name: name for name in ("image", "font", "video", "audio", "track", "manifest")},
 }
-_READ = Use.DATA | Use.INLINE
 _FILES = (".html", ".js", ".css")
 _OPENING = visits.Step(visits.Act.OPEN)
 
@@ -38,12 +37,16 @@ def gap(routes: Routes, request: Request, url: str) -> tuple[str, int, str] | No
     url, use = asked
     if capture := copy.capture_at(url):
         is_classic = destination == "script" and headers.get("Sec-Fetch-Mode") == "no-cors"
-        is_readable = is_classic or capture.uses & Use.MODULE or not use & ~capture.uses & _READ
+        is_readable = (
+            is_classic
+            or Use.is_module(capture.uses)
+            or not Use.adds_to(Use.reading(use), capture.uses)
+        )
         if is_readable or capture.has_runtime:
             return None
     elif "?" in url and urls.extension(url) in _FILES and copy.capture_at(url.partition("?")[0]):
         return None  # Such a query is for scripts, or for caches.
-    if use & Use.LINK:
+    if Use.is_link(use):
         return url, Use.LINK, _asker(routes, request)
     return url, use | Use.OBSERVED, _asker(routes, request)
 

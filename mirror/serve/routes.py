@@ -49,9 +49,13 @@ class Routes:
         """Whether a reference should lead here, if only to hear that the copy lacks it."""
         if urls.domain(url) == self.domain or self.copy.place(url).path:
             return True
-        if use & (Use.REFRESH | Use.FORM):  # These could lead to the web with no click.
+        if Use.is_refresh(use) or Use.is_possible_page(
+            use
+        ):  # These could lead to the web with no click.
             return True
-        return bool(use & (Use.NEEDED | Use.DATA | Use.BEACON)) and not self.keeps_foreign_assets
+        return (
+            Use.is_needed(use) or Use.is_data(use) or Use.is_beacon(use)
+        ) and not self.keeps_foreign_assets
 
     def url_of(self, target: str) -> str:
         """The URL that a request stands for."""

@@ -11,12 +11,13 @@ import os
 import re
 import socket
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from os import PathLike
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress.server import create_server
+from waitress.wasyncore import close_all
 from werkzeug.datastructures import Headers
 from werkzeug.exceptions import HTTPException, MisdirectedRequest, NotFound
 from werkzeug.http import parse_range_header
@@ -26,15 +27,13 @@ from werkzeug.wsgi import wrap_file
 from mirror import assets, urls
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
-from mirror.offline.guide import FOUND
 from mirror.report import commands, unsaved
-from mirror.search import indexing, page, search
+from mirror.search import page, search
 from mirror.serve import gaps, isolation, rewrite
 from mirror.serve.routes import Moved, Routes
-from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
-from mirror.urls.naming import ADDED
+from mirror.urls.naming import ADDED, FOUND
 
 DEFAULT_PORT = 8000
 SEARCH = f"/{ADDED}/search"
@@ -60,7 +59,6 @@ class Application:
         self._fetch = fetch
         self._lock = threading.Lock()  # For the journal's one connection.
         self._searching = threading.Lock()
-        self._files = Files(copy)
         self._routes = Routes(copy)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
@@ -134,7 +132,7 @@ class Application:
         return _message(404, "This page is not in the copy", text, url, command)
 
     def _send(self, request: Request, capture: Capture, marks: bool) -> Response:
-        body = self._files.original(capture)
+        body = self._routes.copy.original(capture)
         if body is None:
             text = "Its file is missing or damaged. 'mirror verify --repair' can fetch it again."
             return _message(500, "Damaged in this copy", text, capture.address)
@@ -156,7 +154,9 @@ class Application:
             code = assets.read("offline/runtime/found.js")
             script = f"(() => {{\n{code}markFound();\ndocument.currentScript.remove();\n}})();\n"
             return _whole(request, script.encode(), "text/javascript")
-        if request.path in (REPORT, f"/{ADDED}/") and (file := self._files.find(REPORT[1:])):
+        if request.path in (REPORT, f"/{ADDED}/") and (
+            file := self._routes.copy.tree.find(REPORT[1:])
+        ):
             return _whole(request, file.read_bytes(), media.HTML)
         return None
 
@@ -165,8 +165,7 @@ class Application:
         # On a connection of its own, so that pages still load while the index is first built.
         with self._searching, Snapshot.read(routes.copy.root) as copy:
             results = search.find(copy, query, min(max(limit, 1), _MOST_RESULTS))
-            unread = indexing.unread_pdfs(copy)
-        values = {"query": query.strip(), "results": results, "unread": unread}
+        values = {"query": query.strip(), "results": results, "unread": results.unread_pdfs}
         body = assets.encoded(
             page.TEMPLATE, site=routes.domain, home="/", local=routes.local, **values
         )
@@ -234,19 +233,28 @@ def _no_forms(url: str) -> Response:
 @contextlib.contextmanager
 def listening(
     folder: str | PathLike[str], port: int | None = None, fetch: gaps.Fetch | None = None
-) -> Iterator[tuple[str, Callable[[], None]]]:
-    """The server's origin, and what runs it. With no port it takes the default, or a free one."""
+) -> Iterator[str]:
+    """Serve on a thread, and give the origin. With no port it takes the default, or a free one."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's burst is no overload.
     with Snapshot.read(folder) as copy, _bind(port) as listener:
+        sockets: dict[int, Any] = {}
         server = create_server(
             Application(copy, fetch),
+            map=sockets,
             sockets=[listener],
             threads=_THREADS,
             ident="mirror",
             max_request_body_size=1 << 20,
         )
-        with contextlib.closing(server):
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}", server.run
+        thread = threading.Thread(target=server.run, name="mirror-server", daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            # Its loop ends when it has no sockets, and only its own thread may close them.
+            cast(Any, server).trigger.pull_trigger(lambda: close_all(sockets))
+            thread.join()
+            server.task_dispatcher.shutdown(timeout=1)
 
 
 def _bind(port: int | None) -> socket.socket:

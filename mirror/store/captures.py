@@ -5,13 +5,12 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from mirror.model import HAS_RUNTIME, HAS_SEARCH_BOX, Capture, Links, is_parsed
+from mirror.model import Capture, Links, Use, is_parsed
 from mirror.policy.claims import Wish
 from mirror.store.journal import Journal, loads
 from mirror.urls import media
 
-_RENAMED = {"conversion": "stamp", "fingerprint": "novelty"}
-_NAMES = [_RENAMED.get(name, name) for name in Capture._fields]
+_NAMES = Capture._fields
 COLUMNS = ", ".join(_NAMES)
 _UPSERT = f"""INSERT INTO captures ({COLUMNS}, links) VALUES ({"?, " * len(_NAMES)} ?)
 ON CONFLICT (url) DO UPDATE SET
@@ -37,6 +36,8 @@ def unpacked(data: bytes | None) -> Links:
 
 
 class Captures:
+    """The table of today's responses."""
+
     def __init__(self, journal: Journal) -> None:
         self._run = journal.run
         self._value = journal.value
@@ -58,7 +59,7 @@ class Captures:
 
     def conversions(self) -> Iterator[tuple[str, str, int]]:
         """The URL, conversion and uses of each file that is made from an original."""
-        sql = "SELECT url, stamp, uses, media_type, size FROM captures WHERE path != ''"
+        sql = "SELECT url, conversion, uses, media_type, size FROM captures WHERE path != ''"
         return (row[:3] for row in self._run(sql) if is_parsed(*row[3:]))
 
     def put(self, capture: Capture, links: Links) -> None:
@@ -67,11 +68,11 @@ class Captures:
 
     def change(self, url: str, **fields: object) -> None:
         """The keywords are fields of `Capture`."""
-        names = ", ".join(f"{_RENAMED.get(name, name)} = ?" for name in fields)
+        names = ", ".join(f"{name} = ?" for name in fields)
         self._run(f"UPDATE captures SET {names} WHERE url = ?", *fields.values(), url)
 
     def add_uses(self, capture: Capture, uses: int) -> None:
-        if uses & ~capture.uses:
+        if Use.adds_to(uses, capture.uses):
             self.change(capture.url, uses=capture.uses | uses)
 
     def drop(self, url: str) -> None:
@@ -82,16 +83,10 @@ class Captures:
 
     def linking_to(self, wanted: Collection[str]) -> Iterator[tuple[str, list[str]]]:
         """Each capture that refers to any of some URLs, with those that it refers to."""
-        # For a few URLs, searching the JSON's text is several times quicker than parsing it.
-        keys = {url: json.dumps(url).encode() + b":" for url in wanted} if len(wanted) < 20 else {}
+        wanted = set(wanted)
         for url, data in self._run("SELECT url, links FROM captures"):
-            text = zlib.decompress(data)
-            if keys:
-                found = [link for link, key in keys.items() if key in text]
-            else:
-                found = [link for link in loads(text) if link in wanted]
-            if found:
-                yield url, found
+            if found := wanted.intersection(unpacked(data)):
+                yield url, sorted(found)
 
     def has_file(self, path: str, digest: str) -> bool:
         sql = "SELECT 1 FROM captures WHERE path = ? AND file_digest = ?"
@@ -103,13 +98,13 @@ class Captures:
         return self._value(sql, capture.url, capture.digest) or ""
 
     def any_has_runtime(self) -> bool:
-        return bool(self._value("SELECT 1 FROM captures WHERE stamp LIKE '%' || ?", HAS_RUNTIME))
+        return bool(self._value("SELECT 1 FROM captures WHERE has_runtime"))
 
     def with_search_boxes(self, limit: int) -> list[str]:
         """For each set of search boxes, the URL of the smallest page that has it."""
-        sql = """SELECT url, min(size) FROM captures WHERE instr(stamp, ?1)
-                 GROUP BY substr(stamp, instr(stamp, ?1)) ORDER BY count(*) DESC, url LIMIT ?2"""
-        return [url for url, _ in self._run(sql, HAS_SEARCH_BOX, limit)]
+        sql = """SELECT url, min(size) FROM captures WHERE search_boxes != ''
+                 GROUP BY search_boxes ORDER BY count(*) DESC, url LIMIT ?"""
+        return [url for url, _ in self._run(sql, limit)]
 
     def has_contested_names(self) -> bool:
         sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"

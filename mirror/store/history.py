@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 from mirror.errors import UsageError
 from mirror.model import Capture, Links, Redirect
 from mirror.policy.changes import Extent
+from mirror.results import Run
 from mirror.store.captures import COLUMNS, from_row, packed, unpacked
 from mirror.store.journal import Journal, loads
 from mirror.store.signatures import Signatures
@@ -36,25 +37,6 @@ _TODAY = f"""SELECT ?1, {_FIELDS}, status, target FROM (SELECT ?1 AS url)
     LEFT JOIN captures USING (url) LEFT JOIN redirects USING (url)"""
 _EARLIER = f"SELECT url, {_FIELDS}, status, target FROM versions"
 _RUN_COLUMNS = "number, at, added, changed, removed, restored, finished, kept, reworked"
-
-
-class Run(NamedTuple):
-    """One entry of the history. The counts are of URLs, against the run before."""
-
-    number: int
-    at: float
-    added: int
-    changed: int
-    removed: int
-    restored: int  # The run that it went back to, if it was a restore.
-    is_finished: bool
-    is_kept: bool  # Whether the whole of it can still be restored.
-    reworked: int  # Changed in markup alone.
-
-    @property
-    def is_visible(self) -> bool:
-        """Whether a reader, or the user, would know that it happened."""
-        return bool(self.added or self.changed or self.removed or self.restored)
 
 
 class Version(NamedTuple):
@@ -113,7 +95,7 @@ class History:
     def check(self, number: int, url: str = "") -> None:
         """Raises UsageError unless a run is kept, or at least its version of one URL is."""
         runs = self.runs()
-        kept = [run.number for run in runs if run.is_kept]
+        kept = [run.number for run in runs if run.kept]
         exists = any(run.number == number for run in runs)
         if number in kept or (exists and url and self.version(url, number) != Version()):
             return
@@ -256,11 +238,13 @@ def statements_for(number: int) -> Iterator[str]:
         ("captures", _FIELDS, "digest"),
         ("redirects", "status, target", "status"),
     ):
-        yield f"""CREATE TEMP TABLE {table} AS
-            SELECT url, {fields} FROM main.{table}
+        yield f"""CREATE TEMP TABLE earlier AS
+            SELECT url, {fields} FROM {table}
             WHERE url NOT IN (SELECT url FROM held_since WHERE run > {number:d})
             UNION ALL SELECT url, {fields} FROM versions
             WHERE {number:d} BETWEEN first_run AND last_run AND {required} NOTNULL"""
+        yield f"DROP TABLE IF EXISTS temp.{table}"  # An old format is read through one already.
+        yield f"ALTER TABLE earlier RENAME TO {table}"
         yield f"CREATE UNIQUE INDEX temp.{table}_by_url ON {table} (url)"
 
 
@@ -293,8 +277,8 @@ def _version(row: tuple[Any, ...]) -> Version:
 
 
 def _run(row: tuple[Any, ...]) -> Run:
-    run = Run._make(row)
-    return run._replace(is_finished=bool(run.is_finished), is_kept=bool(run.is_kept))
+    fields = dict(zip(_RUN_COLUMNS.split(", "), row, strict=True))
+    return Run(**fields | {"finished": bool(fields["finished"]), "kept": bool(fields["kept"])})
 
 
 def _listed(numbers: list[int]) -> str:

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from mirror.errors import DISK_FULL, DiskError
 from mirror.store import migrations
-from mirror.store.patience import Patience
+from mirror.system.locked_files import LockedFiles
 from mirror.urls.naming import STATE
 
 FILE = f"{STATE}/journal.sqlite"
@@ -51,11 +51,12 @@ class Journal:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._db: sqlite3.Connection
+        self._is_simulated = False
         self.is_writing = False
 
     @contextlib.contextmanager
-    def reading(self, setup: Iterable[str] = ()) -> Iterator[None]:
-        """`setup` may make temporary tables."""
+    def reading(self, setup: Iterable[str] = (), as_it_is: bool = False) -> Iterator[None]:
+        """`setup` may make temporary tables. `as_it_is` leaves an old format looking old."""
         with contextlib.ExitStack() as stack:
             try:
                 stack.enter_context(self._connected(self._root / FILE))
@@ -63,7 +64,7 @@ class Journal:
                 if not error.sqlite_errorname.startswith(_NO_RECOVERY):
                     raise
                 stack.enter_context(self._connected_without_writing())
-            migrations.simulate(self._db)
+            self._is_simulated = not as_it_is and migrations.simulate(self._db)
             for sql in setup:
                 self._db.execute(sql)
             self._db.execute("PRAGMA query_only = ON")
@@ -88,6 +89,18 @@ class Journal:
                     self._db.execute("PRAGMA journal_mode = DELETE")
         finally:
             self._db.close()
+
+    def catch_up(self) -> bool:
+        """Returns True, and stops simulating, once a writer has migrated to the newest format."""
+        if not self._is_simulated or self.value("PRAGMA user_version") < len(migrations.STEPS):
+            return False
+        self._is_simulated = False
+        self._db.execute("PRAGMA query_only = OFF")
+        sql = "SELECT name FROM sqlite_temp_master WHERE type = 'table'"
+        for (table,) in self._db.execute(sql).fetchall():
+            self._db.execute(f"DROP TABLE temp.{table}")
+        self._db.execute("PRAGMA query_only = ON")
+        return True
 
     def check(self) -> None:
         if self.value("PRAGMA quick_check(1)") != "ok":
@@ -133,7 +146,7 @@ class Journal:
         with contextlib.closing(sqlite3.connect(draft)) as db:
             db.execute("PRAGMA journal_mode = OFF")
             migrations.migrate(db)
-        Patience()(os.replace, draft, file)
+        LockedFiles().retry_if_locked(os.replace, draft, file)
 
     def _leave_unusable_log(self) -> None:
         """Go back to a rollback journal, which is slower, if the disk cannot hold a WAL."""

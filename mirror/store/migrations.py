@@ -52,6 +52,18 @@ FROM (SELECT max(fetched_at) AS at, count(*) AS files FROM captures WHERE path !
 # Each such row becomes a version that spans the runs from that URL's change before it.
 _CAPTURE = """address, headers, fetched_at, media_type, size, digest, preferred, path, file_size,
     file_digest, stamp, uses, novelty, added_in, changed_in, links"""
+# Format 2 also had three facts about a file as marks in one column, `stamp`.
+_UNPACKING = """
+ALTER TABLE {table} RENAME COLUMN stamp TO conversion;
+ALTER TABLE {table} RENAME COLUMN novelty TO fingerprint;
+ALTER TABLE {table} ADD COLUMN is_exact INTEGER DEFAULT 0;
+ALTER TABLE {table} ADD COLUMN has_runtime INTEGER DEFAULT 0;
+ALTER TABLE {table} ADD COLUMN search_boxes TEXT DEFAULT '';
+UPDATE {table} SET is_exact = conversion LIKE '-%', has_runtime = conversion LIKE '%+',
+    search_boxes = rtrim(substr(conversion, instr(conversion || '?', '?') + 1), '+'),
+    conversion = rtrim(substr(conversion, 1, instr(conversion || '?', '?') - 1), '+')
+WHERE conversion LIKE '-%' OR conversion LIKE '%+' OR instr(conversion, '?');
+"""
 _FORMAT_3 = f"""
 CREATE TABLE history (
     number INTEGER PRIMARY KEY, at REAL NOT NULL, added INTEGER NOT NULL, changed INTEGER NOT NULL,
@@ -91,6 +103,8 @@ WHERE (digest NOTNULL OR status NOTNULL) AND first_run < changes.run;
 DROP TABLE runs;
 DROP TABLE old_captures;
 DROP TABLE old_redirects;
+{_UNPACKING.format(table="captures")}
+{_UNPACKING.format(table="versions")}
 """
 
 STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
@@ -103,12 +117,18 @@ def migrate(db: sqlite3.Connection, steps: Sequence[str] = STEPS) -> None:
         db.executescript(f"BEGIN; {step} PRAGMA user_version = {number}; COMMIT;")
 
 
-def simulate(db: sqlite3.Connection) -> None:
+def simulate(db: sqlite3.Connection) -> bool:
     """Let one connection see an old journal in the newest format, without writing to it.
 
-    This works for as long as the steps only add and drop tables.
+    The steps are taken on temporary tables, which hide those of the same names. So a step may
+    update only a table that it has made or altered. Returns whether any step was needed.
     """
     (version,) = db.execute("PRAGMA user_version").fetchone()
     for step in STEPS[version:]:
-        adding = re.sub(r"DROP TABLE \w+;", "", step)
-        db.executescript(adding.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        altered = set(re.findall(r"ALTER TABLE (\w+)", step))
+        for table in altered - set(re.findall(r"CREATE TABLE (\w+)", step)):
+            db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table} AS SELECT * FROM main.{table}")
+            db.execute(f"CREATE INDEX IF NOT EXISTS temp.old_{table}_by_url ON {table} (url)")
+        keeping = re.sub(r"DROP TABLE \w+;", "", step)
+        db.executescript(keeping.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+    return bool(STEPS[version:])

@@ -8,19 +8,17 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 from mirror import limits
-from mirror.store import disk
 from mirror.store.tree import digest_of
+from mirror.system import disk
 from mirror.urls.naming import STATE
 
 REPLACED = f"{STATE}/replaced"
 _DIGEST = re.compile("[0-9a-f]{64}")
 
 
-def set_aside_notice(path: str, kept: str) -> str:
-    return f"{path} was not as mirror had left it. That version is kept as {kept}."
-
-
 class OldFiles:
+    """The folders `.mirror/history/` and `.mirror/replaced/`."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._versions = root / STATE / "history"

@@ -32,7 +32,7 @@ class Retention:
     def trim(self, earlier_runs: int) -> None:
         """Keep the last sealed run, and as many before it of each kind."""
         sealed = self._history.sealed
-        earlier = [run for run in self._history.runs() if run.is_kept and run.number < sealed]
+        earlier = [run for run in self._history.runs() if run.kept and run.number < sealed]
         for is_visible in (True, False):
             alike = [run.number for run in reversed(earlier) if run.is_visible == is_visible]
             for number in alike[earlier_runs:]:

@@ -97,7 +97,7 @@ class _Scrubber:
             new = store.replace_file(old, new)
         fields = new.digest, new.size, new.preferred, new.path, new.file_size, new.file_digest
         sql = f"""UPDATE {table} SET digest = ?, size = ?, preferred = ?, path = ?, file_size = ?,
-                  file_digest = ?, stamp = '' WHERE rowid = ?"""
+                  file_digest = ?, conversion = '' WHERE rowid = ?"""
         self._journal.run(sql, *fields, row)
 
     def _masked_text(self, text: str | None) -> str | None:

@@ -1,7 +1,10 @@
 """A stored copy, for reading: where each URL is, and what the server sent for it."""
 
 import contextlib
+import hashlib
 import io
+import os
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
@@ -9,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mirror import limits, urls
-from mirror.errors import UsageError
+from mirror.errors import MirrorError, UsageError
 from mirror.model import PERMANENT, Capture, Place, Redirect
 from mirror.options import SPECS, Options
 from mirror.store import facts, history, journal
@@ -31,6 +34,14 @@ def is_copy(folder: Path) -> bool:
     return (folder / journal.FILE).is_file()
 
 
+def is_running(root: Path) -> bool:
+    """Whether a run has yet to end cleanly. It is False for a journal that cannot be read."""
+    opened = Journal(root)
+    with contextlib.suppress(MirrorError), journal.translated(root), opened.reading(as_it_is=True):
+        return facts.read(opened).running
+    return False
+
+
 def find_copy(folder: str | PathLike[str]) -> Path:
     """The copy that a user means: the folder itself, or the only copy directly inside it."""
     root = Path(folder).expanduser()
@@ -45,6 +56,8 @@ def find_copy(folder: str | PathLike[str]) -> Path:
 
 
 class Snapshot:
+    """One connection to a journal, with what is looked up for every link kept in memory."""
+
     def __init__(self, root: Path, opened: Journal) -> None:
         self.root = root
         self.tree = Tree(root)
@@ -85,12 +98,14 @@ class Snapshot:
 
     def facts_of(self, run: int) -> dict[str, Any]:
         """The fields of `Facts` that go with a run's responses, as that run left them."""
-        is_finished = any(each.number == run and each.is_finished for each in self.history.runs())
+        is_finished = any(each.number == run and each.finished for each in self.history.runs())
         state = Round.COMPLETE if is_finished else Round.OPEN
         return {"gone": [], **self.history.facts(run), "state": state}
 
     def latest(self) -> "Snapshot":
         """This snapshot or, if a run has ended or a gap been filled since, a new one."""
+        if self._journal.catch_up():
+            return Snapshot(self.root, self._journal)
         now = facts.read(self._journal)
         is_current = (now.last_run, now.filled) == (self.facts.last_run, self.facts.filled)
         return self if is_current else Snapshot(self.root, self._journal)
@@ -158,22 +173,48 @@ class Snapshot:
             hops.append(self.key(self.redirects[hops[-1]].target))
         return hops
 
-    def original(self, capture: Capture) -> BinaryIO:
-        """The body as the server sent it, decompressed. Raises OSError when it is missing."""
-        if (data := self.originals.get(capture.digest)) is not None:
-            return io.BytesIO(data)
+    def original(self, capture: Capture, checks_digest: bool = False) -> BinaryIO | None:
+        """The body as the server sent it, decompressed. None if it is missing or of another size.
+
+        With `checks_digest` it is read through first, and is also None if any byte has changed.
+        """
+        try:
+            body = self._stored_body(capture)
+        except (OSError, zlib.error):
+            return None
+        if body is None:
+            return None
+        is_intact = body.seek(0, os.SEEK_END) == capture.size
+        if is_intact and checks_digest:
+            body.seek(0)
+            is_intact = hashlib.file_digest(body, "sha256").hexdigest() == capture.digest
+        if not is_intact:
+            body.close()
+            return None
+        body.seek(0)
+        return body
+
+    def body(self, capture: Capture, checks_digest: bool = False) -> bytes | None:
+        """As `original`, for a body that is small enough to hold."""
+        if (original := self.original(capture, checks_digest)) is None:
+            return None
+        with original:
+            return original.read()
+
+    def is_stored(self, capture: Capture) -> bool:
+        """Whether every byte of the server's body is kept."""
+        if original := self.original(capture, checks_digest=True):
+            original.close()
+        return original is not None
+
+    def _stored_body(self, capture: Capture) -> io.BytesIO | io.BufferedReader | None:
+        if capture.is_parsed:
+            data = self.originals.get(capture.digest)
+            return None if data is None else io.BytesIO(data)
         if file := self.old_files.find(capture.digest):
             return file.open("rb")
-        if path := self.captures.path_today(capture):
-            return self.tree.open(path)
-        raise FileNotFoundError(capture.path)
-
-    def body(self, capture: Capture) -> bytes | None:
-        try:
-            with self.original(capture) as file:
-                return file.read()
-        except OSError:
-            return None
+        path = self.captures.path_today(capture)
+        return self.tree.open(path) if path else None
 
     def rendered(self, capture: Capture) -> bytes | None:
         """A page as a browser showed it, if that differs much from its original.

@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from mirror import urls
+from mirror.assets.words import counted
 from mirror.errors import DiskError, disk_error
 from mirror.model import Capture, Links, Redirect
 from mirror.store import facts, journal, search_index
-from mirror.store.files import Files
 from mirror.store.history import Version
 from mirror.store.journal import Journal
 from mirror.store.names import Names
@@ -84,15 +84,19 @@ class Store(Snapshot):
             )
         return self._layout
 
-    @property
-    def in_the_way(self) -> tuple[str, ...]:
-        """Files of the user's, under names that we wanted."""
-        return tuple(self._in_the_way)
+    def notices(self) -> Iterator[str]:
+        """What has become of the user's own files and edits, for the user to read."""
+        for path, kept in self._set_aside.items():
+            yield f"{path} was not as mirror had left it. That version is kept as {kept}."
+        if others := self._in_the_way:
+            yield (
+                f"{counted(len(others), 'file')} of your own stayed in place, such as {others[0]}. "
+                "The site's version is beside each, with ~ in its name."
+            )
 
-    @property
-    def set_aside(self) -> dict[str, str]:
-        """The path of each edited file that was replaced, and where it is kept."""
-        return dict(self._set_aside)
+    def set_aside(self, path: str, digest: str) -> None:
+        """Keep a file that may hold the user's edits, before it is replaced."""
+        self._set_aside[path] = self.old_files.set_aside(path, digest)
 
     def remember(self, **changes: Any) -> None:
         """The keywords are fields of `Facts`."""
@@ -316,7 +320,7 @@ class Store(Snapshot):
             # It is the version before, if its successor could not be written.
             is_earlier = not old.file_digest and self.old_files.find(found)
             if not (is_twins or is_earlier or self.tree.is_front_page(old.path)):
-                self._set_aside[old.path] = self.old_files.set_aside(old.path, found)
+                self.set_aside(old.path, found)
 
     def _with_file_again(self, capture: Capture, leaving: Mapping[str, Capture]) -> Capture:
         if not capture.path:
@@ -332,7 +336,7 @@ class Store(Snapshot):
 
     def _restaged(self, capture: Capture) -> Capture:
         """Stage a file that is its own original, from the earlier versions."""
-        if (source := Files(self).true_original(capture)) is None:
+        if (source := self.original(capture, checks_digest=True)) is None:
             return capture._replace(file_size=capture.size, file_digest="")
         draft = self.partial_folder / capture.digest
         with source, draft.open("wb") as target:

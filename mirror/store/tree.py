@@ -3,17 +3,18 @@
 import contextlib
 import errno
 import hashlib
+import io
 import os
 import shutil
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from mirror.store import disk
-from mirror.store.patience import Patience
 from mirror.store.spool import key
-from mirror.urls.naming import ADDED, STATE
+from mirror.system import disk
+from mirror.system.locked_files import LockedFiles
+from mirror.urls.naming import ADDED, STATE, fold
 
 FRONT_PAGE = "index.html"
 FRONT_PAGE_MARK = b"<!doctype html><!-- Written by mirror, which may replace it. -->\n"
@@ -38,15 +39,18 @@ class Unwritten(NamedTuple):
 
 
 class Tree:
+    """Reads, stages, places and removes files. Paths are relative to the copy's folder."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._real_root = Path(os.path.realpath(root))
         self._prefix = os.path.join(root, "")
         self._staging = os.path.join(root, STATE, "staged", "")
         self._real_folders = {""}
         self._waiting: dict[str, str] = {}  # Each path whose file is staged, and its URL.
         self._unsynced: set[str] = set()
         self._unwritten: list[Unwritten] = []
-        self._patiently = Patience()
+        self._retry_if_locked = LockedFiles().retry_if_locked
 
     def prepare(self) -> None:
         self._make_folders(f"{STATE}/staged")
@@ -86,8 +90,21 @@ class Tree:
     def is_staged(self, path: str) -> bool:
         return path in self._waiting
 
-    def open(self, path: str) -> BinaryIO:
-        return open(self._staged(path) if path in self._waiting else self._prefix + path, "rb")
+    def find(self, path: str) -> Path | None:
+        """The regular file at a path, unless the way there leads through a link or `..`.
+
+        A copy may have been made by someone else, so nothing outside it is ever opened.
+        """
+        file = self._real_root / path
+        is_plain = "\0" not in path and Path(os.path.realpath(file)) == file
+        if not (is_plain and file.is_relative_to(self._real_root) and os.path.isfile(file)):
+            return None
+        return None if fold(file.relative_to(self._real_root).parts[0]) == STATE else file
+
+    def open(self, path: str) -> io.BufferedReader | None:
+        """A file as it will be after the next commit."""
+        file = self._staged(path) if path in self._waiting else self.find(path)
+        return open(file, "rb") if file else None
 
     def leftovers(self) -> list[str]:
         return [self._staging + name for name in os.listdir(self._staging)]
@@ -97,17 +114,17 @@ class Tree:
     ) -> None:
         """`sync` is for a file that replaces the only good copy."""
         self._waiting.pop(path, None)
-        with self._at_the_cost_of(url, path):
+        with self._skip_if_locked(url, path):
             staged = self._staged(path)
             if isinstance(content, Path):
-                self._patiently(os.replace, content, staged)
+                self._retry_if_locked(os.replace, content, staged)
                 with contextlib.suppress(OSError):
                     os.unlink(f"{content}.tmp")
             else:
-                with self._patiently(lambda: open(staged, "wb")) as file:
+                with self._retry_if_locked(lambda: open(staged, "wb")) as file:
                     file.write(content)
             if sync:
-                with self._patiently(lambda: open(staged, "ab")) as file:
+                with self._retry_if_locked(lambda: open(staged, "ab")) as file:
                     os.fsync(file.fileno())
             if mtime is not None:
                 with contextlib.suppress(OSError, OverflowError):
@@ -132,8 +149,8 @@ class Tree:
         """Take a file out of the tree, to put it back under a new name with the next `place`."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             self._check_folders(old)
-            with self._at_the_cost_of(url, new):
-                self._patiently(os.replace, self._prefix + old, self._staged(new))
+            with self._skip_if_locked(url, new):
+                self._retry_if_locked(os.replace, self._prefix + old, self._staged(new))
                 self._waiting[new] = url
             self._remove_empty_folders(old)
 
@@ -161,7 +178,7 @@ class Tree:
         """What cannot be removed stays, as a file of the user's would."""
         with contextlib.suppress(OSError):
             self._check_folders(path)
-            self._patiently(os.unlink, self._prefix + path)
+            self._retry_if_locked(os.unlink, self._prefix + path)
             self._remove_empty_folders(path)
 
     def add(self, name: str, content: bytes) -> Path:
@@ -170,14 +187,14 @@ class Tree:
 
     def _write_own(self, path: str, content: bytes) -> Path:
         file = self.root / path
-        with self._at_the_cost_of(path, path):
-            if self.size(path) != len(content) or self._patiently(file.read_bytes) != content:
-                self._patiently(Path(self._staged(path)).write_bytes, content)
+        with self._skip_if_locked(path, path):
+            if self.size(path) != len(content) or self._retry_if_locked(file.read_bytes) != content:
+                self._retry_if_locked(Path(self._staged(path)).write_bytes, content)
                 self._put(self._staged(path), path)
         return file
 
     @contextlib.contextmanager
-    def _at_the_cost_of(self, url: str, path: str) -> Iterator[None]:
+    def _skip_if_locked(self, url: str, path: str) -> Iterator[None]:
         """A file that stays held by another program is given up, and `take_unwritten` names it."""
         try:
             yield
@@ -211,7 +228,7 @@ class Tree:
 
     def _put(self, staged: str, path: str) -> None:
         self._make_folders(path.rpartition("/")[0])
-        self._patiently(os.replace, staged, self._prefix + path)
+        self._retry_if_locked(os.replace, staged, self._prefix + path)
         self._unsynced.add(path)
 
     def _staged(self, path: str) -> str:

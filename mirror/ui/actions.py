@@ -5,16 +5,17 @@ from pathlib import Path
 
 from werkzeug.wrappers import Request
 
+from mirror.copy import FORMATS, Copy
 from mirror.errors import UsageError
-from mirror.export.formats import FORMATS, Exported
-from mirror.store import removal
-from mirror.store.snapshot import is_copy
+from mirror.results import Exported
 from mirror.ui import form, tasks
 from mirror.ui.cards import Cards, link
 from mirror.ui.jobs import Jobs
 
 
 class Actions:
+    """One method for each button."""
+
     def __init__(self, folder: Path, cards: Cards, jobs: Jobs) -> None:
         self._folder = folder
         self._cards = cards
@@ -40,32 +41,32 @@ class Actions:
     def cancel(self, request: Request, root: Path) -> str | None:
         """Of a first copy, the user is asked whether to keep what is saved."""
         self._jobs.cancel(root)
-        if not is_copy(root):
+        if not Copy.exists(root):
             return ""
         entry = self._cards.of(root).entry
         return None if entry.is_update or entry.is_finished else f"{link(root)}confirm?cancelled"
 
     def dismiss(self, request: Request, root: Path) -> str | None:
         self._jobs.forget(root)
-        return None if is_copy(root) else ""
+        return None if Copy.exists(root) else ""
 
     def close(self, request: Request, root: Path) -> None:
         self._jobs.close_task(root)
 
     def check(self, request: Request, root: Path) -> None:
-        self._jobs.run(root, "check", partial(tasks.check, root))
+        self._jobs.run(root, "check", lambda progress: Copy(root).verify(progress=progress))
 
     def repair(self, request: Request, root: Path) -> None:
-        self._jobs.run(root, "repair", partial(tasks.mend, root))
+        self._jobs.run(root, "repair", lambda progress: Copy(root).repair(progress=progress))
 
     def export(self, request: Request, root: Path) -> None:
-        if (chosen := FORMATS.get(request.form.get("format", ""))) is None:
+        if (chosen := request.form.get("format", "")) not in FORMATS:
             raise UsageError("Choose a format to export in.")
-        self._jobs.run(root, "export", partial(tasks.export, root, chosen))
+        self._jobs.run(root, "export", partial(tasks.export, Copy(root), chosen))
 
     def restore(self, request: Request, root: Path) -> None:
         number = request.form.get("to", 0, type=int)
-        self._jobs.run(root, "restore", lambda _: tasks.restore(root, number))
+        self._jobs.run(root, "restore", lambda _: tasks.restore(Copy(root), number))
 
     def reveal(self, request: Request, root: Path) -> None:
         task = self._jobs.task(root)
@@ -75,4 +76,4 @@ class Actions:
 
     def delete(self, request: Request, root: Path) -> str:
         self._jobs.forget(root)
-        return "" if removal.remove(root) else "?kept"
+        return "" if Copy(root).delete() else "?kept"

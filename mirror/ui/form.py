@@ -7,13 +7,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mirror import urls, values
+from mirror import urls
 from mirror.batch import sites
 from mirror.batch.sites import Site
+from mirror.copy import Copy
 from mirror.errors import UsageError
-from mirror.options import AUTO, DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, Spec, long_flag
+from mirror.options import (
+    AUTO,
+    DEFAULTS,
+    LAYOUT,
+    SCRIPT_MODES,
+    SPECS,
+    Options,
+    Spec,
+    long_flag,
+    values,
+)
 from mirror.policy import secrets
-from mirror.store.snapshot import Snapshot, is_copy
 
 _SCOPES: dict[str, dict[str, bool]] = {
     "site": {"no_parent": False, "page": False},
@@ -64,10 +74,7 @@ class Order(NamedTuple):
     site: Site
     root: Path
     command: str
-
-    @property
-    def address(self) -> str:
-        return secrets.without_tokens(urls.parse_typed(self.site.starts[0]).url)
+    address: str
 
 
 def groups_for_new(texts: Mapping[str, str]) -> dict[str, list[Field]]:
@@ -113,21 +120,25 @@ def new(shelf: Path, texts: Mapping[str, str]) -> Order:
     typed = urls.parse_typed(start)
     has_secret = typed.password or typed.user or secrets.tokens_in(typed.url)
     shown = secrets.without_tokens(typed.url) if has_secret else start
-    return Order(site, root, shlex.join(["mirror", *words, shown]))
+    return Order(
+        site, root, shlex.join(["mirror", *words, shown]), secrets.without_tokens(typed.url)
+    )
 
 
 def update(root: Path, texts: Mapping[str, str] | None = None) -> Order:
     """With no form, it keeps to what the copy remembers."""
-    with Snapshot.read(root) as copy:
-        starts, remembered = copy.starts, copy.options.remembered()
+    status = Copy(root).status()
+    starts, remembered = status.starts, status.options
     if not starts:
         raise UsageError("This copy was stopped before it began. Paste its address again.")
     given = _changed(_read(_UPDATE, texts), remembered) if texts else {}
     if given.get("forget"):  # What was left as it is would otherwise seem to have been typed.
         given = _changed(given, {})
     options = sites.plan(starts[:1], given)[0].options
-    site = Site(root.name, tuple(starts), {**options, "directory": str(root)})
-    return Order(site, root, shlex.join(["mirror", "update", _short(root), *_flags(given)]))
+    site = Site(root.name, (), {**options, "directory": str(root)})
+    return Order(
+        site, root, shlex.join(["mirror", "update", _short(root), *_flags(given)]), starts[0]
+    )
 
 
 def _control(name: str) -> str:
@@ -168,10 +179,7 @@ def _changed(wanted: Mapping[str, Any], remembered: Mapping[str, Any]) -> dict[s
 
 
 def _remembered(root: Path) -> dict[str, Any]:
-    if not is_copy(root):
-        return {}
-    with Snapshot.read(root) as copy:
-        return copy.options.remembered()
+    return dict(Copy(root).status().options) if Copy.exists(root) else {}
 
 
 def _flags(given: Mapping[str, Any]) -> list[str]:

@@ -12,7 +12,7 @@ from mirror import limits
 from mirror.batch.local import Local
 from mirror.batch.sites import News, Outcome, Running
 from mirror.errors import Exit, MirrorError, UsageError
-from mirror.export.task import Progress
+from mirror.results import OnProgress
 from mirror.ui.form import Order
 
 _SPEED_SPAN = 3.0  # Seconds.
@@ -99,7 +99,7 @@ class Crawl:
 class Task:
     """Anything else that takes a while, such as a check. It ends with a `result` or an `error`."""
 
-    def __init__(self, kind: str, work: Callable[[Progress], object]) -> None:
+    def __init__(self, kind: str, work: Callable[[OnProgress], object]) -> None:
         self.kind = kind
         self.progress = ("", 0, 0)
         self.result: object = None
@@ -111,7 +111,7 @@ class Task:
     def is_busy(self) -> bool:
         return self._thread.is_alive()
 
-    def _run(self, work: Callable[[Progress], object]) -> None:
+    def _run(self, work: Callable[[OnProgress], object]) -> None:
         try:
             self.result = work(self._advance)
         except MirrorError as error:
@@ -146,7 +146,7 @@ class Jobs:
             self._clear(order.root)
             self._crawls[order.root] = Crawl(order, before, self._slots)
 
-    def run(self, root: Path, kind: str, work: Callable[[Progress], object]) -> None:
+    def run(self, root: Path, kind: str, work: Callable[[OnProgress], object]) -> None:
         """A paused crawl stays, with its options and its login."""
         with self._lock:
             crawl = self._crawls.get(root)

@@ -12,11 +12,9 @@ from werkzeug.utils import redirect, send_file
 from werkzeug.wrappers import Request, Response
 
 from mirror import assets, limits
+from mirror.copy import FORMATS, Copy
 from mirror.errors import MirrorError
-from mirror.export.formats import FORMATS, Exported
-from mirror.history import diff
-from mirror.search.search import Results, find
-from mirror.store.snapshot import Snapshot
+from mirror.results import Exported, Hits
 from mirror.ui import form
 from mirror.ui.cards import Card, Cards
 from mirror.ui.shelf import name_of
@@ -29,6 +27,8 @@ _HITS_OF_EACH = 5
 
 
 class Pages:
+    """One method for each page."""
+
     def __init__(self, folder: Path, cards: Cards) -> None:
         self._folder = folder
         self._cards = cards
@@ -71,15 +71,18 @@ class Pages:
 
     def changes(self, request: Request, root: Path) -> Response:
         url = request.args.get("url", "")
-        with Snapshot.read(root) as copy:
-            runs = [run for run in copy.history.runs() if run.is_kept]
-            last = request.args.get("to", runs[-1].number if runs else 0, type=int)
-            first, last = diff.default_span(copy, url, None, last)
-            found = diff.compare(copy, first, last, url, limits.UI_LISTED) if first < last else None
-            paths = set(copy.paths.values())
-        card, passages = self._cards.of(root), limits.UI_LISTED if url else _PASSAGES
+        copy = Copy(root)
+        runs = [run for run in copy.history() if run.kept]
+        last = request.args.get("to", runs[-1].number if runs else 0, type=int)
+        diff = copy.diff(url, to=last, limit=limits.UI_LISTED) if runs else None
         return render(
-            request, "changes", card=card, runs=runs, diff=found, paths=paths, passages=passages
+            request,
+            "changes",
+            card=self._cards.of(root),
+            runs=runs,
+            diff=diff if diff and diff.from_ < diff.to else None,
+            file=copy.file,
+            passages=limits.UI_LISTED if url else _PASSAGES,
         )
 
     def search(self, request: Request) -> Response:
@@ -116,12 +119,12 @@ class Pages:
     def script(self, request: Request) -> Response:
         return Response(assets.read("ui/ui.js"), mimetype="text/javascript")
 
-    def _hits(self, card: Card, query: str, most: int) -> tuple[Results, str]:
+    def _hits(self, card: Card, query: str, most: int) -> tuple[Hits, str]:
         try:
-            with self._searching, Snapshot.read(card.root) as copy:
-                return find(copy, query, most), ""
+            with self._searching:
+                return Copy(card.root).search(query, most), ""
         except MirrorError as error:
-            return Results(0, []), str(error)
+            return Hits(), str(error)
 
 
 def render(request: Request, name: str, error: str = "", /, **values: object) -> Response:

@@ -5,51 +5,30 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mirror import repair
+from mirror.copy import FORMATS, Copy
 from mirror.errors import MirrorError, disk_error
-from mirror.export import formats
-from mirror.export.formats import Exported, Format
-from mirror.export.task import Progress
-from mirror.restore import restore as restore_run
-from mirror.store.old_files import set_aside_notice
-from mirror.store.snapshot import Snapshot
-from mirror.verify.check import verify
-from mirror.verify.findings import Verification
+from mirror.results import Exported, OnProgress
 
 _EXPORTS = "exports"
 
 
-def check(root: Path, progress: Progress) -> Verification:
-    def tick(done: int, total: int) -> None:
-        progress("Files", done, total)
-
-    with Snapshot.read(root) as copy:
-        return verify(copy, tick)
-
-
-def mend(root: Path, progress: Progress) -> Verification:
-    if (plan := repair.prepare(root)).needs_network:
-        repair.Repairer(plan, {}).go()
-    return check(root, progress)
-
-
-def export(root: Path, chosen: Format, progress: Progress) -> Exported:
+def export(copy: Copy, format: str, progress: OnProgress) -> Exported:
     """Into a folder of their own, so that no export replaces a file that lay beside the copies."""
-    folder = root.parent / _EXPORTS
+    folder = copy.folder.parent / _EXPORTS
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise disk_error(error, folder) from None
-    file = folder / (root.name + (chosen.suffix or f"-{chosen.name}"))
-    return formats.run(root, file, format=chosen.name, progress=progress)
+    file = folder / (copy.folder.name + (FORMATS[format].suffix or f"-{format}"))
+    return copy.export(file, format=format, progress=progress)
 
 
-def restore(root: Path, number: int) -> list[str]:
+def restore(copy: Copy, number: int) -> list[str]:
     """Returns what to tell the user."""
-    run, _, set_aside, failures, _ = restore_run(root, number)
-    undo = f" To undo this, restore version {run.number - 1}." if run else ""
-    notices = (set_aside_notice(*each) for each in set_aside.items())
-    return [f"The copy is as it was in version {number}.{undo}", *notices, *failures]
+    restored = copy.restore(number)
+    undo = f" To undo this, restore version {restored.run.number - 1}." if restored.run else ""
+    done = f"The copy is as it was in version {number}.{undo}"
+    return [done, *restored.notices, *restored.failures]
 
 
 def reveal(folder: Path) -> None:

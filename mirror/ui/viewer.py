@@ -12,13 +12,14 @@ from werkzeug.exceptions import MethodNotAllowed, NotFound
 from werkzeug.utils import send_file
 from werkzeug.wrappers import Request, Response
 
-from mirror.store.files import Files
-from mirror.store.snapshot import Snapshot
+from mirror.copy import Copy
 from mirror.ui.loopback import Server
 from mirror.urls import media
 
 
 class Viewer:
+    """Starts a server for each copy when that is first opened."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._servers: dict[Path, Server] = {}
@@ -26,17 +27,18 @@ class Viewer:
     def address(self, root: Path, path: str) -> str:
         with self._lock:
             if root not in self._servers:
-                with Snapshot.read(root) as copy:
-                    self._servers[root] = Server(partial(_send, Files(copy)))
+                self._servers[root] = Server(partial(_send, Copy(root)))
             return self._servers[root].address + quote(path)
 
 
-def _send(files: Files, request: Request) -> Response:
+def _send(copy: Copy, request: Request) -> Response:
     if request.method not in ("GET", "HEAD"):
         raise MethodNotAllowed(["GET", "HEAD"], "A copy can be read, but takes no forms.")
-    path = request.path[1:] + "index.html" * request.path.endswith("/")
+    path = request.path[1:]
+    if request.path.endswith("/"):
+        path += "index.html"
     # A service worker would outlive us, and answer for whatever uses this port next.
-    if "Service-Worker" in request.headers or not (file := files.find(path)):
+    if "Service-Worker" in request.headers or not (file := copy.file(path)):
         raise NotFound("The copy has no such file. If it is unfinished, carry on with it first.")
     response = send_file(file, request.environ, media.BINARY, etag=False)
     # With no charset: as on file://, the file itself says which it has.

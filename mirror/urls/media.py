@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from mirror import urls
+from mirror.urls.conventions import SERVER_SIDE
 
 
 class Kind(StrEnum):
@@ -25,9 +26,6 @@ MANIFEST = "application/manifest+json"
 PAGES = frozenset({Kind.HTML, Kind.XHTML})
 # The browsable file may differ from the response, so the original is kept in the journal.
 REWRITTEN = PAGES | {Kind.SVG, Kind.CSS, Kind.SCRIPT, Kind.MANIFEST}
-SERVER_SIDE = frozenset(
-    {".php", ".asp", ".aspx", ".ashx", ".axd", ".jsp", ".cfm", ".cgi", ".do", ".action", ".shtml"}
-)
 
 EXTENSIONS: dict[str, tuple[str, ...]] = {
     HTML: (".html", ".htm"),

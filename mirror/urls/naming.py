@@ -11,8 +11,10 @@ from urllib.parse import quote, unquote
 
 from mirror import urls
 from mirror.urls import media
+from mirror.urls.conventions import SERVER_SIDE
 
 EXTERNAL = "_external"
+FOUND = "__found"  # The query that tells a page which words to mark, as runtime/found.js reads it.
 ADDED = "_mirror"
 STATE = ".mirror"
 
@@ -169,7 +171,7 @@ def _split(name: str, media_type: str, offered: str) -> tuple[str, str]:
     if own.lower() not in fitting:
         if media.kind_of(media_type) in _NEEDS_EXTENSION:
             return name, fitting[0]
-        if not own or own.lower() in media.SERVER_SIDE:
+        if not own or own.lower() in SERVER_SIDE:
             if _extension(offered) not in ("", own):
                 return name, _extension(offered)
             if fitting and media_type != "text/plain":  # README and LICENSE keep their names.
@@ -200,3 +202,8 @@ def _shorten(folders: list[str]) -> list[str]:
         if size > _FOLDERS_BYTES:
             return [*folders[:count], "~" + short_hash("/".join(folders))]
     return folders
+
+
+def href_from_own_page(path: str) -> str:
+    """How one of our pages in `_mirror/` refers to a file of the copy. Nothing for no file."""
+    return relative(f"{ADDED}/", path) if path else ""

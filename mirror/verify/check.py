@@ -1,39 +1,44 @@
 """Whether a copy is whole: its files, its originals, its fetches and its links."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from mirror import urls
 from mirror.model import Attempt, Fault, State, Use
 from mirror.policy import rules
 from mirror.policy.rules import Rule
+from mirror.results import OnProgress, no_progress
+from mirror.results.verification import Finding, Group, Problem, Verification
 from mirror.store.facts import Round
-from mirror.store.files import Files
 from mirror.store.snapshot import Snapshot
 from mirror.verify.files import damaged_files, damaged_originals, one_for_each_file
-from mirror.verify.findings import Finding, Group, Problem, Verification
 from mirror.verify.links import LinkCheck
 
 
-def verify(copy: Snapshot, tick: Callable[[int, int], None] = lambda *_: None) -> Verification:
-    """Reads only. `tick` is told how many files have had their links read, and of how many."""
-    result = Verification(copy.root)
-    result.findings += damaged_files(copy)
-    damaged = {finding.subject for finding in result.findings}
-    result.findings += [*damaged_originals(copy), *gaps(copy), *_left_out(copy)]
-    files, links = Files(copy), LinkCheck(copy, damaged)
-    total = len(set(copy.paths.values()) - {""})
-    for capture in one_for_each_file(copy):
-        result.files += 1
-        tick(result.files, total)
+def verify(copy: Snapshot, progress: OnProgress = no_progress) -> Verification:
+    """It only reads."""
+    findings = list(damaged_files(copy))
+    damaged = {finding.subject for finding in findings}
+    findings += [*damaged_originals(copy), *gaps(copy), *_left_out(copy)]
+
+    links, total = LinkCheck(copy, damaged), len(set(copy.paths.values()) - {""})
+    for done, capture in enumerate(one_for_each_file(copy), 1):
+        progress("Checking files", done, total)
         is_readable = capture.is_parsed and capture.path not in damaged
-        if is_readable and (file := files.find(capture.path)):
+        if is_readable and (file := copy.tree.find(capture.path)):
             links.read(capture, file.read_bytes())
-    result.findings += links.findings()
-    result.cut = sum(n for rule, n, _ in copy.skips.counts() if rule in rules.CUTTING)
-    result.has_scripts = copy.captures.any_has_runtime()
-    result.references = links.count
-    result.findings.sort(key=lambda each: (list(Problem).index(each.kind), each.subject))
-    return result
+    findings += links.findings()
+    findings.sort(key=lambda each: (list(Problem).index(each.kind), each.subject))
+
+    cut = sum(count for rule, count, _ in copy.skips.counts() if rule in rules.CUTTING)
+    return Verification(
+        whole=not cut and not any(each.group is Group.LOST for each in findings),
+        folder=copy.root,
+        files=total,
+        links=links.count,
+        cut=cut,
+        has_scripts=copy.captures.any_has_runtime(),
+        findings=tuple(findings),
+    )
 
 
 def gaps(copy: Snapshot) -> Iterator[Finding]:
@@ -72,7 +77,7 @@ def _standing_failures(copy: Snapshot, starts: set[str]) -> Iterator[Attempt]:
     gone = set(copy.facts.gone)
     for url in copy.paths.keys() - gone if older else ():
         for link, use in copy.captures.links(url).items():
-            if use & Use.CERTAIN and (standing := older.pop(copy.place(link).url, None)):
+            if Use.is_certain(use) and (standing := older.pop(copy.place(link).url, None)):
                 yield standing
 
 

@@ -6,24 +6,21 @@ from collections.abc import Iterator
 
 from mirror.model import Capture
 from mirror.offline import additions
-from mirror.store.files import Files
+from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
 from mirror.store.tree import digest_of
-from mirror.verify.findings import Finding, Group, Problem
 
 
 def damaged_files(copy: Snapshot) -> Iterator[Finding]:
-    files = Files(copy)
     for capture in one_for_each_file(copy):
-        if problem := _problem(files, capture):
+        if problem := _problem(copy, capture):
             yield Finding(Group.LOST, problem[0], capture.path, problem[1])
-    yield from _damaged_additions(copy, files)
+    yield from _damaged_additions(copy)
 
 
 def damaged_originals(copy: Snapshot) -> Iterator[Finding]:
-    files = Files(copy)
     for capture in copy.captures:
-        if capture.is_parsed and not files.true_original(capture):
+        if capture.is_parsed and not copy.is_stored(capture):
             yield Finding(Group.LOST, Problem.ORIGINAL, capture.url, "its original is damaged")
 
 
@@ -35,8 +32,8 @@ def one_for_each_file(copy: Snapshot) -> Iterator[Capture]:
             yield capture
 
 
-def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
-    if (file := files.find(capture.path)) is None:
+def _problem(copy: Snapshot, capture: Capture) -> tuple[Problem, str] | None:
+    if (file := copy.tree.find(capture.path)) is None:
         return Problem.MISSING, "missing"
     if not (digest := digest_of(file)):
         return Problem.MISSING, "cannot be read"
@@ -48,14 +45,14 @@ def _problem(files: Files, capture: Capture) -> tuple[Problem, str] | None:
     return Problem.ALTERED, "altered"
 
 
-def _damaged_additions(copy: Snapshot, files: Files) -> Iterator[Finding]:
+def _damaged_additions(copy: Snapshot) -> Iterator[Finding]:
     """These are compared with what would be written now."""
     paths: list[str] = []
     # What raises here is a finding of its own.
     with contextlib.suppress(OSError, zlib.error):
         paths = list(additions.damaged(copy))
     for path in paths:
-        if not files.find(path):
+        if not copy.tree.find(path):
             yield Finding(Group.LOST, Problem.MISSING, path, "missing")
         else:
             yield Finding(Group.LOST, Problem.ALTERED, path, "altered")

@@ -10,14 +10,13 @@ import ada_url
 
 from mirror import urls
 from mirror.links.context import UNAVAILABLE
-from mirror.model import EXACT, Capture, State
-from mirror.store.files import Files
+from mirror.model import Capture, State
+from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
 from mirror.urls.naming import ADDED
 from mirror.verify import references
-from mirror.verify.findings import Finding, Group, Problem
 
 # No reference that climbs out of the copy finds its way back into this.
 _ROOT = "file:///5f0c1e9a/"
@@ -35,7 +34,6 @@ class LinkCheck:
     def __init__(self, copy: Snapshot, damaged: Container[str]) -> None:
         self.count = 0
         self._copy = copy
-        self._files = Files(copy)
         self._damaged = damaged
         self._urls = {path: url for url, path in copy.paths.items() if path}
         self._anchors: dict[str, frozenset[str]] = {}
@@ -85,7 +83,7 @@ class LinkCheck:
         elif target.path in self._urls:
             if fragment and not is_load:
                 self._wanted.setdefault(target.path, {}).setdefault(fragment, source)
-        elif target.path not in self._damaged and not self._files.find(target.path):
+        elif target.path not in self._damaged and not self._copy.tree.find(target.path):
             is_ours = target.path.startswith(f"{ADDED}/")
             kind, detail = (
                 (Problem.MISSING, "missing") if is_ours else (Problem.LINK, "no such file")
@@ -109,9 +107,9 @@ class LinkCheck:
 
     def _judge_anchors(self, path: str, lacking: dict[str, str]) -> Iterator[Finding]:
         capture = self._copy.captures.get(self._urls[path])
-        if not capture or not (body := self._files.original(capture)):
+        if not capture or (body := self._copy.body(capture)) is None:
             return
-        before = references.read(body.read(), capture.kind, capture.charset).anchors
+        before = references.read(body, capture.kind, capture.charset).anchors
         options = self._copy.options
         for name, source in lacking.items():
             if not _has(before, name):
@@ -124,7 +122,7 @@ class LinkCheck:
 
 
 def _is_converted(capture: Capture) -> bool:
-    if not capture.is_parsed or capture.conversion.startswith(EXACT):
+    if not capture.is_parsed or capture.is_exact:
         return False
     return capture.kind in media.PAGES or capture.kind in (Kind.SVG, Kind.CSS)
 

@@ -14,7 +14,7 @@ from benchmark import arguments, chart, nginx, sites
 from benchmark.measure import Run, RunError, measure, median
 from benchmark.server import Server, Traffic
 from benchmark.tools import CHORES, PYTHON, TOOLS
-from mirror.words import amount, counted
+from mirror.assets.words import amount, counted
 
 _UPDATE = "unchanged update"
 

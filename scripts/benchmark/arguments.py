@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmark import sites
 from benchmark.tools import TOOLS
-from mirror import values
+from mirror.options import values
 
 _ABOUT = """\
 Time mirror beside other crawlers, on a site served from loopback.

@@ -23,8 +23,7 @@ from werkzeug.wrappers import Request
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from mirror import Crawler
-from mirror.tools.export import export
+from mirror import Copy, Crawler
 from tests.sites.server import Site, png, redirect
 
 PLAYER = '<!doctype html><script src="ui.js"></script><replay-app-main></replay-app-main>'
@@ -48,7 +47,7 @@ def make_wacz(folder):
     finally:
         del os.environ["http_proxy"]
         site.close()
-    export(copy, folder / "site.wacz")
+    Copy(copy).export(folder / "site.wacz")
 
 
 def replay(origin):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from mirror.browser import families, requests, traits
+from mirror.browser import requests, series
 from mirror.browser.sampling import Sampler
 from mirror.browser.visits import Act, Request, Step
+from mirror.links import traits
 from mirror.links.document import Document
 from mirror.urls.media import Kind
 
@@ -75,7 +76,7 @@ def test_which_requests_are_taken(url, kind, step, taken):
 
 def test_neighbours_in_a_series_and_on_a_map():
     def near(path):
-        return {url.removeprefix(SITE) for url in families.neighbours(SITE + path)}
+        return {url.removeprefix(SITE) for url in series.neighbours(SITE + path)}
 
     assert near("/s/all_9.js") == {"/s/all_8.js", "/s/all_10.js", "/s/all_a.js"}
     assert near("/t/0/0/0.png") == {f"/t/1/{x}/{y}.png" for x in (0, 1) for y in (0, 1)}
@@ -85,7 +86,7 @@ def test_neighbours_in_a_series_and_on_a_map():
 def test_a_table_gives_its_other_names_until_they_prove_wrong():
     names = ["lua", "zig", "ada", "rust", "go", "nim", "elm"]
     script = f"say('hello'); modes = {names}"
-    (table,) = families.tables(f"{SITE}/modes/mode-rust.min.js", [script])
+    (table,) = series.tables(f"{SITE}/modes/mode-rust.min.js", [script])
     first = set(table.guesses())
     assert f"{SITE}/modes/mode-go.min.js" in first
     assert len(first) < len(names)
@@ -112,4 +113,4 @@ def test_pages_whose_like_need_no_data_are_passed_over_within_a_kind():
     ],
 )
 def test_a_hash_that_ends_in_a_digit_starts_no_series(name, is_series):
-    assert families.starts_series(f"{SITE}/data/{name}.js") == is_series
+    assert series.starts_series(f"{SITE}/data/{name}.js") == is_series

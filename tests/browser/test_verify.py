@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from mirror.browser.checking import sample
+from mirror.browser.judging import Judge
 from mirror.browser.visits import Act, Report, Request, Step
+from mirror.results.verification import Group
 from mirror.store.snapshot import Snapshot
-from mirror.verify.browsing import sample
-from mirror.verify.findings import Group
-from mirror.verify.reports import Judge
 from tests.sites.server import page
 
 

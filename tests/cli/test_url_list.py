@@ -1,7 +1,7 @@
 import pytest
 
-from mirror.cli import url_list
 from mirror.errors import MirrorError
+from mirror.library import url_list
 from tests.sites.server import page, redirect
 
 CLEAN = ["https://a.org/x,y;z", "b.org/é"]

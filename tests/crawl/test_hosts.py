@@ -35,7 +35,7 @@ def test_jobs_wait_for_robots_txt_and_then_obey_it(hosts, q):
     [(Fault.SERVER, 1, True), (Fault.SERVER, 4, False), (Fault.GONE, 1, False)],
 )
 def test_only_a_passing_fault_is_tried_again(hosts, q, fault, attempt, is_retried):
-    hosts.greet("http://h/")
+    hosts.prefetch_robots("http://h/")
     answer_robots(hosts, q, b"")
     assert hosts.retry(Job("http://h/a", attempt=attempt), Failed(fault, "no")) == is_retried
     assert ("http://h/a" in q) == is_retried

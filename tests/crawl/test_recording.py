@@ -7,7 +7,8 @@ import pytest
 from mirror.crawl.cache import Cache
 from mirror.crawl.recorder import Recorder
 from mirror.crawl.redirects import Redirects
-from mirror.model import Body, Failed, Fault, Job, Redirected, Result, Use
+from mirror.crawl.result import Result
+from mirror.model import Body, Failed, Fault, Job, Redirected, Use
 from mirror.options import Options
 
 FILE = Job("http://h/a.pdf", "http://h/")

@@ -10,9 +10,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from mirror import Crawler, Fetched, Retriever, processes
+from mirror import Crawler, Fetched, Retriever
 from mirror.crawl import parsing
-from mirror.processes import CallError, Processes
+from mirror.system import processes
+from mirror.system.processes import CallError, Processes
 from tests.sites.copies import tree
 from tests.sites.server import page, png, redirect
 
@@ -44,7 +45,7 @@ def started(most=1):
 @pytest.fixture
 def at_once(monkeypatch):
     """Crawls begin with their processes ready."""
-    monkeypatch.setattr("mirror.crawler.Processes", lambda most: started(2))
+    monkeypatch.setattr("mirror.run.Processes", lambda most: started(2))
 
 
 def crash_on_seven(body, job, *rest):
@@ -52,8 +53,10 @@ def crash_on_seven(body, job, *rest):
 
 
 def test_a_small_site_starts_no_process(serve, crawl, monkeypatch):
-    monkeypatch.setattr(processes, "_start", lambda: pytest.fail("a process was started"))
+    starts = []
+    monkeypatch.setattr(Processes, "start", lambda pool: starts.append(pool))
     assert crawl(serve({"/": page("/a"), "/a": page()})).files == 2
+    assert not starts
 
 
 @pytest.mark.parametrize(("lost", "starts"), [(0.005, False), (0.02, True)])
@@ -64,7 +67,7 @@ def test_processes_start_only_once_this_one_falls_behind(monkeypatch, lost, star
     pool = Processes(1)
     for _ in range(20):
         now[0] += 0.1
-        pool.lost(lost)
+        pool.report_wait(lost)
     assert bool(calls) == starts
 
 
@@ -118,7 +121,7 @@ def test_an_error_fails_its_call_alone():
 
 def test_a_script_needs_no_guard_and_leaves_nothing_when_killed(tmp_path):
     (script := tmp_path / "script.py").write_text(
-        "import time\nfrom mirror.processes import Processes\n"
+        "import time\nfrom mirror.system.processes import Processes\n"
         "pool = Processes(1)\npool.start()\n"
         "print(pool.submit(0, abs, -5).result(), flush=True)\ntime.sleep(60)\n"
     )

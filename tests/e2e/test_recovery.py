@@ -184,7 +184,7 @@ def test_the_users_files_are_never_overwritten_or_pruned(serve, crawl, tmp_path)
     for name, data in mine.items():
         (folder / name).write_bytes(data)
     summary = crawl(site, host_directory=False)
-    assert "left alone" in summary.notices[0] and summary.home.name.startswith("index~")
+    assert "stayed in place" in summary.notices[0] and summary.home.name.startswith("index~")
     assert len(tree(folder)) == 5
     site.routes = {"/": page()}
     assert crawl(site, host_directory=False, prune=True, accept_changes=True).pruned == 2

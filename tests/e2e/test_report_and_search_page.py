@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 import pytest
 
-from mirror.report.names import href
 from mirror.search import page as search_page
-from mirror.search.search import search
+from mirror.search.search import find
 from mirror.store.snapshot import Snapshot
+from mirror.urls.naming import href_from_own_page
 from tests.sites.library import HOSTILE, article, library
 from tests.sites.server import page
 
@@ -38,11 +38,11 @@ def open_search(tab, folder, query=""):
 def by_command(copy, query):
     return [
         [
-            *(hit.link(href(hit.path)), hit.title, hit.section, hit.path),
-            "".join(text for text, _ in hit.snippet),
-            [text for text, matched in hit.snippet if matched],
+            *(hit.link(href_from_own_page(hit.path)), hit.title, hit.section, hit.path),
+            "".join(each.text for each in hit.snippet),
+            [each.text for each in hit.snippet if each.matched],
         ]
-        for hit in search(copy, query, 10)
+        for hit in find(copy, query, 10)
     ]
 
 

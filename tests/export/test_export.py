@@ -10,10 +10,10 @@ import zipfile
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from mirror import Copy
 from mirror.errors import DiskError, MirrorError, UsageError
-from mirror.export.formats import FORMATS, run
+from mirror.export.formats import FORMATS
 from mirror.export.wacz import sort_key
-from mirror.tools.export import export
 from tests.export import zims
 from tests.sites.copies import tree
 from tests.sites.resolver import resolver  # noqa: F401
@@ -57,7 +57,7 @@ def test_a_zip_holds_the_browsable_copy_and_nothing_else(folder, tmp_path):
     (folder / "diary.txt").write_text("mine")
     (tmp_path / "secret").write_text("mine")
     (folder / "_mirror/link").symlink_to(tmp_path / "secret")
-    with zipfile.ZipFile(export(folder, folder / "Site.ZIP")) as archive:
+    with zipfile.ZipFile(Copy(folder).export(folder / "Site.ZIP").path) as archive:
         archive.extractall(tmp_path / "unpacked")
     unpacked = tmp_path / "unpacked" / folder.name
     assert tree(unpacked) == expected
@@ -67,7 +67,7 @@ def test_a_zip_holds_the_browsable_copy_and_nothing_else(folder, tmp_path):
 
 
 def test_a_warc_holds_the_originals_under_headers_that_fit_them(site, folder, tmp_path):
-    data = export(folder, tmp_path / "new/site.warc.gz").read_bytes()
+    data = Copy(folder).export(tmp_path / "new/site.warc.gz").path.read_bytes()
     found = responses(data)
     assert found.keys() == {site.origin + path for path in site.routes}
     assert found[site.url][1] == HOME.encode()
@@ -84,7 +84,7 @@ def test_a_warc_holds_the_originals_under_headers_that_fit_them(site, folder, tm
 
 
 def test_a_wacz_indexes_its_warc_and_lists_its_pages(site, folder, tmp_path):
-    with zipfile.ZipFile(export(folder, tmp_path / "site.wacz")) as archive:
+    with zipfile.ZipFile(Copy(folder).export(tmp_path / "site.wacz").path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
         assert archive.getinfo("archive/data.warc.gz").compress_type == zipfile.ZIP_STORED
         # Without one, ReplayWeb.page takes the local header to have no extra field either.
@@ -118,10 +118,10 @@ def test_index_keys(url, key):
 
 @pytest.mark.parametrize("extension", [row.suffix for row in FORMATS.values() if row.suffix])
 def test_a_damaged_copy_never_replaces_a_good_export(folder, tmp_path, extension):
-    good = export(folder, tmp_path / f"site{extension}").read_bytes()
+    good = Copy(folder).export(tmp_path / f"site{extension}").path.read_bytes()
     (folder / "pic.png").write_bytes(png()[::-1])
     with pytest.raises(MirrorError, match=r"pic\.png"):
-        export(folder, tmp_path / f"site{extension}")
+        Copy(folder).export(tmp_path / f"site{extension}")
     assert (tmp_path / f"site{extension}").read_bytes() == good
     assert (tmp_path / f"site.incomplete{extension}").stat().st_size
     assert not list(tmp_path.glob("*.part"))
@@ -132,9 +132,9 @@ def test_targets_that_cannot_be_used(folder, tmp_path):
     (tmp_path / "file").touch()
     for target in (tmp_path / "a.odd", tmp_path / "folder.zip", folder / ".mirror/a.zip"):
         with pytest.raises(UsageError):
-            export(folder, target)
+            Copy(folder).export(target)
     with pytest.raises(DiskError):
-        export(folder, tmp_path / "file/a.zip")
+        Copy(folder).export(tmp_path / "file/a.zip")
 
 
 def test_a_page_is_found_with_and_without_www(serve, crawl, resolver, tmp_path):  # noqa: F811
@@ -142,7 +142,9 @@ def test_a_page_is_found_with_and_without_www(serve, crawl, resolver, tmp_path):
     routes = {"/": page("/a", f"{twin}/a", f"{twin}/old"), "/a": page(), "/old": redirect("/a")}
     resolver.host("a.test", site := serve(routes))
     resolver.host("www.a.test", site)
-    found = responses(export(crawl("http://a.test/").folder, tmp_path / "a.warc.gz").read_bytes())
+    found = responses(
+        Copy(crawl("http://a.test/").folder).export(tmp_path / "a.warc.gz").path.read_bytes()
+    )
     for url in ("http://a.test/a", f"{twin}/a", f"{twin}/old"):
         for _ in range(3):
             url = found[url][0]["Location"] or url
@@ -152,38 +154,38 @@ def test_a_page_is_found_with_and_without_www(serve, crawl, resolver, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
 def test_a_zip_of_a_folder_whose_name_is_not_unicode(folder, tmp_path):
     renamed = folder.rename(tmp_path / os.fsdecode(b"caf\xe9"))
-    with zipfile.ZipFile(export(renamed, tmp_path / "a.zip")) as archive:
+    with zipfile.ZipFile(Copy(renamed).export(tmp_path / "a.zip").path) as archive:
         assert "caf_/index.html" in archive.namelist()
 
 
 def test_a_folder_is_replaced_only_if_it_is_as_an_export_left_it(folder, tmp_path):
-    out = export(folder, tmp_path / "to/out", format="site")
-    assert export(folder, out, format="markdown") == out
+    out = Copy(folder).export(tmp_path / "to/out", format="site").path
+    assert Copy(folder).export(out, format="markdown").path == out
     assert not (out / "index.html").exists()
     written = tree(out)
     for name in ("notes/mine.md", "index.md"):
         (out / name).parent.mkdir(exist_ok=True)
         (out / name).write_text("mine")
         with pytest.raises(UsageError, match=name):
-            export(folder, out, format="markdown")
+            Copy(folder).export(out, format="markdown")
         assert (out / name).read_text() == "mine"
         (out / name).unlink()
-    assert tree(export(folder, out, format="markdown")) == written
+    assert tree(Copy(folder).export(out, format="markdown").path) == written
     for target in (folder, folder / "site", tmp_path, out / "index.md", tmp_path / "a.zip"):
         with pytest.raises(UsageError):
-            export(folder, target, format="site")
+            Copy(folder).export(target, format="site")
     assert list(out.parent.iterdir()) == [out]
 
 
 def test_a_stopped_export_leaves_the_earlier_one(folder, tmp_path):
     def stop(stage, done, total):
-        if stage == "Indexing":
+        if stage == "Converting":
             raise KeyboardInterrupt
 
-    written = tree(out := export(folder, tmp_path / "to/out", format="markdown"))
+    written = tree(out := Copy(folder).export(tmp_path / "to/out", format="markdown").path)
     for target, name in ((out, "site"), (out.with_suffix(".zim"), "zim")):
         with pytest.raises(KeyboardInterrupt):
-            run(folder, target, format=name, progress=stop)
+            Copy(folder).export(target, format=name, progress=stop)
     assert tree(out) == written
     assert list(out.parent.iterdir()) == [out]
 
@@ -194,12 +196,12 @@ def test_an_earlier_run_in_each_format(serve, crawl, tmp_path):
     site.routes |= {"/": page(text='Later on <img src="a.png">'), "/a.png": png(4)}
     folder = crawl(site).folder
     for row in FORMATS.values():
-        out = export(folder, tmp_path / f"{row.name}{row.suffix}", format=row.name, at=1)
+        out = Copy(folder).export(tmp_path / f"{row.name}{row.suffix}", format=row.name, at=1).path
         held = b"".join(contents(out))
         assert (b"Once upon" in held, png(3) in held) == (True, True), row.name
         assert (b"Later on" in held, png(4) in held) == (False, False), row.name
     with pytest.raises(UsageError, match="Run 3"):
-        export(folder, tmp_path / "a.zip", at=3)
+        Copy(folder).export(tmp_path / "a.zip", at=3)
 
 
 def contents(out):

@@ -5,7 +5,7 @@ from html import escape
 import pytest
 from markdown_it import MarkdownIt
 
-from mirror.export.formats import run
+from mirror import Copy
 from mirror.export.markdown.order import in_order
 from mirror.export.markdown.page import Site, convert
 from mirror.links.document import Document
@@ -91,7 +91,7 @@ def test_a_manual(serve, crawl, tmp_path):
         }
     )
     site.routes["/index.html"] = site.routes["/"]
-    out = run(crawl(site).folder, tmp_path / "text", format="markdown").path
+    out = Copy(crawl(site).folder).export(tmp_path / "text", format="markdown").path
     names = ["index.md", "y/index.md", "z/a b/index.md"]
     assert sorted(file.relative_to(out).as_posix() for file in out.rglob("*.md")) == names
     first, second, last = ((out / name).read_text("utf-8") for name in names)
@@ -115,11 +115,12 @@ def test_a_manual(serve, crawl, tmp_path):
 
 def test_pages_that_only_scripts_fill(serve, crawl, tmp_path):
     site = serve({"/": page(head='<script>document.write("Filled" + " in")</script>')})
-    notes = run(folder := crawl(site).folder, tmp_path / "text", format="markdown").notes
+    notes = Copy(folder := crawl(site).folder).export(tmp_path / "text", format="markdown").notes
     assert "--render" in notes[0]
     with Store.open(folder) as store:
         store.visits.put_rendered(store.captures.get(site.url), "<body><p>Filled in, café</p>")
-    out, notes = run(folder, tmp_path / "text", format="markdown")
+    exported = Copy(folder).export(tmp_path / "text", format="markdown")
+    out, notes = exported.path, list(exported.notes)
     assert ((out / "index.md").read_text("utf-8")[-16:], notes) == ("Filled in, café\n", [])
 
 

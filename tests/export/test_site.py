@@ -6,9 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from mirror import Crawler
+from mirror import Copy, Crawler
 from mirror.errors import UsageError
-from mirror.export.formats import run
 from mirror.export.site.base import Base, Rebaser
 from mirror.links.text import splice
 from tests.export import hosts
@@ -85,7 +84,7 @@ def published(request, copy):
         (root := Path(name)).chmod(0o755)
         prefix = request.param
         base_url = prefix and f"https://new.example{prefix}/"
-        exported = run(copy[0], f"{root}/www{prefix}", format="site", base_url=base_url)
+        exported = Copy(copy[0]).export(f"{root}/www{prefix}", format="site", base_url=base_url)
         yield root / "www", prefix, exported
 
 
@@ -138,7 +137,8 @@ def test_the_search_box_leads_to_our_search_page(published, tab):
 
 
 def test_nothing_names_the_old_host(copy, published):
-    _, prefix, (folder, _) = published
+    _, prefix, exported = published
+    folder = exported.path
     texts = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
     assert not [file for file, data in texts.items() if b"127.0.0.1" in data]
     home, new = (folder / "index.html").read_text(), prefix and f"https://new.example{prefix}"
@@ -154,15 +154,15 @@ def test_nothing_names_the_old_host(copy, published):
 
 def test_an_app_answers_for_its_own_routes(serve, crawl, tmp_path):
     site = serve({"/": '<div id="app"></div><script src="app.js"></script>', "/app.js": "go()"})
-    folder = run(crawl(site).folder, tmp_path / "site", format="site").path
+    folder = Copy(crawl(site).folder).export(tmp_path / "site", format="site").path
     assert (
         folder / "404.html"
     ).read_text() == '<div id="app"></div><script src="/app.js"></script>'
 
 
 def test_redirects_file(published):
-    _, prefix, (folder, _) = published
-    lines = (folder / "_redirects").read_text().splitlines()
+    _, prefix, exported = published
+    lines = (exported.path / "_redirects").read_text().splitlines()
     assert f"{prefix}/ p=12 {prefix}/2024/01/post/ 301!" in lines
     assert f"{prefix}/away http://elsewhere.invalid/a?b=1 302!" in lines
     assert all(re.fullmatch(r"/[^\s:*]*( [^\s:*]+=[^\s:*]+)* \S+ 30\d!", line) for line in lines)
@@ -195,5 +195,5 @@ def test_spellings_of_the_old_host(text, bare, based):
 @pytest.mark.parametrize("url", ["/docs/", "ftp://a.org/", "https://a.org/?a", "https://a.org/$a'"])
 def test_a_base_url_that_cannot_be_used(copy, tmp_path, url):
     with pytest.raises(UsageError):
-        run(copy[0], tmp_path / "site", format="site", base_url=url)
+        Copy(copy[0]).export(tmp_path / "site", format="site", base_url=url)
     assert not list(tmp_path.iterdir())

@@ -5,8 +5,8 @@ import struct
 import pytest
 from PIL import Image
 
+from mirror import Copy
 from mirror.errors import UsageError
-from mirror.tools.export import export
 from tests.export import zims
 from tests.sites.server import Reply, page, png, redirect
 
@@ -26,7 +26,7 @@ def test_a_zim_holds_the_site_and_describes_it(serve, crawl, tmp_path):
         "/large.png": png(96, shade=200),
         "/film.mp4": Reply(FILM, headers={"Content-Type": "video/mp4"}),
     }
-    zim = zims.read(export(crawl(serve(routes)).folder, tmp_path / "a.zim"))
+    zim = zims.read(Copy(crawl(serve(routes)).folder).export(tmp_path / "a.zim").path)
     entries = zim.entries
     assert zim.name(entries[zim.name(zim.main)].redirect) == "C/index.html"
     assert zim.name(entries["C/old/index.html"].redirect) == "C/z.html"
@@ -50,5 +50,5 @@ def test_a_zim_holds_the_site_and_describes_it(serve, crawl, tmp_path):
 def test_a_copy_with_no_page_is_refused(serve, crawl, tmp_path):
     folder = crawl(serve({"/a.png": png()}).url + "a.png").folder
     with pytest.raises(UsageError, match="main page"):
-        export(folder, tmp_path / "to/a.zim")
+        Copy(folder).export(tmp_path / "to/a.zim")
     assert not list((tmp_path / "to").iterdir())

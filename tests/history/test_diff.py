@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror.history.passages import Passage, excerpt, passages
+from mirror.results.passages import Passage, excerpt, passages
 from tests.sites.server import page, png
 
 LINES = st.lists(st.lists(st.sampled_from(["ab", "cd", "ef", "gh"]), min_size=1).map(" ".join))
@@ -105,4 +105,7 @@ def test_two_small_edits_are_marked_as_just_those_words(words, data):
 def test_edits_far_apart_in_a_long_table_are_found():
     old = [f"row {number}" for number in range(50_000)]
     new = ["row one", *old[1:-1], "row last"]
-    assert list(passages(old, new)) == [("row 0", "row one"), ("row 49999", "row last")]
+    assert list(passages(old, new)) == [
+        Passage("row 0", "row one"),
+        Passage("row 49999", "row last"),
+    ]

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from mirror import Crawler, Fetched
-from mirror.restore import restore
+from mirror import Copy, Crawler, Fetched
+from mirror.results.verification import Problem
 from mirror.store.snapshot import Snapshot
 from mirror.verify.check import verify
-from mirror.verify.findings import Problem
 from tests.sites.copies import tree
 from tests.sites.server import Reply, Site, page, redirect
 
@@ -122,16 +121,16 @@ class History(RuleBasedStateMachine):
             elif answer.status == 500 or not prune:
                 assert self.now.get(key) == before.get(key)
 
-    @precondition(lambda self: self.runs)
-    @rule(data=st.data())
-    def restore(self, data):
+    @rule(choice=st.integers(0, 11))
+    def restore(self, choice):
         with Snapshot.read(self.folder) as copy:
-            kept = [run.number for run in copy.history.runs() if run.is_kept]
-        number = data.draw(st.sampled_from([each for each in kept if each in self.runs]))
+            kept = [run.number for run in copy.history.runs() if run.kept]
+        known = [each for each in kept if each in self.runs]
+        number = known[choice % len(known)]
         before = self.now, tree(self.folder)
-        restored = restore(self.folder, number)
+        restored = Copy(self.folder).restore(number)
         self.note_run()
-        assert not (restored.failures or restored.set_aside)
+        assert not (restored.failures or restored.notices)
         assert (self.now, tree(self.folder)) == self.runs[number]
         if restored.run:  # What was there is a run too, even if it had been stopped.
             self.runs.setdefault(restored.run.number - 1, before)
@@ -140,7 +139,7 @@ class History(RuleBasedStateMachine):
     def every_kept_run_is_as_it_was(self):
         with Snapshot.read(self.folder) as copy:
             for run in copy.history.runs():
-                if run.is_kept and run.number in self.runs:
+                if run.kept and run.number in self.runs:
                     with copy.at(run.number) as then:
                         assert responses(then) == self.runs[run.number][0]
             assert not [each for each in verify(copy).findings if each.kind in DAMAGE]

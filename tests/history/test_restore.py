@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 
-from mirror import limits
+from mirror import Copy, limits
 from mirror.errors import UsageError
-from mirror.restore import restore
 from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
 from tests.sites.faults import colliding
@@ -39,10 +38,10 @@ def test_each_update_can_be_restored_with_the_server_off(serve, crawl, command):
         trees[number] = tree(folder := crawl(site, prune=True, history=20).folder)
     site.close()
     for number in (3, 1, 6, 2, 5, 4):
-        assert not restore(folder, number).failures
+        assert not Copy(folder).restore(number).failures
         assert tree(folder) == trees[number]
     assert command("verify", folder).returncode == 0
-    restore(folder, 8)  # The second restore.
+    Copy(folder).restore(8)  # The second restore.
     assert tree(folder) == trees[1]
     assert [run.restored for run in runs(folder)] == [0] * 6 + [3, 1, 6, 2, 5, 4, 8]
     assert not (folder / ".mirror/replaced").exists()
@@ -53,7 +52,7 @@ def test_an_update_after_a_restore_brings_the_site_back(serve, crawl):
     crawl(site)
     site.routes = edition(2)
     latest = tree(folder := crawl(site, prune=True).folder)
-    restore(folder, 1)
+    Copy(folder).restore(1)
     assert tree(crawl(site, prune=True).folder) == latest
 
 
@@ -62,7 +61,7 @@ def test_one_pruned_page_comes_back_with_its_image(serve, crawl):
     before = tree(crawl(site).folder)
     site.routes = {"/": page(text="One and only")}
     folder = crawl(site, prune=True).folder
-    restore(folder, 1, "/a")
+    Copy(folder).restore(1, "/a")
     after = tree(folder)
     assert b"only" in after.pop("index.html")
     assert after == {name: data for name, data in before.items() if name != "index.html"}
@@ -87,7 +86,7 @@ def test_a_change_of_markup_alone_is_saved_and_can_be_undone(serve, crawl):
     site.routes["/"] = "<p class=fancy>Hi"
     summary = crawl(site)
     assert summary.changed == 0 and b"fancy" in tree(summary.folder)["index.html"]
-    restore(summary.folder, 1)
+    Copy(summary.folder).restore(1)
     assert b"plain" in tree(summary.folder)["index.html"]
 
 
@@ -97,10 +96,10 @@ def test_older_runs_are_dropped_with_their_files(serve, crawl, history, kept):
     for width in range(1, 5):
         site.routes["/a.png"] = png(width)
         folder = crawl(site, history=history).folder
-    assert [run.number for run in runs(folder) if run.is_kept] == kept
+    assert [run.number for run in runs(folder) if run.kept] == kept
     assert len(os.listdir(folder / ".mirror/history")) == history
     with pytest.raises(UsageError, match="Run 1 is no longer kept"):
-        restore(folder, 1)
+        Copy(folder).restore(1)
 
 
 def test_large_files_are_bounded_but_the_latest_is_kept(serve, crawl, monkeypatch):
@@ -110,7 +109,7 @@ def test_large_files_are_bounded_but_the_latest_is_kept(serve, crawl, monkeypatc
         site.routes["/a.bin"] = letter * 1000
         folder = crawl(site).folder
     assert sorted(f.read_text()[0] for f in (folder / ".mirror/history").iterdir()) == ["b", "c"]
-    assert "no longer kept" in restore(folder, 1).failures[0]
+    assert "no longer kept" in Copy(folder).restore(1).failures[0]
     assert tree(folder)["a.bin"] == b"d" * 1000
 
 
@@ -154,11 +153,11 @@ def test_a_kill_at_each_step_of_a_restore_and_its_trimming(serve, crawl, tmp_pat
         if killer.restore(killed, 2, step) == 0:
             break
         for number in (2, 3):
-            assert not restore(killed, number).failures
+            assert not Copy(killed).restore(number).failures
             assert tree(killed) == trees[number], f"killed before step {step}"
         shutil.rmtree(killed)
     killer.close()
-    assert step > 8 and not runs(killed)[0].is_kept
+    assert step > 8 and not runs(killed)[0].kept
 
 
 @pytest.mark.parametrize(
@@ -181,8 +180,8 @@ def test_quiet_nights_never_drop_the_last_good_version(serve, crawl, fate):
         if fate == "pruned" and night > 1:
             del site.routes["/a"]
         folder = crawl(site, history=1, prune=True).folder
-    assert not runs(folder)[0].is_kept
-    assert not restore(folder, 1, "/a").failures
+    assert not runs(folder)[0].kept
+    assert not Copy(folder).restore(1, "/a").failures
     assert b"only good text" in tree(folder)["a/index.html"]
 
 
@@ -191,7 +190,7 @@ def test_changes_of_markup_do_not_push_out_what_a_reader_saw(serve, crawl):
     for text, price in [("One", 0), ("One two", 0), *(("One two", n) for n in range(1, 6))]:
         site.routes["/"] = page(text=text) + f"<script>show({price})</script>"
         folder = crawl(site, history=2).folder
-    assert [run.number for run in runs(folder) if run.is_kept] == [1, 2, 5, 6, 7]
+    assert [run.number for run in runs(folder) if run.kept] == [1, 2, 5, 6, 7]
 
 
 def test_a_file_of_the_users_keeps_its_place(serve, crawl):
@@ -200,7 +199,7 @@ def test_a_file_of_the_users_keeps_its_place(serve, crawl):
     site.routes = {"/": page()}
     folder = crawl(site, prune=True, accept_changes=True).folder
     (folder / "a.pdf").write_text("Mine")
-    assert restore(folder, 1).in_the_way == ("a.pdf",)
+    assert "such as a.pdf" in Copy(folder).restore(1).notices[0]
     assert {b"Mine", b"%PDF-"} < set(tree(folder).values())
     assert (folder / "a.pdf").read_text() == "Mine"
 

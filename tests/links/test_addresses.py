@@ -41,7 +41,7 @@ def found(page, url="http://h/d/", charset=""):
     ],
 )
 def test_an_address_that_a_script_may_use_is_a_guess(page, expected):
-    assert not found(page)[expected] & Use.CERTAIN
+    assert not Use.is_certain(found(page)[expected])
 
 
 @pytest.mark.parametrize(

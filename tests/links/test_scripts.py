@@ -25,7 +25,7 @@ def found(text, url="http://h/static/js/app.js", kind=Kind.SCRIPT):
     ],
 )
 def test_strings_that_name_files_are_guesses(code, expected):
-    assert found(code)[expected] & (Use.DATA | Use.CERTAIN) == Use.DATA
+    assert Use.is_data(use := found(code)[expected]) and not Use.is_certain(use)
 
 
 @pytest.mark.parametrize(

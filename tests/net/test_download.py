@@ -4,7 +4,7 @@ import pytest
 import responses
 
 from mirror import urls
-from mirror.model import Body, Failed, Fault, Job, Redirected, Unchanged, Unread
+from mirror.model import Body, Failed, Fault, Job, Redirected, Refused, Unchanged
 from mirror.net import download
 from mirror.net.client import Client
 from mirror.options import Options
@@ -115,4 +115,4 @@ def test_max_file_size(fetch, has_length):
     outcome = fetch(
         None, {"max_file_size": 5}, body=b"123456", auto_calculate_content_length=has_length
     )
-    assert isinstance(outcome, Unread) and outcome.too_large
+    assert outcome == Refused("max-size")

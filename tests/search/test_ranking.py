@@ -51,8 +51,8 @@ def test_a_page_at_several_addresses_is_found_once(ask):
         "/old-name": f"{article}<p>Redirected from the old name",
         "/other": article.replace("Foxes", "Badgers") + "s",
     }
-    total, hits = ask(routes, "den")
-    assert (total, {hit.title for hit in hits}) == (2, {"Foxes", "Badgers"})
+    hits = ask(routes, "den")
+    assert (hits.total, {hit.title for hit in hits}) == (2, {"Foxes", "Badgers"})
     assert "old-name" not in str(hits)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mirror.search.search import search
+from mirror.search.search import find
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
@@ -17,7 +17,7 @@ from tests.sites.server import Reply, page, redirect
 
 def hits(folder, query, limit=50, **keywords):
     with Snapshot.read(folder) as copy:
-        return search(copy, query, limit, **keywords)
+        return list(find(copy, query, limit, **keywords))
 
 
 def found(folder, query):
@@ -75,7 +75,7 @@ def test_the_page_named_for_the_words_beats_one_that_repeats_them(folder):
     first, second = hits(folder, "green tea")[:2]
     assert (first.title, second.path) == ("Green tea", "garden.html")
     assert first.url.endswith("/tea.html")
-    assert [text for text, matched in first.snippet if matched] == ["green", "Tea"]
+    assert [each.text for each in first.snippet if each.matched] == ["green", "Tea"]
 
 
 def test_what_every_page_repeats_is_not_searched(folder):
@@ -88,13 +88,13 @@ def test_blocks_part_words_and_inline_tags_do_not(serve, crawl):
     text = "<table><tr><td>left<td>right</table>un<b>broken</b><br>next<ul><li>one<li>two</ul>"
     folder = crawl(serve({"/": page(text=text)})).folder
     (hit,) = hits(folder, "left right unbroken next two")
-    assert "".join(text for text, _ in hit.snippet) == "left right unbroken next one two"
+    assert "".join(each.text for each in hit.snippet) == "left right unbroken next one two"
 
 
 def test_a_snippet_is_the_stretch_with_the_most_words(serve, crawl):
     text = f"alpha {'filler ' * 200} alpha and omega {'filler ' * 200}"
     (hit,) = hits(crawl(serve({"/": page(text=text)})).folder, "omega alpha")
-    shown = "".join(f"[{text}]" if matched else text for text, matched in hit.snippet)
+    shown = "".join(f"[{each.text}]" if each.matched else each.text for each in hit.snippet)
     assert shown.startswith("…filler") and shown.endswith("filler…")
     assert "[alpha] and [omega]" in shown and len(shown) < 220
 

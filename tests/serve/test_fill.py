@@ -3,7 +3,7 @@ import contextlib
 import pytest
 from werkzeug.test import Client
 
-from mirror.fill import Filler
+from mirror.library.fill import Filler
 from mirror.serve.serve import Application
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot

@@ -67,10 +67,10 @@ def main():
     resolve = socket.getaddrinfo
     socket.getaddrinfo = lambda host, *more, **named: resolve("127.0.0.1", *more, **named)
 
-    from mirror import Crawler, crawler, extras, parts  # noqa: F401
-    from mirror.restore import restore
+    from mirror import Copy, Crawler, run
+    from mirror.browser import exploration  # noqa: F401
+    from mirror.library import restore  # noqa: F401
 
-    list(extras.templates())
     for line in sys.stdin:
         url, seconds, step, options = json.loads(line)
         if child := os.fork():
@@ -78,12 +78,12 @@ def main():
             continue
         try:
             # Few steps to go through, or many commits to cut.
-            crawler._TICK = 0.5 if step else 0.03
+            run.COMMIT_INTERVAL = 0.5 if step else 0.03
             _die_at(step)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends a process as SIGKILL does.
             signal.setitimer(signal.ITIMER_REAL, seconds)
             if isinstance(options, int):
-                os._exit(len(restore(url, options).failures))
+                os._exit(len(Copy(url).restore(options).failures))
             os._exit(Crawler(url, **options).go().exit_code)
         except BaseException:
             traceback.print_exc()

@@ -9,8 +9,9 @@ import sys
 import pytest
 
 from mirror import MirrorError
-from mirror.store import journal, patience
+from mirror.store import journal
 from mirror.store.snapshot import Snapshot
+from mirror.system import locked_files
 from tests.sites.copies import tree
 from tests.sites.server import page
 
@@ -110,7 +111,7 @@ def hold(monkeypatch):
 
     if sys.platform != "win32":
         monkeypatch.setattr(os, "replace", like_windows)
-    monkeypatch.setattr(patience, "time", Clock)
+    monkeypatch.setattr(locked_files, "time", Clock)
     with contextlib.ExitStack() as stack:
         yield lambda file, most: held.update({str(file): (stack.enter_context(file.open()), most)})
 
@@ -124,7 +125,7 @@ def test_a_held_file_is_waited_for_and_then_costs_only_itself(serve, crawl, hold
     hold(folder / name, waits)
     summary = crawl(site)
     said = " ".join([*(each.reason for each in summary.failures), *summary.notices])
-    is_lost = waits > len(patience._PAUSES)
+    is_lost = waits > len(locked_files._PAUSES)
     assert tree(folder)["b.txt"] == b"two"
     assert ((folder / name).read_bytes() == before) == (str(folder / name) in said) == is_lost
     again = crawl(site)

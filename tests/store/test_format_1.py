@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from mirror import Copy
 from mirror.offline import security
-from mirror.restore import restore
 from mirror.store import migrations
 from mirror.store.journal import FILE
 from mirror.store.snapshot import Snapshot
@@ -73,7 +73,7 @@ def test_what_it_held_can_be_restored_after_an_update(folder, serve, crawl, reso
     resolver.host("site.test", serve(SITE | {"/a": page(text="changed"), "/notes.txt": "more"}))
     before = tree(folder)
     crawl("http://site.test/", prune=True)
-    restore(folder, 1)
+    Copy(folder).restore(1)
     # Pages are converted anew, and the home page has a link that the copy lacks.
     guide = b'<script src="_mirror/guide.js"></script>'
     policy = security.policy_tag(restricts_forms=False).encode()
@@ -90,7 +90,7 @@ def test_a_migration_that_is_cut_short_leaves_format_1(folder):
         with contextlib.closing(sqlite3.connect(journal)) as db, pytest.raises(sqlite3.Error):
             migrations.migrate(db, [migrations.STEPS[0], cut])
     with Store.open(folder) as store:
-        assert [(run.number, run.is_finished) for run in store.history.runs()] == [(1, True)]
+        assert [(run.number, run.finished) for run in store.history.runs()] == [(1, True)]
 
 
 def test_a_migrated_journal_has_the_tables_of_a_new_one(folder, tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mirror.restore import restore
+from mirror import Copy
 from mirror.store import migrations
 from mirror.store.journal import FILE
 from mirror.store.snapshot import Snapshot
@@ -62,7 +62,7 @@ def test_an_update_repeats_no_action_and_removes_the_token(folder, serve, crawl,
     assert (summary.exit_code, summary.home.name) == (0, "index.html")
     assert holders(folder, TOKEN) == []
     check_history(folder)
-    assert not restore(folder, 1).failures
+    assert not Copy(folder).restore(1).failures
     assert b"Edition 1" in tree(folder)["notes.txt"]
     assert holders(folder, TOKEN) == []
     crawl(START, explore=False)

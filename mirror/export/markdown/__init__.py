@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 from urllib.parse import quote, unquote
 
 from mirror import urls
+from mirror.assets.words import counted
 from mirror.export.markdown.files import FULL, INDEX, Files, as_written_in
 from mirror.export.markdown.order import in_order
 from mirror.export.markdown.page import Site, convert
@@ -19,7 +20,6 @@ from mirror.links.document import Document
 from mirror.links.html import Page
 from mirror.model import Capture, Use
 from mirror.search import text as search_text
-from mirror.words import counted
 
 _SAMPLE = 100  # Pages, from which to learn what the site repeats.
 _FRAGMENT = re.compile(rb"""href\s*=\s*["']?[^"'\s<>#]{1,2000}+#([^"'\s<>]{1,300})""", re.I)
@@ -108,7 +108,7 @@ def _front_matter(capture: Capture, title: str) -> str:
 def _order(task: Task, files: Files, pages: dict[str, str], following: dict[str, str]) -> list[str]:
     def links(path: str) -> Iterator[str]:
         found = task.copy.captures.links(pages[path]).items()
-        return filter(None, (files.page(url) for url, use in found if use & (Use.LINK | Use.FRAME)))
+        return filter(None, (files.page(url) for url, use in found if Use.is_shown_page(use)))
 
     return in_order([*filter(None, map(files.page, task.copy.starts))], links, following, pages)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from mirror import assets, limits, urls
-from mirror.browser.traits import is_empty_shell
+from mirror.assets.words import counted
 from mirror.export.site import rules
 from mirror.export.site.base import Base
 from mirror.export.site.layout import INDEX, Layout, Location
@@ -17,12 +17,12 @@ from mirror.export.site.losses import Losses
 from mirror.export.site.rewrite import FIND, Rewriter, forwarding_script, is_text
 from mirror.export.task import Task, create
 from mirror.links.html import rels
+from mirror.links.traits import is_empty_shell
 from mirror.model import Capture, Use
 from mirror.search import page as search_page
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media, naming
 from mirror.urls.naming import ADDED
-from mirror.words import counted
 
 Adder = Callable[[str, bytes], None]
 
@@ -45,7 +45,7 @@ def write(task: Task, draft: Path) -> None:
     for capture in task.captures("Writing"):
         if location := layout.location(capture.url):
             _write_file(task, rewriter, capture, location, draft)
-            if capture.kind in media.PAGES and capture.uses & Use.LINK:
+            if capture.kind in media.PAGES and Use.is_link(capture.uses):
                 listed.append(location.address)
 
     def add(name: str, data: bytes) -> None:

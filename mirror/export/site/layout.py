@@ -15,10 +15,11 @@ from mirror import urls
 from mirror.model import PERMANENT, Capture, Use
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media, naming
+from mirror.urls.conventions import SERVER_SIDE
 from mirror.urls.media import Kind
 
 INDEX = "index.html"
-EXECUTED = media.SERVER_SIDE | {".phtml", ".phar", ".php3", ".php4", ".php5", ".php7", ".php8"}
+EXECUTED = SERVER_SIDE | {".phtml", ".phar", ".php3", ".php4", ".php5", ".php7", ".php8"}
 _NOT_IN_NAME = re.compile(
     r'[\0-\x1f\x7f/\\<>:"|?*\udc80-\udcff]|[. ]\Z|(?i:^(con|prn|aux|nul|com\d|lpt\d)(\.|\Z))'
     if os.name == "nt"
@@ -118,7 +119,7 @@ class Layout:
         if not capture.path or self._copy.place(capture.url).url != capture.url:
             return False
         # Another host's modules import by that host's paths, and its pages are its own business.
-        is_foreign = capture.kind in media.PAGES or capture.uses & Use.MODULE
+        is_foreign = capture.kind in media.PAGES or Use.is_module(capture.uses)
         return self.is_own(capture.url) or not is_foreign
 
     def _saved(self, capture: Capture) -> _Saved:

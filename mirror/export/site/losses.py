@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from mirror import urls
+from mirror.assets.words import counted
 from mirror.model import Use
-from mirror.words import counted
 
 _SHOWN = 5
 
@@ -23,11 +23,11 @@ class Losses:
     def unsaved(self, url: str, use: int, page: str, has_path: bool) -> None:
         """`has_path` says that it would be answered, were it not for its query or its ending."""
         if urls.domain(url) != self._domain:
-            if use & Use.NEEDED:
+            if Use.is_needed(use):
                 self._hosts.setdefault(urls.authority(url), page)
-        elif use & Use.CERTAIN and has_path and "?" in url:
+        elif Use.is_certain(use) and has_path and "?" in url:
             self._queries.setdefault(urls.target(url), page)
-        elif use & Use.CERTAIN and not has_path:
+        elif Use.is_certain(use) and not has_path:
             self._links.setdefault(urls.target(url), page)
 
     def lines(self) -> Iterator[str]:

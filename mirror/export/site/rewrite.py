@@ -125,7 +125,7 @@ class _File:
         if not (address := self._address(real)):
             is_relative = urls.origin(url) == urls.origin(self._base())
             return url if is_relative else None  # It would now lead here.
-        if use & Use.FORM:  # The form's fields replace any query.
+        if Use.is_possible_page(use):  # The form's fields replace any query.
             address = urls.path(real)
         stays = url != real and address == urls.target(url)
         if stays and not (self._is_moved or site.base.prefix):

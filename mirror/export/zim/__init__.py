@@ -81,7 +81,7 @@ def _title(copy: Snapshot, path: str, url: str) -> str:
     if path == _SEARCH:
         return "Search this site"
     capture = copy.captures.get(url) if url else None
-    if not (capture and capture.kind in media.PAGES and capture.uses & Use.LINK):
+    if not (capture and capture.kind in media.PAGES and Use.is_link(capture.uses)):
         return ""
     page = document.page if (document := copy.document(capture)) else None
     return title_of(page)[:_LONGEST_TITLE] or path

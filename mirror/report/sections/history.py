@@ -4,8 +4,8 @@ import time
 
 from mirror import assets
 from mirror.history import diff, versions
-from mirror.history.passages import excerpt
 from mirror.report.subject import Subject
+from mirror.results.passages import excerpt
 
 _COMPARED = 200
 _PAGES = 50
@@ -14,7 +14,7 @@ _PASSAGES = 10
 
 def render(subject: Subject) -> str:
     copy = subject.copy
-    kept = [run for run in copy.history.runs() if run.is_kept]
+    kept = [run for run in copy.history.runs() if run.kept]
     first, last = diff.default_span(copy, "", None, None)
     if first == last:
         return ""
@@ -29,8 +29,8 @@ def render(subject: Subject) -> str:
         size=versions.size(copy),
         shared=found.shared[:_PAGES],
         pages=[
-            (subject.names.titled(url), excerpt(passages, _PASSAGES), len(passages))
-            for url, *_, passages in reworded[:_PAGES]
+            (subject.names.titled(each.url), excerpt(each.passages, _PASSAGES), len(each.passages))
+            for each in reworded[:_PAGES]
         ],
         unlisted=len(reworded[_PAGES:]) + found.uncompared,
     )

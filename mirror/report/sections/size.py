@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mirror import assets
 from mirror.report import sizes
-from mirror.report.names import href, visible
+from mirror.report.names import visible
 from mirror.report.subject import Subject
+from mirror.urls.naming import href_from_own_page
 
 _LARGEST = 10
 
@@ -25,7 +26,7 @@ def render(subject: Subject) -> str:
         "report/templates/size.html",
         usage=subject.usage,
         charts={by: _rows(bars) for by, bars in charts.items()},
-        largest=[(visible(path), href(path), size) for path, size in largest],
+        largest=[(visible(path), href_from_own_page(path), size) for path, size in largest],
     )
 
 

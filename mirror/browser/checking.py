@@ -1,0 +1,191 @@
+"""Uses pages from file:// as the crawl's browser used the site, and notes what goes wrong.
+
+A page in doubt is also run from its original, which shows what is the site's own fault.
+"""
+
+import contextlib
+import queue
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from mirror.browser import replay, requests
+from mirror.browser.driver import Driver
+from mirror.browser.judging import Judge
+from mirror.browser.sampling import Experience, Sampler
+from mirror.browser.visits import TABS, YES, News, Original, Report, Request, Visit, Wanted
+from mirror.errors import MirrorError
+from mirror.links import traits
+from mirror.links.traits import Traits
+from mirror.model import Capture, Links, Use
+from mirror.results import OnProgress
+from mirror.results.verification import Group, Problem, Verification
+from mirror.store.snapshot import Snapshot
+from mirror.urls import media
+
+_NAMES_FOR_WORDS = 2000
+_COMPARED = 2  # Pages that are also run from their originals, with nothing to suspect.
+_OF_A_PAGE = (Problem.SCRIPT, Problem.BLANK, Problem.STALLED)
+
+
+def browse(
+    copy: Snapshot, result: Verification, most: int, progress: OnProgress
+) -> tuple[Verification, dict[str, Links]]:
+    """Add to `result` what the browser finds in `most` pages, or with 0 in all.
+
+    Also returns what each page asked for in vain.
+    """
+    pages = [each for each in sample(copy, most) if copy.tree.find(each.path)]
+    with contextlib.closing(Driver(copy.options.user_agent)) as driver:
+        judge = use(copy, driver, pages, progress, Experience(), {})
+    named = {each.subject for each in result.findings if each.kind is not Problem.HOST}
+    new = [each for each in judge.findings if each.subject not in named or each.kind in _OF_A_PAGE]
+    browsed = replace(
+        result,
+        whole=result.whole and not any(each.group is Group.LOST for each in new),
+        findings=(*result.findings, *new),
+        opened=len(pages),
+        pages=len(_pages(copy)),
+        controls=judge.controls,
+    )
+    return browsed, judge.lacking
+
+
+def sample(copy: Snapshot, most: int) -> list[Capture]:
+    """The home page, one of each kind, then pages spread over the sorted paths."""
+    pages = _pages(copy)
+    chosen = [pages.pop(copy.home)] if copy.home in pages else []
+    if 0 < most < len(pages) + len(chosen):
+        sampler, found = Sampler(explores=True, loads_all=False), {}
+        for path in sorted(pages):
+            if each := traits.of(copy.document(pages[path])):
+                sampler.offer(path, each)
+                found[path] = traits.Traits(each.code)
+        while len(chosen) < most and (choice := sampler.next()):
+            sampler.begin(found[choice.url], True)
+            chosen.append(pages.pop(choice.url))
+    paths = sorted(pages)
+    count = min(most - len(chosen), len(paths)) if most else len(paths)
+    return chosen + [pages[paths[n * len(paths) // count]] for n in range(count)]
+
+
+def use(
+    copy: Snapshot,
+    driver: Driver,
+    pages: Sequence[Capture],
+    progress: OnProgress,
+    experience: Experience,
+    originals: Mapping[str, Original],
+) -> Judge:
+    """`progress` is called often, and may raise. `originals` have been run already."""
+    session, waiting = _Session(copy, driver, experience, originals), deque(pages)
+    while session.done < len(pages):
+        # The first page tries the controls that all pages have, so the others wait for it.
+        while waiting and session.open < (TABS if session.done else 1):
+            session.begin(waiting.popleft())
+        session.hear_next(timeout=0.1)
+        progress("Using pages", session.done, len(pages))
+    return session.judge
+
+
+def _pages(copy: Snapshot) -> dict[str, Capture]:
+    return {
+        capture.path: capture
+        for capture in copy.captures
+        if capture.path and capture.kind in media.PAGES and Use.is_navigation(capture.uses)
+    }
+
+
+@dataclass(slots=True)
+class _Trial:
+    """One page's visits: from its file and, if there is reason, from its original."""
+
+    capture: Capture
+    file: str
+    traits: Traits | None
+    ours: Report | None = None
+    online: list[Request] = field(default_factory=list)
+    is_starved: bool = False  # The original asked for something that the copy lacks.
+
+
+class _Session:
+    def __init__(
+        self,
+        copy: Snapshot,
+        driver: Driver,
+        experience: Experience,
+        originals: Mapping[str, Original],
+    ) -> None:
+        self.judge = Judge(copy)
+        self.open = self.done = 0
+        self._copy = copy
+        self._driver = driver
+        self._experience = experience
+        self._originals = originals
+        self._trials: dict[str, _Trial] = {}
+        self._news: queue.SimpleQueue[News] = queue.SimpleQueue()
+
+    def begin(self, capture: Capture) -> None:
+        copy = self._copy
+        file, document = (copy.root.resolve() / capture.path).as_uri(), copy.document(capture)
+        found = traits.of(document) if copy.options.scripts != "drop" else None
+        visit = Visit(file, folder=copy.root)
+        if found and document and document.page:
+            words = requests.search_words(document.page.words, islice(copy.paths, _NAMES_FOR_WORDS))
+            tried = self._experience.of(traits.files(found))
+            visit = visit._replace(uses_controls=True, tried=tried, words=words)
+        self.open += 1
+        self._trials[file] = _Trial(capture, file, found)
+        self._driver.visit(visit, self._news.put)
+
+    def hear_next(self, timeout: float) -> None:
+        try:
+            news = self._news.get(timeout=timeout)
+        except queue.Empty:
+            return
+        if isinstance(news, MirrorError):
+            raise news
+        if isinstance(news, Wanted):
+            self._answer(news, self._trials.get(news.page))
+            return
+        trial = self._trials.pop(news.page)
+        if trial.ours:
+            self._end(trial, trial.ours, news)
+        elif original := self._originals.get(trial.capture.url):
+            trial.is_starved = original.is_starved
+            self._end(trial, news, original.report)
+        elif self._needs_original(trial, news) and (
+            content := replay.content(self._copy, trial.capture)
+        ):
+            trial.ours, self._trials[trial.capture.address] = news, trial
+            self._driver.visit(Visit(trial.capture.address, content), self._news.put)
+        else:
+            self._end(trial, news, None)
+
+    def _needs_original(self, trial: _Trial, ours: Report) -> bool:
+        if not trial.traits:
+            return False
+        is_written = trial.traits.is_shell or self._copy.rendered(trial.capture)
+        return bool(self.done < _COMPARED or is_written or ours.errors or ours.is_blank)
+
+    def _answer(self, wanted: Wanted, trial: _Trial | None) -> None:
+        content = None
+        if not wanted.request.is_read:
+            capture = self._copy.capture_at(wanted.request.url.partition("#")[0])
+            content = YES if capture and capture.path else None
+        elif trial and wanted.page == trial.file:
+            trial.online.append(wanted.request)
+        elif trial:
+            asked = requests.wanted(wanted.request)
+            content = replay.content(self._copy, self._copy.capture_at(asked[0]) if asked else None)
+            trial.is_starved |= content is None
+        wanted.answer(content)
+
+    def _end(self, trial: _Trial, ours: Report, theirs: Report | None) -> None:
+        if trial.traits:
+            self._experience.add(traits.files(trial.traits), ours.tried)
+        self.judge.requests(trial.capture, ours, trial.online)
+        self.judge.compare(trial.capture, ours, theirs, trial.is_starved)
+        self.open -= 1
+        self.done += 1

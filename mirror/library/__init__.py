@@ -1,0 +1,1 @@
+"""The work behind `Copy` and `Crawler` that takes several packages at once."""

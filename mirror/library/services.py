@@ -1,0 +1,30 @@
+"""Joins a `Run` to the packages above it. Each is imported when first used, for a quick start."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mirror.crawl.browser import Browser
+from mirror.options import Options
+from mirror.run import Run, Services
+from mirror.store.store import Store
+
+
+def _browser(run: Run) -> Browser:
+    from mirror.browser.exploration import Exploration
+
+    return Exploration(run)
+
+
+def _sign_in_by_hand(options: Options, url: str) -> Sequence[Mapping[str, Any]]:
+    from mirror.browser import window
+
+    return window.sign_in(options, url)
+
+
+def _write_own_pages(store: Store, options: Options) -> None:
+    from mirror.report import own_pages
+
+    own_pages.refresh(store, options)
+
+
+SERVICES = Services(_browser, _sign_in_by_hand, _write_own_pages)

@@ -1,0 +1,373 @@
+"""One run of the crawl: a copy that is locked, and the loop that fills it.
+
+`Crawler`, a repair and `serve --fill` each hold a `Run`, and use it in the same way:
+
+    with Run(...) as run:
+        run.add(url)
+        run.work()
+        summary = run.finish()
+
+The thread that calls `work` is the *owner*. It alone touches the crawl's state, the journal and the
+files, so none of them needs a lock. Other threads download, parse or drive a browser, and put what
+they have in one inbox. The owner takes a result from there, records it, and queues the links that
+are new. Fetch threads take their next job from the queue themselves, so a connection never waits
+for the owner.
+
+These always hold:
+
+- Every job gives exactly one outcome. A retry goes back into the queue, so no worker sleeps.
+- Each redirect hop is a job, so a link's rules apply to every hop.
+- The queues between stages are bounded, so memory stays flat.
+- Work is committed a few times a second, and a file takes its name only after that. The queue is
+  never stored: a later run walks the stored links again, so nothing can disagree with them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import time
+import weakref
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self
+
+from mirror.auth.session import Session, SignInByHand
+from mirror.crawl import sitemaps
+from mirror.crawl.browser import Browser
+from mirror.crawl.cache import Cache
+from mirror.crawl.dispatcher import Dispatcher
+from mirror.crawl.follower import Follower
+from mirror.crawl.hosts import Hosts
+from mirror.crawl.inbox import Inbox
+from mirror.crawl.outcomes import Outcomes
+from mirror.crawl.pool import Pool
+from mirror.crawl.queue import Queue
+from mirror.crawl.recorder import Recorder
+from mirror.crawl.redirects import Redirects
+from mirror.crawl.result import Result
+from mirror.crawl.rounds import Rounds
+from mirror.crawl.seen import Seen
+from mirror.crawl.settings import Settings
+from mirror.crawl.stand_ins import StandIns
+from mirror.crawl.stats import Stats
+from mirror.crawl.summary import summary_of
+from mirror.crawl.worker import Worker
+from mirror.errors import Exit
+from mirror.events import Failure, Listener, Summary
+from mirror.model import Failed, Job, Use
+from mirror.offline import rescan
+from mirror.offline.builder import Builder
+from mirror.options import Options
+from mirror.policy.scope import Scope
+from mirror.retriever import Retriever
+from mirror.store.store import Store
+from mirror.system.processes import Processes
+
+COMMIT_INTERVAL = 0.2  # Seconds.
+_ABORT_PATIENCE = 0.5
+_RELINK_GROWTH = 1.1
+
+
+class Mode(Enum):
+    """How far a run follows links, and on which threads."""
+
+    CRAWL = auto()  # Every link, on a pool of threads.
+    STEP = auto()  # None: links wait in the queue. It works on the calling thread.
+    FILL = auto()  # Only what a page needs. It leaves the copy's last round as it was.
+
+
+class Services(NamedTuple):
+    """What a run needs from the layer above it."""
+
+    browser: Callable[[Run], Browser]
+    sign_in_by_hand: SignInByHand
+    write_own_pages: Callable[[Store, Options], None]  # The report, search and so on.
+
+
+class Run:
+    """A context manager. In any mode but CRAWL it may be entered again, and then goes on."""
+
+    # These exist while it is open. A browser works through them.
+    store: Store
+    follower: Follower
+    dispatcher: Dispatcher
+    browser: Browser
+
+    def __init__(
+        self,
+        settings: Settings,
+        services: Services,
+        mode: Mode,
+        *,
+        q: Queue | None = None,
+        seen: Seen | None = None,
+        retriever_class: type[Retriever] = Retriever,
+        listener: Listener | None = None,
+        is_stopping: Callable[[], bool] = lambda: False,
+        earlier: Run | None = None,
+    ) -> None:
+        """An `earlier` run of the same Crawler hands on its count, and its round if it was cut."""
+        self.options = settings.options
+        self.q = Queue(settings.options) if q is None else q
+        self.seen = Seen() if seen is None else seen
+        self.inbox = Inbox()
+        self.scope: Scope = earlier.scope if earlier else Scope(self.options, settings.starts)
+        self.stats: Stats = Stats(listener, count=earlier.stats.count if earlier else 0)
+        self.can_step = False  # Whether it was left in a state from which it can go on.
+        self._settings = settings
+        self._services = services
+        self._mode = mode
+        self._retriever_class = retriever_class
+        self._listener = listener
+        self._is_stopping = is_stopping
+        self._carries_on = bool(earlier and earlier.can_step)
+        self._wants_sitemaps = False
+        self._next_commit = 0.0
+        self._relinked_at = 0
+
+    def __enter__(self) -> Self:
+        previous, self.can_step = self.store if self.can_step else None, False
+        with contextlib.ExitStack() as stack:
+            self.store = stack.enter_context(Store.open(self._settings.folder(), previous))
+            stack.callback(self._take_back_jobs)
+            if self.store is not previous:  # Or nobody has written to the copy meanwhile.
+                self._carries_on |= previous is not None
+                self._begin(stack)
+            else:
+                self._start_pool(stack)
+                if self._mode is Mode.STEP:
+                    self._rounds.reopen()
+            stack.callback(self.browser.close)
+            self._closing = stack.pop_all()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *error: Any) -> None:
+        if kind is not None:
+            self._client.close()
+            self._closing.__exit__(kind, *error)
+            return
+        with self._closing:
+            self._session.end()
+        self.can_step = self._mode is not Mode.CRAWL and not self.stats.stopped
+
+    def add_start_urls(self) -> None:
+        """Queue the start URLs, and whatever an earlier run left in the queue."""
+        left = list(self.q.take_found())
+        for url in self._settings.starts:
+            self.dispatcher.enqueue(self.follower.start(url, Use.START))
+        for job in left:
+            self.dispatcher.enqueue(self.follower.resume(job))
+        self._wants_sitemaps = self.options.reads_sitemaps
+
+    def add(self, url: str) -> None:
+        """Ask for a URL now. One that is not in the queue is taken whatever the rules say."""
+        self.q.remove(url)
+        url = self._settings.as_reached(url)
+        is_start = url in self._settings.starts
+        jobs: Iterable[Job]
+        if job := self.q.claim(self.store.key(url)):
+            jobs = [job]
+        else:
+            jobs = self.follower.start_again(url, Use.START if is_start else Use.LINK)
+        for job in jobs:
+            self.seen.wait_for(job)
+            self.dispatcher.request(job)
+        self._wants_sitemaps = is_start and self.options.reads_sitemaps
+
+    def work(self) -> None:
+        """Go on until nothing is left that this mode follows, or until the run is stopped."""
+        if self._wants_sitemaps:  # Before any link, as their dates can save requests.
+            self._wants_sitemaps = False
+            self._loop(follows_links=False)
+            if not self.stats.stopped:
+                for url in sitemaps.locate(self.options, self.scope, self.store, self._hosts):
+                    self.dispatcher.enqueue(self.follower.start(url, Use.SITEMAP))
+                self._loop(follows_links=False)
+        self._loop(follows_links=self._mode is Mode.CRAWL)
+        if self.stats.stopped and self._mode is not Mode.STEP:
+            self._wind_down()
+
+    def pause(self) -> None:
+        """Between steps, point earlier pages at newer files. That is slow, so it is done rarely."""
+        if self.stats.count > self._relinked_at * _RELINK_GROWTH:
+            self.convert()
+        if self.stats.stopped and self.stats.stop_code != Exit.INTERRUPTED:
+            self.q.recall()  # Left in the queue, these would stop every later step too.
+
+    def convert(self) -> None:
+        """Bring every browsable file up to date."""
+        self._relinked_at = self.stats.count
+        self._builder.finish(self._report_progress)
+
+    def finish(self) -> Summary:
+        """Close the round if it is complete, and make what is saved browsable."""
+        if self._mode is Mode.FILL:
+            self.convert()
+            self._rounds.end_without_round()
+        else:
+            self._end_round()
+        if self.store.paths and not self.options.dry_run:
+            self._services.write_own_pages(self.store, self.options)
+        self._report_progress()
+        self._client.close()
+        return summary_of(self.store, self.options, self.stats, self._client)
+
+    def may_go_on(self) -> bool:
+        """For long work outside the loop, which must call it often."""
+        self._report_progress()
+        return not self._is_stopping()
+
+    # The loop
+
+    def _loop(self, follows_links: bool) -> None:
+        while not self.stats.stopped:
+            if follows_links:
+                self.dispatcher.send_queued()
+            if self._is_stopping():
+                self.stats.stop("Interrupted.", Exit.INTERRUPTED)
+            elif self._is_over_quota and self.q.has_requests:
+                self.stats.stop("The quota (-Q) is used up.", Exit.OK)
+            elif self._outcomes.is_holding and not self.q.is_busy:
+                self._outcomes.release_held()
+            elif self.browser.advance(is_queue_empty=not (self.q or self._outcomes.is_holding)):
+                pass
+            elif self.q.is_busy or self.browser.is_busy:
+                self._turn()
+            else:
+                return
+
+    def _turn(self) -> None:
+        """Do one piece of the owner's work, waiting a moment for one if there is none."""
+        if self._builder.has_idle_work and self._pool.is_quiet:
+            self._builder.use_idle_moment()
+        else:
+            self._handle(self._pool.next(timeout=COMMIT_INTERVAL / 2))
+        if time.monotonic() >= self._next_commit:
+            self._builder.collect()
+            self.store.commit()
+            self._report_progress()
+
+    def _handle(self, message: Result | Callable[[], None] | None) -> None:
+        if isinstance(message, Result):
+            if self._is_over_quota:  # Or an idle worker would take one of its links.
+                self.q.dismiss_workers()
+            self._outcomes.take(message)
+        elif message is not None:
+            message()
+
+    @property
+    def _is_over_quota(self) -> bool:
+        return self._mode is Mode.CRAWL and 0 < self.options.quota <= self._client.received
+
+    def _report_progress(self) -> None:
+        self._next_commit = time.monotonic() + COMMIT_INTERVAL
+        for url, _, reason in self._builder.take_failures():
+            failure = Failure(url=url, reason=reason, referrer="", status=0, counts=True)
+            self.stats.failed(failure, Exit.DISK)
+        self.stats.progress(self.seen.waiting, self._client.received, self._client.active())
+
+    # Beginning and ending
+
+    def _begin(self, stack: contextlib.ExitStack) -> None:
+        store, is_crawl = self.store, self._mode is Mode.CRAWL
+        stats = self.stats = Stats(self._listener, self._settings.options.verbose, self.stats.count)
+        options, client = self.options, self._client = self._settings.adopt(store, stats)
+        weakref.finalize(self, client.close)
+        if is_crawl or not self.seen:
+            self.scope = Scope(options, self._settings.starts)
+        self.q.configure(options)
+
+        processes = stack.enter_context(contextlib.closing(Processes(None if is_crawl else 0)))
+        self._processes = processes
+        if is_crawl:
+            stack.callback(client.close)
+        self._start_pool(stack)
+        hosts = self._hosts = Hosts(options, self.scope, self.q, stats, store.homes())
+        if is_crawl:
+            stack.callback(client.abort)
+            if not options.must_prepare:
+                hosts.prefetch_robots(self._settings.starts[0])
+            self._builder = Builder(store, options, processes, self.seen.is_waiting)
+        else:  # Nobody may come back for what is left waiting, so no link counts on it.
+            self._builder = Builder(store, options)
+        self._assemble()
+
+        self._rounds = Rounds(options, store, stats)
+        if self._mode is not Mode.FILL:
+            self._rounds.begin(self._carries_on or self._settings.resumes, is_crawl)
+        rescan.if_outdated(store)
+        store.commit()
+        self._session.begin()
+        self.browser.begin()
+
+    def _start_pool(self, stack: contextlib.ExitStack) -> None:
+        processes, partial = self._processes, self.store.partial_folder
+        worker = Worker(self._retriever_class, self._client, partial, processes)
+        threads = 0 if self._mode is Mode.STEP else self.options.connections
+        self._pool = Pool(self.q, self.inbox, worker, threads, processes.report_wait)
+        stack.callback(self._pool.close)
+
+    def _assemble(self) -> None:
+        options, scope, store, stats = self.options, self.scope, self.store, self.stats
+        self.follower = Follower(options, scope, self.seen, store, stats)
+        redirects = Redirects(scope, self.seen, store, stats, self.follower)
+        self.dispatcher = Dispatcher(
+            q=self.q,
+            hosts=self._hosts,
+            cache=Cache(options, scope, store),
+            follower=self.follower,
+            redirects=redirects,
+            sends_assets=self._mode is Mode.FILL,
+        )
+        self._session = Session(
+            options=options,
+            scope=scope,
+            store=store,
+            stats=stats,
+            client=self._client,
+            hosts=self._hosts,
+            sign_in_by_hand=self._services.sign_in_by_hand,
+        )
+        self.browser = self._services.browser(self)
+        self._outcomes = Outcomes(
+            q=self.q,
+            store=store,
+            hosts=self._hosts,
+            review_login=self._session.review,
+            stand_ins=StandIns(options, store, stats, self._hosts),
+            recorder=Recorder(options, scope, self.seen, store, stats),
+            redirects=redirects,
+            follower=self.follower,
+            dispatcher=self.dispatcher,
+            builder=self._builder,
+            browser=self.browser,
+        )
+
+    def _wind_down(self) -> None:
+        """Keep what is already downloaded. Only a quota lets downloads under way go on."""
+        self.q.dismiss_workers()
+        while self.stats.stop_code == Exit.OK and self._client.active() and not self._is_stopping():
+            self._turn()
+        self._client.abort()
+        for result in self._pool.drain(_ABORT_PATIENCE):
+            if not isinstance(result.outcome, Failed):
+                self._outcomes.take(result)
+        self._outcomes.discard_held()
+
+    def _end_round(self) -> None:
+        is_complete = not self.stats.stopped and not (self._mode is Mode.STEP and self.seen.waiting)
+        self._rounds.find_gone(is_complete)
+        self.convert()
+        self._report_progress()
+        while is_complete and self.browser.try_copy():
+            self._loop(follows_links=True)
+            if self.stats.stopped:
+                is_complete = False
+                self._wind_down()
+            self.convert()
+        self.browser.finish(is_complete)
+        self._rounds.end(is_complete)
+
+    def _take_back_jobs(self) -> None:
+        for job in self.q.recall():
+            self.q.add(job)

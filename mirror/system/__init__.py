@@ -1,0 +1,1 @@
+"""What the operating system does for us: other processes, syncing and locked files."""

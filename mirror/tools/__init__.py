@@ -1,1 +1,0 @@
-"""Only the path that the manual gives for `export`."""
