@@ -236,6 +236,7 @@ class Copy:
 
         Options.build(options)
         with self._stoppable() as is_stopping:
+            find_copy(self.folder)  # Or opening it would make a new one.
             repair = Repair(self.folder, options, on_event, is_stopping, progress)
             return repair.run(lambda watched: self._verify(browser, sample, watched))
 

@@ -37,6 +37,8 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Notice:
+    """Something that the user should know, in a sentence or two."""
+
     message: str
 
 

@@ -50,14 +50,15 @@ def from_record(record: Mapping[str, Any]) -> Cookie:
     """From the fields that extensions and Playwright give a cookie."""
     domain = record["domain"]
     expires = record.get("expirationDate") or record.get("expires") or record.get("expiry") or 0
+    is_session = _is_true(record.get("session")) or expires == "Session"
     cookie = _cookie(
-        domain,
-        domain.startswith(".") or not _is_true(record.get("hostOnly", True)),
-        record.get("path") or "/",
-        _is_true(record.get("secure")),
-        0 if _is_true(record.get("session")) or expires == "Session" else float(expires),
-        record["name"].strip(),
-        record["value"].strip(),
+        domain=domain,
+        is_wide=domain.startswith(".") or not _is_true(record.get("hostOnly", True)),
+        path=record.get("path") or "/",
+        secure=_is_true(record.get("secure")),
+        expires=0 if is_session else float(expires),
+        name=record["name"].strip(),
+        value=record["value"].strip(),
     )
     if record.get("sameSite") in ("None", "none", "no_restriction"):
         cookie.set_nonstandard_attr("SameSite", "None")
@@ -112,7 +113,15 @@ def _from_lines(text: str) -> Iterator[Cookie]:
         domain, wide, path, secure, expires, name, value = fields.groups()
         try:
             is_wide = _is_true(wide) or domain.startswith(".")
-            yield _cookie(domain, is_wide, path, _is_true(secure), float(expires or 0), name, value)
+            yield _cookie(
+                domain=domain,
+                is_wide=is_wide,
+                path=path,
+                secure=_is_true(secure),
+                expires=float(expires or 0),
+                name=name,
+                value=value,
+            )
         except ValueError as error:
             raise ValueError(f"on line {number}, {error}") from None
 
@@ -136,7 +145,7 @@ def _from_json(text: str) -> Iterator[Cookie]:
 
 
 def _cookie(
-    domain: str, is_wide: bool, path: str, secure: bool, expires: float, name: str, value: str
+    *, domain: str, is_wide: bool, path: str, secure: bool, expires: float, name: str, value: str
 ) -> Cookie:
     if re.search("[\0-\x1f\x7f\ufffd]", name + value + path):
         raise ValueError("the cookie has a control character, or is not UTF-8")
@@ -148,19 +157,21 @@ def _cookie(
     is_wide = is_wide and host == place.hostname and not _is_address(host)
     seconds = int(min(expires / 1000 if expires > _MILLISECONDS else expires, _MILLISECONDS))
     name, value = (text.encode().decode("latin-1") for text in (name, value))
+    domain = f".{host}" if is_wide else host
+    expiry = seconds if seconds > 0 else None
     return Cookie(
         version=0,
         name=name or value,
         value=value if name else None,
         port=place.port or None,  # wget writes the port after the host.
         port_specified=bool(place.port),
-        domain="." * is_wide + host,
+        domain=domain,
         domain_specified=is_wide,
         domain_initial_dot=is_wide,
         path=path,
         path_specified=True,
         secure=secure,
-        expires=seconds if seconds > 0 else None,
+        expires=expiry,
         discard=seconds <= 0,
         comment=None,
         comment_url=None,

@@ -14,6 +14,8 @@ from mirror.urls import media
 
 
 class Sign(Enum):
+    """What one answer suggests about the login."""
+
     NONE = auto()
     HINT = auto()  # As a visitor who is signed out might see it, but fit to be saved.
     DENIED = auto()  # 401 or 403.
@@ -39,6 +41,8 @@ class Control(NamedTuple):
 
 
 class Evidence:
+    """Reads each answer against the saved one, and remembers the site's sign-in pages."""
+
     def __init__(self, copy: Snapshot, scope: Scope, login: str, trusts_copy: bool) -> None:
         self.control: Control | None = None
         self._copy = copy

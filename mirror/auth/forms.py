@@ -13,12 +13,22 @@ _USER = re.compile(r"user|login|e-?mail|account|ident|name|^(u|log|uid)$", re.I)
 _SIGN_IN = re.compile(r"(log|sign)[-_ ]?(in|on)|session|auth", re.I)
 _SIGN_UP = re.compile(r"regist|sign[-_ ]?up|create|join|subscribe|search", re.I)
 _NOT_TYPED = (
-    *("hidden", "password", "checkbox", "radio", "submit", "image", "button", "reset", "file"),
+    "hidden",
+    "password",
+    "checkbox",
+    "radio",
+    "submit",
+    "image",
+    "button",
+    "reset",
+    "file",
     "search",
 )
 
 
 class Filled(NamedTuple):
+    """A sign-in form that is ready to send."""
+
     action: str
     posts: bool
     multipart: bool
@@ -55,7 +65,14 @@ def fill(text: str, url: str, user: str, password: str) -> Filled | None:
     posts = setting("method").lower() == "post" and bool(action)
     multipart = "multipart" in setting("enctype").lower()
     wants_utf8 = "utf-8" in _get(form, "accept-charset").lower()
-    return Filled(action or url, posts, multipart, wants_utf8, fields, secret is not None)
+    return Filled(
+        action=action or url,
+        posts=posts,
+        multipart=multipart,
+        wants_utf8=wants_utf8,
+        fields=fields,
+        has_password=secret is not None,
+    )
 
 
 def _controls(soup: "Tag", form: "Tag") -> list["Tag"]:

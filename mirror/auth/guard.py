@@ -27,6 +27,8 @@ _Suspect = tuple[Result, Sign]
 
 
 class Guard:
+    """Holds back an answer that may be a sign-in form, until a check shows whether it is."""
+
     def __init__(
         self, evidence: Evidence, hosts: Hosts, stats: Stats, sign_in: Callable[[], None] | None
     ) -> None:

@@ -39,6 +39,8 @@ def sign_in(options: Options, page: urls.Typed, cookies: Iterable[Cookie]) -> tu
 
 
 class _Attempt:
+    """One try at signing in, through as many pages as the site's form takes."""
+
     def __init__(self, client: Client, url: str, user: str, password: str) -> None:
         self._client = client
         self._url = url

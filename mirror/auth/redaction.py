@@ -80,6 +80,8 @@ def _replace_content(result: Result, body: Body, data: bytes) -> None:
     result.outcome = replace(body, content=data, size=len(data), digest=digest)
     if old := result.document:
         refresh = body.headers.get("refresh", "")
-        result.document = Document(data, old.url, old.kind, old.charset, old.referrer, refresh)
+        result.document = Document(
+            data, old.url, old.kind, charset=old.charset, referrer=old.referrer, refresh=refresh
+        )
     if result.original:
         result.original = zlib.compress(data, 1)

@@ -132,7 +132,8 @@ class Session:
     def _sign_in_again(self) -> None:
         from mirror.auth import cookies
 
-        self._sign_in(cookies.load(file) if (file := self._options.load_cookies) else [])
+        file = self._options.load_cookies
+        self._sign_in(cookies.load(file) if file else [])
 
     def _take_as_signed_in(self) -> None:
         from mirror.auth.redaction import Redaction

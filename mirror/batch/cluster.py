@@ -25,10 +25,14 @@ _RETRIES = 2
 
 
 class ClusterError(MirrorError):
+    """The scheduler cannot be reached."""
+
     exit_code = Exit.NETWORK
 
 
 class Cluster:
+    """Runs sites on Dask's workers, which must share the folder of the copies."""
+
     def __init__(self, address: str, folder: Path, notice: Callable[[str], object]) -> None:
         self._address = address
         self._folder = folder

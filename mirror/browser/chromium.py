@@ -17,8 +17,13 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
 _PROGRAMS = (
-    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
-    *("microsoft-edge", "microsoft-edge-stable"),
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
 )
 # No name resolves, so the browser itself can reach nothing: not even an address in digits.
 OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server")

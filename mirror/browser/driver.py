@@ -22,10 +22,21 @@ if TYPE_CHECKING:
 # This list replaces Playwright's, so it begins with what matters of that. The rest are parts of the
 # browser's own window, which would be drawn for nobody.
 _FEATURES_OFF = (
-    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter"),
-    *("AvoidUnnecessaryBeforeUnloadCheckSync", "OptimizationHints", "LensOverlay", "Translate"),
-    *("InitialWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
-    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess", "RenderDocument"),
+    "HttpsUpgrades",
+    "HttpsFirstBalancedModeAutoEnable",
+    "PaintHolding",
+    "MediaRouter",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "OptimizationHints",
+    "LensOverlay",
+    "Translate",
+    "InitialWebUI",
+    "WebUIReloadButton",
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "RenderDocument",
 )
 _ARGUMENTS = (
     *chromium.OFFLINE,
@@ -33,7 +44,9 @@ _ARGUMENTS = (
     # WebRTC resolves no name, so it needs a rule of its own. The second is the headless shell's.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    *("--window-size=200,250", "--disable-gpu-compositing", "--disable-gpu-rasterization"),
+    "--window-size=200,250",
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
     f"--disable-features={','.join(_FEATURES_OFF)}",
 )
 _CLOSING = 5.0

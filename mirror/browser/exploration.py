@@ -147,7 +147,12 @@ class Exploration:
         self._trials += 1
         originals = self._visitor.take_first()
         found, lacking = trial.run(
-            store, self._driver, self._visited, others, originals, run.may_go_on
+            store,
+            self._driver,
+            visited=self._visited,
+            others=others,
+            originals=originals,
+            go_on=run.may_go_on,
         )
         store.remember(trial=found)
         if self._trials >= _TRIALS or not run.scope.may_press:

@@ -20,6 +20,8 @@ _TABLES_PER_FOLDER = 3  # Files of one folder whose names are looked for in the 
 
 
 class _Guess(NamedTuple):
+    """A URL that may be of the same family as one that a page asked for."""
+
     url: str
     first: str  # The member that a page asked for.
     use: int
@@ -27,6 +29,8 @@ class _Guess(NamedTuple):
 
 
 class Families:
+    """Guesses the siblings of a file, and guesses further from each that proves right."""
+
     def __init__(self, seen: Seen, store: Store, stats: Stats, follower: Follower) -> None:
         self._seen = seen
         self._store = store

@@ -23,6 +23,8 @@ _BADGES = 1  # A page works without one image from another host, such as its mak
 
 
 class Judge:
+    """Gathers the findings of a check, each once."""
+
     def __init__(self, copy: Snapshot) -> None:
         self.lacking: dict[str, Links] = {}  # By page, what a repair should fetch.
         self.controls = 0

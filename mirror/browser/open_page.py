@@ -32,6 +32,7 @@ _NEVER = ("ping", "websocket", "eventsource", "cspviolationreport")
 _UNSEEN = re.compile(r"^about:|/favicon\.ico$")  # A dead end of ours, and the browser's own wish.
 _CALM_FRAMES = 3
 _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at each step.
+_GLANCE = 0.25  # Seconds between looks at a page that has not answered.
 _RELOADS = 2
 _MOST_SLOWNESS = 4.0
 _CACHE_BUSTER = re.compile(CACHE_BUSTER_VALUE)
@@ -43,6 +44,8 @@ _BLANK = Content(
 
 
 class OpenPage:
+    """Decides what becomes of each request of one visit, and counts what the page loads."""
+
     def __init__(self, tab: Tab, visit: Visit, ask: Ask, loaded: set[str]) -> None:
         """`loaded` is shared by all tabs. `loads` counts what this one was first to ask for."""
         self.tab = tab
@@ -88,8 +91,9 @@ class OpenPage:
         """A page that is blocked on a request of its own is not frozen."""
         task, deadline = asyncio.ensure_future(work), self.seconds + limits.FROZEN_PAGE
         try:
-            while not (await asyncio.wait([task], timeout=0.25))[0]:
-                self._waited += 0.25 * bool(self._asking)
+            while not (await asyncio.wait([task], timeout=_GLANCE))[0]:
+                if self._asking:
+                    self._waited += _GLANCE
                 if self.tab.has_crashed:
                     raise Error("crashed")
                 if self.seconds > deadline:
@@ -176,9 +180,7 @@ class OpenPage:
                 self._note(request._replace(is_read=False))
                 await paused.abort()
                 return
-            if not frame_origin and await self.call("shown", [(request.url, request.kind)]) != [
-                True
-            ]:
+            if not frame_origin and not await self._is_shown(request):
                 self._unseen[request.url] = request
                 await paused.answer(_BLANK)
                 return
@@ -189,6 +191,9 @@ class OpenPage:
             await paused.redirect(content.url)
         else:
             await paused.answer(content)
+
+    async def _is_shown(self, request: Request) -> bool:
+        return bool(await self.call("shown", [(request.url, request.kind)]) == [True])
 
     def _needs_evidence(self, request: Request) -> bool:
         """A `fetch` or XHR needs none, as `reading.js` makes one only when it is read."""

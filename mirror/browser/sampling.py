@@ -25,12 +25,16 @@ _OVERHEAD = 30_000  # What any visit costs, as characters of a page.
 
 
 class Choice(NamedTuple):
+    """A page to run, and whether to use its controls or only read it."""
+
     url: str
     uses_controls: bool
 
 
 @dataclass(slots=True)
 class _Kind:
+    """The pages that run the same code, and what visits to them have found."""
+
     pages: dict[str, int] = field(default_factory=dict)  # Each with a hash of its markup.
     # By markup, the visits that found nothing. One that found something counts against them.
     idle: Counter[int] = field(default_factory=Counter)
@@ -40,6 +44,8 @@ class _Kind:
 
 
 class Sampler:
+    """Is offered every page with scripts, and says which to run next."""
+
     def __init__(self, explores: bool, loads_all: bool) -> None:
         self._explores = explores
         self._loads_all = loads_all
@@ -96,7 +102,12 @@ class Sampler:
             kind, known = self._kinds[code], code & self._tried_code
             if not (url := next(iter(kind.pages), "")):
                 continue
-            size = _MIXTURES if known == code else _VARIANTS if known else _UNRELATED
+            if known == code:
+                size = _MIXTURES
+            elif known:
+                size = _VARIANTS
+            else:
+                size = _UNRELATED
             if self._charge(url, "mixtures" if known == code else known, size):
                 return self._take(url, code, True)
             kind.budget.reset()

@@ -22,6 +22,8 @@ _SCRIPTS = ("watch", "reading", "controls", "actions")
 
 
 class Listener(Protocol):
+    """What a tab tells of the page that is open in it."""
+
     def route(self, request: Paused) -> Awaitable[None]: ...
     def began(self, request: Request) -> None: ...
     def ended(self, request: Request) -> None: ...
@@ -39,6 +41,8 @@ def _script() -> str:
 
 
 class Tab:
+    """The DevTools calls that a visit needs, and the events that it listens to."""
+
     def __init__(self, page: Page, session: CDPSession) -> None:
         self._page = page
         self.keyboard = page.keyboard

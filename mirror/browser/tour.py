@@ -22,6 +22,8 @@ _ACTS = {"click": Act.CLICK, "choose": Act.CHOOSE, "type": Act.TYPE}
 
 
 class Tour:
+    """One visit: read the page, scroll it, follow its routes, and then use its controls."""
+
     def __init__(self, page: OpenPage, visit: Visit) -> None:
         self._page = page
         self._visit = visit
@@ -48,10 +50,19 @@ class Tour:
             trouble = f"froze on {page.step}"
         except (Error, TypeError, ValueError):  # A page can also answer with nonsense.
             trouble = f"crashed on {page.step}"
-        seen = self._is_blank, self._words, self._html, self._links
-        heard = list(page.unanswered.values()), list(page.errors.items())
-        tried = frozenset(self._tried), frozenset(self._useless)
-        return Report(self._visit.url, trouble, *seen, *heard, *tried, self._controls)
+        return Report(
+            page=self._visit.url,
+            trouble=trouble,
+            is_blank=self._is_blank,
+            words=self._words,
+            html=self._html,
+            links=self._links,
+            unanswered=list(page.unanswered.values()),
+            errors=list(page.errors.items()),
+            tried=frozenset(self._tried),
+            useless=frozenset(self._useless),
+            controls=self._controls,
+        )
 
     @property
     def _has_time(self) -> bool:
@@ -121,7 +132,8 @@ class Tour:
         await self._once(Act.NARROW, self._narrow)
         for likeness, has_loaded in await page.call("tried"):
             self._tried.add(_text(likeness))
-            self._useless.update([_text(likeness)] * (not has_loaded))
+            if not has_loaded:
+                self._useless.add(_text(likeness))
         await self._collect_links()
         await page.note_unread()
 
@@ -142,7 +154,8 @@ class Tour:
             for key in ("ArrowDown", "ArrowRight"):
                 await page.patiently(page.tab.keyboard.press(key))
             await page.settle(with_timers=False)
-            if (idle := idle + 1 if page.loads == loads else 0) >= _IDLE_KEYS or not self._has_time:
+            idle = idle + 1 if page.loads == loads else 0
+            if idle >= _IDLE_KEYS or not self._has_time:
                 break
 
     async def _darken(self) -> None:
@@ -190,7 +203,8 @@ class Tour:
             await page.patiently(page.tab.keyboard.type(word[-1]))
             await page.settle()
             idle = idle + 1 if page.finds == finds else 0
-            patience = patience if idle else _IDLE_WORDS if count else 3
+            if not idle:
+                patience = _IDLE_WORDS if count else 3
             if idle >= patience or not self._has_time:
                 break
 

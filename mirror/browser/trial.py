@@ -34,7 +34,8 @@ def run(
     """
 
     def needs(url: str) -> int:
-        links = found.links if (found := copy.visits.get(url)) else {}
+        visit = copy.visits.get(url)
+        links = visit.links if visit else {}
         return sum(map(Use.is_observed, links.values()))
 
     def tick(stage: str, done: int, total: int) -> None:
@@ -50,7 +51,9 @@ def run(
     for each in filter(None, map(copy.visits.get, visited)):
         experience.add(frozenset(each.code), frozenset(each.useless))
     try:
-        judge = checking.use(copy, driver, pages, tick, experience, originals)
+        judge = checking.use(
+            copy, driver, pages, progress=tick, experience=experience, originals=originals
+        )
     except MirrorError:
         return Trial(explored), {}
     return summed_up(explored, len(pages), judge.controls, judge.findings), judge.lacking
@@ -60,7 +63,14 @@ def summed_up(explored: int, pages: int, controls: int, findings: Sequence[Findi
     lost = [str(f) for f in findings if f.group is Group.LOST and f.kind in _SEEN_IN_USE]
     doubts = (f for f in findings if f.group is not Group.LOST)
     other = [str(f) for f in doubts if f.kind in (Problem.SERVER, Problem.STALLED)]
-    return Trial(explored, pages, controls, len(lost), lost[:_KEPT], other[:_KEPT])
+    return Trial(
+        explored=explored,
+        pages=pages,
+        controls=controls,
+        failing=len(lost),
+        faults=lost[:_KEPT],
+        other=other[:_KEPT],
+    )
 
 
 def lines(trial: Trial, folder: Path) -> list[str]:
@@ -74,4 +84,6 @@ def lines(trial: Trial, folder: Path) -> list[str]:
     if (more := trial.failing + len(trial.other) - _LISTED) > 0:
         found.append(f"  and {more} more")
     repair = commands.line(["mirror", "verify", "--browser", "--repair", str(folder)])
-    return found + [f"To fetch what is lacking: {repair}"] * bool(trial.failing)
+    if trial.failing:
+        found.append(f"To fetch what is lacking: {repair}")
+    return found

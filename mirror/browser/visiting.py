@@ -26,6 +26,8 @@ _MUCH = 0.25  # Of the words that a browser showed, a share that the original la
 
 @dataclass(slots=True)
 class _Open:
+    """A page that is in the browser, and what it has asked for so far."""
+
     job: Job
     traits: Traits
     uses_controls: bool

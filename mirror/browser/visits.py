@@ -43,6 +43,8 @@ class Act(StrEnum):
 
 
 class Step(NamedTuple):
+    """What was being done to a page when something happened."""
+
     act: Act
     subject: str = ""  # A control's name, a route, or the text that was typed.
 
@@ -83,6 +85,8 @@ class Wanted(NamedTuple):
 
 
 class Report(NamedTuple):
+    """All that one visit learnt."""
+
     page: str
     trouble: str  # Why the visit was cut short.
     is_blank: bool = True

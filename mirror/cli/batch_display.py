@@ -152,7 +152,8 @@ def _remarks(outcome: Outcome) -> Iterator[str]:
     errors = _errors(summary)
     yield from (f"{failure.url}: {failure.reason}" for failure in errors[:_LISTED])
     if len(errors) > _LISTED:
-        yield f"and {len(errors) - _LISTED} more" + f", in {summary.report}" * bool(summary.report)
+        where = f", in {summary.report}" if summary.report else ""
+        yield f"and {len(errors) - _LISTED} more{where}"
     if summary.stopped and outcome.exit_code != Exit.INTERRUPTED:
         yield summary.stopped
     if count := sum(group.count for group in summary.left_out if group.rule in _BY_ROBOTS):

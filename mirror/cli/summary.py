@@ -68,7 +68,11 @@ def _stop(summary: Summary) -> str:
 
 
 def _changes(summary: Summary) -> None:
-    fate = " (removed)" if summary.pruned else " (kept; --prune removes them)" * bool(summary.gone)
+    fate = ""
+    if summary.pruned:
+        fate = " (removed)"
+    elif summary.gone:
+        fate = " (kept; --prune removes them)"
     say(f"Update: {summary.added} added, {summary.changed} changed, {summary.gone} gone{fate}")
 
 
@@ -111,7 +115,7 @@ def _left_out(groups: Sequence[LeftOut]) -> None:
         say(f"  {count} {reason}{flag}")
         # These rules go by a pattern, which follows the reason in brackets.
         if patterns := [each.reason[len(reason) + 2 : -1] for each in alike if rule in _PATTERNED]:
-            more = f" and {len(patterns) - _LISTED} more" * (len(patterns) > _LISTED)
+            more = f" and {len(patterns) - _LISTED} more" if len(patterns) > _LISTED else ""
             say(f"    of the form {'  '.join(patterns[:_LISTED])}{more}")
     for rule, cause in _SHRINKING.items():
         if any(group.rule == rule for group in groups):

@@ -23,14 +23,32 @@ _SHORT = {
 }
 # What mirror does anyway. A final = marks a flag that takes a value.
 SILENT = (
-    *("--convert-links", "--backup-converted", "--adjust-extension", "--html-extension"),
-    *("--timestamping", "--continue", "--force-directories", "--no-remove-listing"),
-    *("--retry-connrefused", "--retry-on-host-error", "--trust-server-names", "--show-progress"),
-    *("--no-hsts", "--no-config", "--progress=", "--compression=", "--regex-type="),
+    "--convert-links",
+    "--backup-converted",
+    "--adjust-extension",
+    "--html-extension",
+    "--timestamping",
+    "--continue",
+    "--force-directories",
+    "--no-remove-listing",
+    "--retry-connrefused",
+    "--retry-on-host-error",
+    "--trust-server-names",
+    "--show-progress",
+    "--no-hsts",
+    "--no-config",
+    "--progress=",
+    "--compression=",
+    "--regex-type=",
 )
 _TIMEOUTS = ("--read-timeout", "--connect-timeout", "--dns-timeout")
 _TRANSLATED = (
-    *("--recursive", "--mirror", "--page-requisites", "--no-verbose", "--execute=", "--referer="),
+    "--recursive",
+    "--mirror",
+    "--page-requisites",
+    "--no-verbose",
+    "--execute=",
+    "--referer=",
     *(f"{flag}=" for flag in _TIMEOUTS),
 )
 _ADVICE = {
@@ -68,10 +86,24 @@ _BOOLEANS = {"on": True, "yes": True, "1": True, "off": False, "no": False, "0":
 _SHORTEST_PREFIX = len("--rec")
 # wget takes any clear prefix. Only these do here, so that a new option cannot break a recipe.
 _ABBREVIATED = (
-    *("--recursive", "--mirror", "--page-requisites", "--convert-links", "--adjust-extension"),
-    *("--html-extension", "--timestamping", "--continue", "--no-check-certificate", "--no-parent"),
-    *("--no-clobber", "--no-host-directories", "--no-directories", "--content-disposition"),
-    *("--span-hosts", "--domains", "--restrict-file-names", "--directory-prefix"),
+    "--recursive",
+    "--mirror",
+    "--page-requisites",
+    "--convert-links",
+    "--adjust-extension",
+    "--html-extension",
+    "--timestamping",
+    "--continue",
+    "--no-check-certificate",
+    "--no-parent",
+    "--no-clobber",
+    "--no-host-directories",
+    "--no-directories",
+    "--content-disposition",
+    "--span-hosts",
+    "--domains",
+    "--restrict-file-names",
+    "--directory-prefix",
 )
 
 _Flag = tuple[str, str | None]
@@ -79,6 +111,8 @@ _Flag = tuple[str, str | None]
 
 @dataclass
 class Translation:
+    """A command line with only mirror's own flags in it."""
+
     flags: list[str] = field(default_factory=list)
     urls: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)

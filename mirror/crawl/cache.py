@@ -10,6 +10,8 @@ from mirror.urls import media
 
 
 class Cache:
+    """Looks a job up in the copy before it is sent."""
+
     def __init__(self, options: Options, scope: Scope, store: Store) -> None:
         self._options = options
         self._scope = scope
@@ -37,7 +39,9 @@ class Cache:
         if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
             return job  # A 304 would not give a sitemap's dates.
         is_alias = old.address != job.url and self._store.key(old.address) == job.url
-        via = job.via or old.address * is_alias
+        via = job.via
+        if is_alias and not via:
+            via = old.address
         etag, modified = old.headers.get("etag", ""), old.headers.get("last-modified", "")
         return replace(job, via=via, etag=etag, modified=modified)
 

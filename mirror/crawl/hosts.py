@@ -36,6 +36,8 @@ _TRUSTED_WAITS = 3  # For one URL. After that, a Retry-After counts as a failure
 
 @dataclass(slots=True)
 class _Origin:
+    """What is known of one scheme, host and port."""
+
     name: str
     rules: Robots | None = None
     closed: Abandoned | Refused | None = None  # Why nothing more is asked of it.
@@ -46,6 +48,8 @@ class _Origin:
 
 
 class Hosts:
+    """Sends a job on once its origin's rules are known, and decides about trying again."""
+
     def __init__(
         self, options: Options, scope: Scope, q: Queue, stats: Stats, homes: Mapping[str, str]
     ) -> None:

@@ -13,6 +13,8 @@ from mirror.urls import media
 
 
 class Parsed(NamedTuple):
+    """The fields of a `Result` that come of reading its body."""
+
     links: Links
     dates: dict[str, str]
     original: bytes  # Compressed, for the journal.
@@ -29,7 +31,14 @@ def summarise(body: Body, job: Job, read: Reading, with_traits: bool) -> Parsed:
     fingerprint = traps.fingerprint(job.url, lambda: page.words, links) if page else 0
     found = traits.of(document) if with_traits else None
     is_too_large = bool(document.script and document.script.is_too_large)
-    return Parsed(links, dates, compressed(document.data), fingerprint, found, is_too_large)
+    return Parsed(
+        links=links,
+        dates=dates,
+        original=compressed(document.data),
+        fingerprint=fingerprint,
+        traits=found,
+        is_too_large=is_too_large,
+    )
 
 
 def compressed(original: bytes) -> bytes:

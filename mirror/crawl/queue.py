@@ -151,7 +151,8 @@ class Queue:
         """Wait for a job that its host's pace lets start."""
         with self._changed:
             while shift == self._shift:
-                if job := self._frontier.take(now := time.monotonic()):
+                now = time.monotonic()
+                if job := self._frontier.take(now):
                     self._taken[id(job)] = job
                     if self._idle and len(self._frontier):
                         self._changed.notify()

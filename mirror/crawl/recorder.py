@@ -38,6 +38,8 @@ class Recorded(NamedTuple):
 
 
 class Recorder:
+    """One method for each kind of final outcome."""
+
     def __init__(
         self, options: Options, scope: Scope, seen: Seen, store: Store, stats: Stats
     ) -> None:
@@ -138,7 +140,15 @@ class Recorder:
         reason = failed.reason.encode(errors="replace").decode() if failed else ""
         fault, round = failed.fault if failed else None, self._store.facts.round
         self._store.attempts.put(
-            Attempt(job.url, state, job.referrer, status, reason, fault, round)
+            Attempt(
+                url=job.url,
+                state=state,
+                referrer=job.referrer,
+                status=status,
+                reason=reason,
+                fault=fault,
+                round=round,
+            )
         )
 
     def _is_fallback(self, job: Job, body: Body) -> bool:
@@ -159,6 +169,7 @@ class Recorder:
             preferred = layout.preferred(job.url, body.media_type, body.offered_name)
         if old and naming.fitted(old.preferred) == preferred:
             preferred = old.preferred  # Release 0.1.0 gave longer names, and they stay.
+        earlier_uses, added_in = (old.uses, old.added_in) if old else (0, round)
         return Capture(
             url=job.url,
             address=job.address,
@@ -168,9 +179,9 @@ class Recorder:
             size=body.size,
             digest=body.digest,
             preferred=preferred,
-            uses=self._seen.uses(job.url) | (old.uses if old else 0),
+            uses=self._seen.uses(job.url) | earlier_uses,
             fingerprint=result.fingerprint,
-            added_in=old.added_in if old else round,
+            added_in=added_in,
             changed_in=round,
         )
 

@@ -17,6 +17,8 @@ _GATE_LINKS = 6
 
 
 class Redirects:
+    """Records each redirect, and returns the jobs that it leads to."""
+
     def __init__(
         self, scope: Scope, seen: Seen, store: Store, stats: Stats, follower: Follower
     ) -> None:
@@ -81,7 +83,9 @@ class Redirects:
         is_own_link = Use.is_link(use) and not Use.is_foreign_file(use)
         if is_own_link and media.expected(job.url) != media.HTML:
             use |= Use.ASSET  # A download of the site's, kept on another host.
-        return self._follower.admit(target, use, depth, job, job.ancestry, job.hops + 1)
+        return self._follower.admit(
+            target, use, depth, parent=job, ancestry=job.ancestry, hops=job.hops + 1
+        )
 
     def _record(self, job: Job, redirect: Redirected) -> None:
         store, status = self._store, redirect.status

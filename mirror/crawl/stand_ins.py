@@ -41,6 +41,8 @@ _ACCEPT = "--accept-changes takes the site as it now is"
 
 
 class _Suspect(NamedTuple):
+    """A held response, and how it differs from the saved one."""
+
     result: Result
     change: PageChange
     loss: float

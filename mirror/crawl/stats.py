@@ -11,6 +11,8 @@ from mirror.model import Capture, Change
 
 
 class Stats:
+    """Counts and messages, for the listener as they come and for the summary at the end."""
+
     def __init__(self, listener: Listener | None, verbose: bool = False, count: int = 0) -> None:
         self.is_verbose = verbose and listener is not None
         self.count = count

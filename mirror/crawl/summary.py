@@ -13,9 +13,10 @@ from mirror.urls.naming import ADDED
 def summary_of(store: Store, options: Options, stats: Stats, client: Client) -> Summary:
     facts = store.facts
     has_report = store.paths and not options.dry_run
+    home = store.root / store.home if store.home else None
     return Summary(
         folder=store.root,
-        home=store.root / store.home if store.home else None,
+        home=home,
         report=store.root / ADDED / "report.html" if has_report else None,
         exit_code=stats.exit_code,
         stopped=stats.stopped,

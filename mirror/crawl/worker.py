@@ -43,6 +43,8 @@ class Fetch(NamedTuple):
 
 
 class Worker:
+    """The two stages of a job, which the pool runs on different threads."""
+
     def __init__(
         self, retriever_class: type[Retriever], client: Client, partial: Path, processes: Processes
     ) -> None:

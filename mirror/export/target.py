@@ -19,6 +19,8 @@ _LITTER = (MANIFEST, ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 class Target:
+    """The file or folder that the user named."""
+
     def __init__(self, copy: Snapshot, path: Path, suffix: str) -> None:
         """With no suffix it is a folder. Raises UsageError if writing it would cost something."""
         self._path = path

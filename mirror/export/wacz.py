@@ -61,6 +61,8 @@ class _Member:
 
 
 class _Package:
+    """The zip, and the digest of each member that has been written to it."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._resources: list[dict[str, Any]] = []
@@ -108,7 +110,8 @@ def sort_key(url: str) -> str:
     path, _, query = urls.target(url).partition("?")
     path, query = re.sub("/+", "/", _escaped_once(path)), _escaped_once(query)
     query = "&".join(sorted(query.split("&"), key=lambda part: part.split("=", 1)))
-    return f"{','.join(reversed(labels))}{port}){path.rstrip('/') or '/'}{'?' * bool(query)}{query}"
+    place = f"{','.join(reversed(labels))}{port}){path.rstrip('/') or '/'}"
+    return f"{place}?{query}" if query else place
 
 
 def _escaped_once(text: str) -> str:
@@ -136,5 +139,5 @@ def _is_page(capture: Capture) -> bool:
 
 
 def _title(copy: Snapshot, capture: Capture) -> str:
-    page = document.page if (document := copy.document(capture)) else None
+    page = copy.page(capture)
     return title_of(page)

@@ -18,6 +18,8 @@ _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc
 
 
 class Output(Protocol):
+    """What a WARC can be written to."""
+
     def write(self, data: bytes, /) -> int: ...
     def tell(self) -> int: ...
     def flush(self) -> None: ...
@@ -46,6 +48,8 @@ def iso_date(seconds: float) -> str:
 
 
 class Warc:
+    """Writes one record for each response and each redirect."""
+
     def __init__(self, task: Task, output: Output, name: str) -> None:
         from warcio.warcwriter import WARCWriter
 
@@ -121,7 +125,8 @@ class Warc:
         offset = self._output.tell()
         self._writer.write_record(record)
         digest = record.rec_headers.get_header("WARC-Payload-Digest")
-        return Record(url, iso_date(when), status, digest, offset, self._output.tell() - offset)
+        length = self._output.tell() - offset
+        return Record(url, iso_date(when), status, digest, offset=offset, length=length)
 
 
 def _head(status: int, headers: Headers) -> Any:

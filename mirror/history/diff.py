@@ -135,12 +135,13 @@ def _whole(
         lines = reading.lines if reading and with_text else []
         found = passages([], lines) if is_new else passages(lines, [])
         title = reading.title if reading else ""
+        old_size, new_size = (None, capture.size) if is_new else (capture.size, None)
         yield Difference(
             url=capture.url,
             path=capture.path,
             title=title,
-            old_size=None if is_new else capture.size,
-            new_size=capture.size if is_new else None,
+            old_size=old_size,
+            new_size=new_size,
             passages=tuple(found),
         )
 

@@ -29,6 +29,8 @@ _IDLE = 1.5  # Seconds with no request, after which what has come is converted.
 
 @dataclass(slots=True, eq=False)
 class _Request:
+    """A URL that one of the server's threads is waiting for."""
+
     url: str
     use: int
     page: str

@@ -33,6 +33,8 @@ class Entry(NamedTuple):
 
 
 class _Row(NamedTuple):
+    """The cells of one line."""
+
     line: int
     cells: list[str]
 
@@ -45,6 +47,8 @@ class _Row(NamedTuple):
 
 
 class _Table(NamedTuple):
+    """How a text would read as a table with one delimiter."""
+
     delimiter: str
     titles: list[str]  # Empty with no row of titles.
     first_line: int  # The first with a URL.

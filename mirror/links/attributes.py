@@ -28,7 +28,8 @@ def srcset(value: str, context: Context) -> str:
 
 
 def refresh(value: str, context: Context) -> str:
-    if not (match := _REFRESH.match(value)) or not (group := match.lastindex):
+    match = _REFRESH.match(value)
+    if not match or not (group := match.lastindex):
         return value
     mapped = context.map(match[group], Use.LINK | Use.REFRESH)
     if mapped is None:

@@ -36,6 +36,8 @@ _MOST_CALLS = 5000
 
 
 class Call(NamedTuple):
+    """A request that a script's text makes."""
+
     reference: str
     only_reads: bool
     is_joined: bool  # More is added to the reference at run time.

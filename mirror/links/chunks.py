@@ -20,7 +20,8 @@ _DEEPEST = 40
 
 
 def public_path(script: Script) -> str:
-    return match[1] if ".p" in script.text and (match := _PUBLIC_PATH.search(script.text)) else ""
+    match = _PUBLIC_PATH.search(script.text) if ".p" in script.text else None
+    return match[1] if match else ""
 
 
 def names(script: Script) -> Iterator[str]:

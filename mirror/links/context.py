@@ -23,6 +23,8 @@ _NOT_A_URL = ("data:", "about:", "blob:")
 
 @dataclass(slots=True)
 class Context:
+    """What a reference is resolved against, and what to do with the URL."""
+
     base: str
     encoding: str
     mapper: Mapper

@@ -36,7 +36,8 @@ _CHARSET = re.compile(rb'@charset "([\w.:-]{1,40})";')
 
 
 def declared_charset(data: bytes) -> str:
-    label = match[1].decode() if (match := _CHARSET.match(data)) else ""
+    match = _CHARSET.match(data)
+    label = match[1].decode() if match else ""
     return "utf-8" if label.lower().startswith("utf-16") else label
 
 

@@ -1,12 +1,12 @@
 """One response, read as whatever it is: its links, and the edits that would replace them."""
 
-from functools import cached_property
 from html import escape
 
 from mirror.links import attributes, css, manifest, markup, scripts
 from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
 from mirror.links.js import Script
+from mirror.links.lazy import lazy
 from mirror.links.text import Edit, Text
 from mirror.model import Headers, Links, Use
 from mirror.urls import media
@@ -20,6 +20,8 @@ _MARKUP = media.PAGES | {Kind.SVG}
 
 
 class Document:
+    """A body with the facts needed to read it. Its parts are parsed when first used."""
+
     def __init__(
         self,
         data: bytes,
@@ -43,11 +45,18 @@ class Document:
         return Document, (self.data, *given)
 
     def at(self, url: str) -> "Document":
-        return Document(self.data, url, self.kind, self.charset, self.referrer, self.refresh)
+        return Document(
+            self.data,
+            url,
+            self.kind,
+            charset=self.charset,
+            referrer=self.referrer,
+            refresh=self.refresh,
+        )
 
     # Nothing is parsed until it is asked for, as that may happen in another process.
 
-    @cached_property
+    @lazy
     def text(self) -> Text:
         if self.kind in _MARKUP:
             return Text(self.data, markup.sniff(self.data, self.charset, self.xml))
@@ -55,17 +64,17 @@ class Document:
             return Text(self.data, self.charset or css.declared_charset(self.data))
         return Text(self.data, self.charset)
 
-    @cached_property
+    @lazy
     def script(self) -> Script | None:
         return Script(self.text.value) if self.kind is Kind.SCRIPT else None
 
-    @cached_property
+    @lazy
     def page(self) -> Page | None:
         if self.kind not in _MARKUP:
             return None
         return Page(markup.Markup(self.text.value, self.xml), self.url, self.text.codec)
 
-    @cached_property
+    @lazy
     def links(self) -> Links:
         found: Links = {}
         collect = collector(found)

@@ -40,6 +40,8 @@ _LONGEST_NAME = 400
 
 
 class Mention(NamedTuple):
+    """A string that may name a file."""
+
     name: str
     use: int
     joined: bool = False  # Something is put in front of it at run time.
@@ -66,10 +68,12 @@ def mentions(text: str, is_code: bool = True) -> Iterator[Mention]:
         is_page = match[0].startswith(".htm") and not _TEMPLATE.search(name)
         if is_page and not is_code and not name.startswith(("/", "http")):
             continue  # In data, that is markup or an index, relative to who knows what.
-        is_drawn = draws and _PICTURE.search(name)
-        yield Mention(
-            name, Use.POSSIBLE_PAGE if is_page else Use.FETCHED if is_drawn else Use.DATA, joined
-        )
+        if is_page:
+            yield Mention(name, Use.POSSIBLE_PAGE, joined)
+        elif draws and _PICTURE.search(name):
+            yield Mention(name, Use.FETCHED, joined)
+        else:
+            yield Mention(name, Use.DATA, joined)
 
 
 def addresses(values: Iterable[str]) -> Iterator[Mention]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from html import escape, unescape
 
 from mirror import limits, urls
 from mirror.links import attributes, css
 from mirror.links.code import RUNS, eventual_type, script_type
 from mirror.links.context import GIVEN, Context, Mapper, with_fragment
+from mirror.links.lazy import lazy
 from mirror.links.markup import Element, Markup, quoted
 from mirror.links.text import Edit, splice
 from mirror.model import Use
@@ -21,8 +22,18 @@ Adjuster = Callable[["Page"], list[Edit]]
 
 # The parser has an index of tags. Any other selector walks the whole tree, so there is only one.
 _TAGS = (
-    *("link", "meta", "base", "script", "scrip_", "style", "form", "area", "object", "svg"),
-    *("select", "param"),
+    "link",
+    "meta",
+    "base",
+    "script",
+    "scrip_",
+    "style",
+    "form",
+    "area",
+    "object",
+    "svg",
+    "select",
+    "param",
 )
 CHECKED_NAMES = ("crossorigin", "integrity", "ping")
 _SELECTOR = ", ".join(
@@ -71,6 +82,8 @@ _MOST_HIDDEN = 100
 
 
 class Page:
+    """A page's elements that hold references, found once."""
+
     def __init__(self, markup: Markup, url: str, encoding: str, nesting: int = 0) -> None:
         self.markup = markup
         self.url = url
@@ -84,7 +97,8 @@ class Page:
         self.handlers: list[tuple[Element, str]] = []  # Attributes with code that may use a URL.
         self._anchors = markup.select("a")
         # One with no href leads nowhere, like an empty data: URL.
-        self._hrefs = ["data:" if (href := a.attr("href")) is None else href for a in self._anchors]
+        given = (anchor.attr("href") for anchor in self._anchors)
+        self._hrefs = ["data:" if href is None else href for href in given]
         self._heads = dict.fromkeys([href.partition("#")[0] for href in dict.fromkeys(self._hrefs)])
         self._resolved: dict[str, str | None] = {}
         self._plain: list[tuple[Element, str, str, int]] = []
@@ -127,7 +141,7 @@ class Page:
         elements = self.markup.select(",".join(tags)) if tags else []
         return [(element, name) for element in elements for name in element.attrs]
 
-    @cached_property
+    @lazy
     def words(self) -> str:
         """The text that a reader sees."""
         text = self.markup.words()
@@ -224,7 +238,8 @@ class Page:
             self._examine(element, tag)
             for name in element.attrs:
                 self._examine_attribute(element, tag, name, name in data_names)
-        if hrefs := [href for base in self.all("base") if (href := base.attr("href")) is not None]:
+        hrefs = [href for base in self.all("base") if (href := base.attr("href")) is not None]
+        if hrefs:
             base = urls.resolve(self.url, hrefs[0], self.encoding)
             self.base = base if base and base.startswith("http") else self.url
         if any(map(_is_scripted, self._heads)):

@@ -9,11 +9,12 @@ import json
 import re
 import threading
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from mirror.limits import MB
+from mirror.links.lazy import lazy
 from mirror.links.text import Edit
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ def unescape(text: str) -> str:
 
 
 class Script:
+    """A script's text and its syntax tree."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         # The library finds a parent by walking down from the root, which is quadratic in depth.
@@ -74,7 +77,7 @@ class Script:
         self._path: list[Node] = []  # From the root to the node that was last looked up.
         self._walking = threading.Lock()  # Pages on other threads may have the same script.
 
-    @cached_property
+    @lazy
     def is_data(self) -> bool:
         """Whether it only hands over JSON, as search indexes do. Those need no tree."""
         if len(self.text) < 20_000 or not (match := _DATA.match(self.text)):
@@ -85,7 +88,7 @@ class Script:
             return False
         return not self.text[end:].strip(" \r\n);")
 
-    @cached_property
+    @lazy
     def _root(self) -> "Node | None":
         from tree_sitter import Parser
 
@@ -135,7 +138,7 @@ class Script:
         is_plain = all(child.type != "template_substitution" for child in node.named_children)
         return unescape(self.source(node)[1:-1]) if is_plain else None
 
-    @cached_property
+    @lazy
     def _words(self) -> list[tuple["Node", "Node"]]:
         """Each use of a word that matters, with its parent."""
         found = []
@@ -149,7 +152,7 @@ class Script:
                     found.append((node, parent))
         return found
 
-    @cached_property
+    @lazy
     def is_module(self) -> bool:
         """Whether it can only be one. A module with no imports or exports looks like any script."""
         kinds = ("import_statement", "export_statement", "meta_property")

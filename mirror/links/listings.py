@@ -53,8 +53,10 @@ def _of_playlist(text: str, url: str) -> Found:
     is_stream = "#EXT-X-" in text or ("#EXTINF" in text and urls.extension(url) == ".m3u8")
     use = Use.ASSET | Use.FETCHED if is_stream else Use.LINK
     for line in map(str.strip, text.splitlines()):
-        for name in _HLS_URI.findall(line) if line.startswith("#") else [line] * bool(line):
-            yield urls.resolve(url, name), use
+        if line.startswith("#"):
+            yield from ((urls.resolve(url, name), use) for name in _HLS_URI.findall(line))
+        elif line:
+            yield urls.resolve(url, line), use
 
 
 def _of_markdown(text: str, url: str, page: str) -> Found:

@@ -45,19 +45,24 @@ def sniff(data: bytes, label: str, xml: bool) -> str:
     if label := known_label(label):
         return label
     if xml:
-        return match[1].decode() if (match := _XML_ENCODING.match(data)) else "utf-8"
+        match = _XML_ENCODING.match(data)
+        return match[1].decode() if match else "utf-8"
     # Sniffing parses all that it is given, so stop after the declaration, or at once for ASCII.
     declaration = _META_CHARSET.search(data, 0, 4000)
-    sample = (
-        data[: declaration.end() + 80] if declaration else data[:80] if data.isascii() else data
-    )
+    sample = data
+    if declaration:
+        sample = data[: declaration.end() + 80]
+    elif data.isascii():
+        sample = data[:80]
     return turbohtml.parse(sample, detect_encoding=True).encoding or "utf-8"
 
 
 def declared_encoding(data: bytes, xml: bool) -> str:
     """What the file itself says, early enough to count: on disk there is no header."""
     match = _XML_ENCODING.match(data) if xml else _META_CHARSET.search(data, 0, 1024)
-    return known_label(match[1].decode()) if match else "utf-8" * xml
+    if match:
+        return known_label(match[1].decode())
+    return "utf-8" if xml else ""
 
 
 def quoted(value: str, mark: str = '"') -> str:
@@ -67,6 +72,8 @@ def quoted(value: str, mark: str = '"') -> str:
 
 
 class Markup:
+    """A parsed text. Its methods return edits to the text, and never change the tree."""
+
     def __init__(self, text: str, xml: bool = False) -> None:
         self.text = text
         self.xml = xml
@@ -144,7 +151,8 @@ class Markup:
                 if location.end_tag and each == element:
                     return start, end
         if element.text:  # With no end tag, its own text runs up to the next tag.
-            end = at if (at := self.text.find("<", end)) >= 0 else len(self.text)
+            next_tag = self.text.find("<", end)
+            end = next_tag if next_tag >= 0 else len(self.text)
         return min(start, end), end
 
     def remove(self, element: Element) -> Edit:
@@ -158,7 +166,8 @@ class Markup:
 
     @staticmethod
     def start(element: Element) -> int | None:
-        return location.start_tag.start_offset if (location := element.source_location) else None
+        location = element.source_location
+        return location.start_tag.start_offset if location else None
 
     def body_end(self) -> int:
         """The last place where an element of ours would be inside the page."""
@@ -173,7 +182,8 @@ class Markup:
 
     def head_start(self) -> int:
         """The first place where a tag of ours would be in the head, before any script."""
-        at = match.end() if (match := _PROLOGUE.match(self.text)) else 0
+        prologue = _PROLOGUE.match(self.text)
+        at = prologue.end() if prologue else 0
         for name in ("html", "head"):
             element = self._tree.select_one(name)
             if element is not None and (location := element.source_location):

@@ -11,6 +11,8 @@ from mirror.urls import media
 
 
 class Reading(NamedTuple):
+    """What was found in one body."""
+
     document: Document | None
     links: Links
     dates: dict[str, str]  # From a sitemap.
@@ -22,7 +24,9 @@ def document_of(body: Body, job: Job) -> Document | None:
         return None
     charset = media.charset(body.headers.get("content-type", ""))
     refresh = body.headers.get("refresh", "")
-    return Document(body.read(), job.address, kind, charset, job.referrer, refresh)
+    return Document(
+        body.read(), job.address, kind, charset=charset, referrer=job.referrer, refresh=refresh
+    )
 
 
 def read(body: Body, job: Job) -> Reading:

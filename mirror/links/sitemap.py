@@ -22,6 +22,8 @@ _REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,9}|#x[0-9a-fA-F]{1,9}
 
 
 class Entry(NamedTuple):
+    """One URL of a sitemap."""
+
     url: str
     modified: str
     is_sitemap: bool
@@ -62,7 +64,8 @@ def _listed(text: str, prefix: str) -> Iterator[tuple[str, str]]:
         elif name == "lastmod":
             modified = ascii(value)[1:-1]  # It is only compared, and may hold any byte.
         elif name in ("link", "enclosure"):
-            yield (_decode(href[1]) if (href := _HREF.search(tag[3])) else value), ""
+            href = _HREF.search(tag[3])
+            yield (_decode(href[1]) if href else value), ""
 
 
 def _decode(text: str) -> str:

@@ -17,6 +17,8 @@ _JIS_RUN = re.compile(rb"((?:\x1b(?:\$[@B]|\(I)[^\x1b]*+)++(?:\x1b\([BJ])?|\x1b\
 
 
 class Edit(NamedTuple):
+    """Replace the characters from `start` up to `end` with `text`."""
+
     start: int
     end: int
     text: str
@@ -49,6 +51,8 @@ def _apart(edits: Iterable[Edit]) -> Iterator[Edit]:
 
 
 class Text:
+    """A body, decoded."""
+
     def __init__(self, data: bytes, label: str) -> None:
         self.data = data
         self.bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")

@@ -24,6 +24,8 @@ _NUMBER = re.compile(r"\d+")
 
 
 class Traits(NamedTuple):
+    """What the choice of pages for the browser goes by."""
+
     code: frozenset[str] = frozenset()  # Scripts, sheets and custom elements.
     markup: frozenset[str] = frozenset()  # Classes and the like, by which scripts find their work.
     is_shell: bool = False

@@ -92,6 +92,8 @@ PERMANENT: Final = (301, 308)
 
 
 class Change(StrEnum):
+    """How a response compares with the one that the copy had."""
+
     ADDED = "added"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
@@ -172,6 +174,8 @@ class Inquiry(Job):
 
 @dataclass(frozen=True, slots=True)
 class RobotsJob(Inquiry):
+    """A request for a robots.txt."""
+
     origin: str = ""  # Whose rules it is for, wherever it has been redirected.
 
 
@@ -194,6 +198,8 @@ class PageCheck(Inquiry):
 
 
 class Fault(StrEnum):
+    """The kinds of failure. The kind decides about retries and the exit code."""
+
     GONE = "gone"
     REFUSED = "refused"
     AUTH = "auth"
@@ -246,11 +252,13 @@ class Body:
 
 @dataclass(frozen=True, slots=True)
 class Unchanged:
-    pass
+    """The server says that the saved response is still current."""
 
 
 @dataclass(frozen=True, slots=True)
 class Redirected:
+    """The server sends us to another URL."""
+
     status: int
     target: str
     fragment: str = ""
@@ -259,6 +267,8 @@ class Redirected:
 
 @dataclass(frozen=True, slots=True)
 class Failed:
+    """One try has failed. `reason` is fit to show to a user."""
+
     fault: Fault
     reason: str
     status: int = 0
@@ -297,6 +307,8 @@ Outcome = Body | Unchanged | Redirected | Failed | Unread | Stored | Refused | A
 
 
 class State(StrEnum):
+    """How the last request for a URL ended."""
+
     SAVED = "saved"
     REDIRECTED = "redirected"
     FAILED = "failed"

@@ -19,6 +19,8 @@ _CUT_SHORT = Failed(Fault.BROKEN, "the compressed body is cut short")
 
 
 class BodyError(Exception):
+    """A body broke off, or went past a limit."""
+
     def __init__(self, failed: Failed) -> None:
         self.failed = failed
 

@@ -124,7 +124,9 @@ def _unless_downgrade(client: Client, url: str, hop: Redirected | Failed) -> Red
 
 
 def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
-    headers = {"Referer": referer} if (referer := _referer(job)) else {}
+    headers = {}
+    if referer := _referer(job):
+        headers["Referer"] = referer
     # Asked for an image as a page, image hosts answer with a viewer.
     is_media = media.expected(job.address).startswith(("image/", "video/", "audio/"))
     if Use.may_be_page(job.use) and not is_media:
@@ -225,7 +227,14 @@ def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome
         raise body.BodyError(Failed(Fault.BROKEN, "only part of the file was sent", 206))
     content, digest = sink.finish()
     media_type = media.classify(job.address, sink.headers.get("content-type", ""), sink.head)
-    return Body(sink.headers, media_type, sink.size, digest, content, _offered_name(sink.headers))
+    return Body(
+        headers=sink.headers,
+        media_type=media_type,
+        size=sink.size,
+        digest=digest,
+        content=content,
+        offered_name=_offered_name(sink.headers),
+    )
 
 
 def _continuation(raw: HTTPResponse, headers: Headers, sink: Sink) -> tuple[int, int] | None:

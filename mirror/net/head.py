@@ -13,7 +13,7 @@ _FIELD = re.compile(r"([!-9;-~]+)[ \t]*:(.*)")
 
 
 class HeadTooLargeError(http.client.HTTPException):
-    pass
+    """A response's headers went past the limit on their size."""
 
 
 def read(stream: BinaryIO, must_end: bool) -> http.client.HTTPMessage:

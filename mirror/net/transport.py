@@ -131,12 +131,15 @@ class _Response(http.client.HTTPResponse):
 
 def _length(text: str) -> int | None:
     try:
-        return length if (length := int(text)) >= 0 else None
+        length = int(text)
+        return length if length >= 0 else None
     except ValueError:
         return None
 
 
 class _Hooks(urllib3.connection.HTTPConnection):
+    """Mixed into urllib3's connection classes."""
+
     response_class = _Response
 
     def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:

@@ -19,6 +19,8 @@ _KEEPS_FORM = (307, 308)
 
 
 class Visit(NamedTuple):
+    """The page at the end of the redirects."""
+
     url: str
     status: int
     content: bytes
@@ -26,6 +28,8 @@ class Visit(NamedTuple):
 
 
 class Post(NamedTuple):
+    """A form's body, and the page that it is sent from."""
+
     content: bytes
     content_type: str
     referrer: str
@@ -42,6 +46,8 @@ class Post(NamedTuple):
 
 
 class VisitError(MirrorError):
+    """The page could not be fetched."""
+
     def __init__(self, url: str, failed: Failed) -> None:
         super().__init__(f"{url.partition('?')[0]}: {failed.reason}")
         self.failed = failed

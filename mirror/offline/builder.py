@@ -30,6 +30,8 @@ _GLANCE = 0.002
 
 
 class _Order(NamedTuple):
+    """A conversion that is under way."""
+
     capture: Capture
     document: Document
     conversion: str

@@ -35,6 +35,8 @@ class Places(NamedTuple):
 
 
 class Settings(NamedTuple):
+    """What every conversion in one copy has in common."""
+
     domain: str
     options: Options
 

@@ -69,7 +69,8 @@ def charset_edits(document: Document) -> list[Edit]:
     if declared == text.label or not _encoding_matters(document, document.page):
         return []
     if document.xml:
-        end = match.end() if (match := _XML_DECLARATION.match(text.value)) else 0
+        declaration = _XML_DECLARATION.match(text.value)
+        end = declaration.end() if declaration else 0
         return [Edit(0, end, f'<?xml version="1.0" encoding="{text.label}"?>')]
     markup = document.page.markup
     wrong = [each for each in document.page.all("meta") if _contradicts(each, text.label)]
@@ -98,7 +99,8 @@ def _css_charset(document: Document) -> list[Edit]:
     if text.data.isascii() or not document.charset:
         return []
     rule = f'@charset "{text.label}";'
-    old = match[0] if (match := _CSS_CHARSET.match(text.value)) else ""
+    declared = _CSS_CHARSET.match(text.value)
+    old = declared[0] if declared else ""
     return [] if old.lower() == rule else [Edit(0, len(old), rule)]
 
 

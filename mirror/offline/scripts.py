@@ -48,7 +48,7 @@ def _prelude(page: Page, path: str, domain: str) -> str:
     runtime, table = (naming.relative(path, f"{naming.ADDED}/{name}") for name in (RUNTIME, TABLE))
     facts = {
         "url": key_of(page.url, domain),
-        "base": page.base * (page.base != page.url),
+        "base": page.base if page.base != page.url else "",
         "sheets": " ".join(key_of(url, domain) for url in _sheets_read(page)),
     }
     given = "".join(f" data-{name}={quoted(value)}" for name, value in facts.items() if value)

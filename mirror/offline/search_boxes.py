@@ -22,12 +22,16 @@ _MOST_SCRIPTS = 30
 
 
 class Box(NamedTuple):
+    """A search form: its text field's name, and where and how it is sent."""
+
     field: str
     target: str  # Empty when the form leads to its own page.
     posts: bool
 
 
 class Verdict(NamedTuple):
+    """Which of a site's search boxes lead to our search page."""
+
     fields: list[str]  # The names of the boxes that need a server.
     spared: list[str]  # References to the search pages that work without one, from the top.
 

@@ -28,7 +28,8 @@ def inline(page: Page, load: Callable[[str], Document | None]) -> list[Edit]:
             sprites[url] = (
                 _Sprite(document.page.markup, url) if document and document.page else None
             )
-        if url and (sprite := sprites[url]) and (local := sprite.take(identifier)):
+        sprite = sprites[url] if url else None
+        if sprite and (local := sprite.take(identifier)):
             edits += markup.set(element, name, f"#{local}")
     if parts := "".join(sprite.text() for sprite in sprites.values() if sprite):
         # Not display:none, which would switch off its gradients.

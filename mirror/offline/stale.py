@@ -15,6 +15,8 @@ Known = dict[str, Place]
 
 
 class Checks:
+    """Remembers the place that each link was given, and notices when one changes."""
+
     def __init__(self, store: Store, is_awaited: Callable[[str], bool]) -> None:
         self._store = store
         self._is_awaited = is_awaited

@@ -44,6 +44,8 @@ class Row(NamedTuple):
 
 
 class Table:
+    """Is given each saved file, and then yields the scripts that list them."""
+
     def __init__(self, copy: Snapshot) -> None:
         self._copy = copy
         self._rows: dict[str, Row] = {}

@@ -55,6 +55,8 @@ _run = _Group("This run only", remembered=False)
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The checked options of one run. The keywords of `Crawler` are these fields."""
+
     # fmt: off
     level: int = _take(0, "-l --level N", "Follow links at most N deep (default: no limit).",
                        read=values.limit, common=True)

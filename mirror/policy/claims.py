@@ -62,6 +62,8 @@ class Claims:
 
 
 class Wish(NamedTuple):
+    """The name that a URL prefers, and any that it has been given for good."""
+
     url: str
     preferred: str
     pinned: str  # The name that an earlier complete run gave it.

@@ -10,6 +10,8 @@ _TRACKING = re.compile(
 
 
 class Duplicates:
+    """Remembers the first spelling of each URL that was met."""
+
     def __init__(self) -> None:
         self._first: dict[int, str] = {}
 

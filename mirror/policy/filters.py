@@ -20,6 +20,8 @@ def in_domains(url: str, domains: Iterable[str]) -> bool:
 
 
 class Filters:
+    """The options -A, -R, -I, -X, the regular expressions and --exclude-domains."""
+
     def __init__(self, options: Options) -> None:
         self._options = options
         self._accept = values.pattern(options.accept_regex) if options.accept_regex else None

@@ -13,6 +13,8 @@ from mirror.policy.pacing import Pace
 
 
 class Frontier:
+    """A queue for each host. Hosts take turns, and each has its own pace."""
+
     def __init__(self, options: Options) -> None:
         self._options = options
         self._size = 0

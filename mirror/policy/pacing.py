@@ -11,6 +11,8 @@ _STRAIN = (Fault.BUSY, Fault.BROKEN, Fault.UNREACHABLE)
 
 
 class Pace:
+    """One host's limit and delay, which adapt to how it answers."""
+
     def __init__(self, options: Options) -> None:
         self.active = 0
         self.not_before = 0.0

@@ -7,6 +7,8 @@ from mirror.urls import media
 
 
 class PageLimit:
+    """Counts pages, and keeps those past the limit in case a place comes free."""
+
     def __init__(self, most: int) -> None:
         self._most = most
         self._pages: set[str] = set()

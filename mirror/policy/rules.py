@@ -41,8 +41,14 @@ class Rule(StrEnum):
 CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 # These leave out no part of the site that a reader would miss.
 HARMLESS = (
-    *(Rule.DOMAIN, Rule.VIEW, Rule.ACTION, Rule.UNPROVEN, Rule.CROSS_SITE),
-    *(Rule.TRAP, Rule.VARIANT, Rule.LENGTH),
+    Rule.DOMAIN,
+    Rule.VIEW,
+    Rule.ACTION,
+    Rule.UNPROVEN,
+    Rule.CROSS_SITE,
+    Rule.TRAP,
+    Rule.VARIANT,
+    Rule.LENGTH,
 )
 
 _WORDS: dict[str, tuple[str, str]] = {

@@ -20,6 +20,8 @@ _LINKED_FILES = frozenset(
 
 
 class Scope:
+    """Judges each link by the start URLs, the options and what may be sent."""
+
     def __init__(self, options: Options, starts: Sequence[str]) -> None:
         self._options = options
         self._filters = Filters(options)

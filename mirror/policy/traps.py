@@ -87,6 +87,8 @@ def _repeats(path: str) -> int:
 
 
 class Traps:
+    """Sees every response, and refuses the links that would prolong an endless series."""
+
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._known: set[int] = set()

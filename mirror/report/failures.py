@@ -25,6 +25,8 @@ _FAULTS: dict[Fault | None, str] = {
 
 
 class Failures(NamedTuple):
+    """The failed URLs, by whose fault each is."""
+
     missing: list[Attempt]  # The site has them, as far as we know.
     elsewhere: list[Attempt]  # Another host has them.
     dead: list[Attempt]  # Nobody has them.

@@ -21,12 +21,16 @@ def visible(text: str) -> str:
 
 
 class Name(NamedTuple):
+    """A URL as the report shows it."""
+
     address: str
     href: str = ""  # Of the saved file.
     title: str = ""
 
 
 class Names:
+    """Makes each `Name`, and reads each title once."""
+
     def __init__(self, copy: Snapshot) -> None:
         self._copy = copy
         self._titles: dict[str, str] = {}

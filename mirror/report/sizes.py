@@ -31,6 +31,8 @@ _FIRST_REPORT = 10_000  # About its size, as it cannot be measured before it is 
 
 
 class Folder(NamedTuple):
+    """The files of one type in one folder."""
+
     path: str
     type: str
     files: int
@@ -38,6 +40,8 @@ class Folder(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """A section or a type, in a chart."""
+
     label: str
     files: int
     sizes: Counter[str]  # By type.
@@ -52,7 +56,9 @@ class Usage(NamedTuple):
 
 
 def usage(copy: Snapshot, site: int) -> Usage:
-    added = _taken(copy.root / ADDED) + _FIRST_REPORT * (not copy.tree.size(f"{ADDED}/report.html"))
+    added = _taken(copy.root / ADDED)
+    if not copy.tree.size(f"{ADDED}/report.html"):
+        added += _FIRST_REPORT
     # While a run lasts, the journal is spread over several files that overlap.
     state = _taken(copy.root / STATE, but=os.path.basename(journal.FILE)) + copy.journal_size()
     return Usage(site, added, state)

@@ -14,6 +14,8 @@ EXAMPLES = 20
 
 
 class Subject:
+    """What every section of the report is given."""
+
     def __init__(self, copy: Snapshot, options: Options | None = None) -> None:
         """`options` are the last run's, with those that the copy does not remember."""
         self.copy = copy

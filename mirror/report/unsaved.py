@@ -19,6 +19,8 @@ _NOT_MET = "The last run met no link to it. A script may have made the link."
 
 
 class Reason(NamedTuple):
+    """Why a page is not in the copy, and what would fetch it."""
+
     text: str
     # What follows `mirror update DIR` to fetch every page that is absent for this reason.
     flags: str | None = None

@@ -22,14 +22,17 @@ def explain(copy: Snapshot, typed: str) -> Story:
     rule = skip.rule if skip else None
     if not (skip or attempt or place.path or is_start):
         rule = Scope(copy.options, copy.starts).judge(end, Use.LINK, 1, referrer)[1]
+    file = copy.root / place.path if place.path else None
+    failure = attempt.reason if attempt and attempt.fault else ""
+    left_out = rules.explain(rule) if rule else None
     return Story(
         url=url,
         route=_route(copy, url, referrer),
         is_start=is_start,
         redirect=end if end != url else "",
-        file=copy.root / place.path if place.path else None,
-        failure=attempt.reason if attempt and attempt.fault else "",
-        left_out=rules.explain(rule) if rule else None,
+        file=file,
+        failure=failure,
+        left_out=left_out,
         is_met=is_met,
     )
 
@@ -42,7 +45,7 @@ def _meant(copy: Snapshot, typed: str) -> str:
     if saved := min((url for url, path in copy.paths.items() if path in names), default=""):
         return saved
     is_path = typed.startswith("/") and not typed.startswith("//")
-    url = copy.key(urls.parse_typed(copy.origin * is_path + typed).url)
+    url = copy.key(urls.parse_typed(copy.origin + typed if is_path else typed).url)
     plain = "http" + url[5:] if url.startswith("https") and not urls.has_scheme(typed) else url
     return plain if _referrer(copy, plain) and not _referrer(copy, url) else url
 

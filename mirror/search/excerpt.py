@@ -83,12 +83,16 @@ def _found(stretches: Sequence[_Stretch], best: _Stretch) -> str:
 def _snippet(stretch: _Stretch, at: int) -> tuple[Piece, ...]:
     text = stretch.text
     start, end = _window(text, at)
-    pieces, cursor = [Piece("…" * (start > 0), False)], start
+    pieces, cursor = [], start
+    if start > 0:
+        pieces.append(Piece("…", False))
     for left, right, _ in stretch.spans:
         if cursor <= left < end:
             pieces += Piece(text[cursor:left], False), Piece(text[left:right], True)
             cursor = right
-    pieces += Piece(text[cursor:end], False), Piece("…" * (max(end, cursor) < len(text)), False)
+    pieces.append(Piece(text[cursor:end], False))
+    if max(end, cursor) < len(text):
+        pieces.append(Piece("…", False))
     return tuple(piece for piece in pieces if piece.text)
 
 

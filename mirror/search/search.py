@@ -46,7 +46,11 @@ def _ranked(index: Index, phrases: Sequence[Phrase]) -> list[str]:
         covered = min(1, sum(len(phrase.terms) for phrase in named) / max(1, len(title)))
         boost = 1 + len(named) / len(phrases) * (1 + 2 * covered) / 2
         score = (match.score + together.get(path, 0)) * boost
-        distance = 0 if is_together else 1 if path in near else 2
+        distance = 2
+        if is_together:
+            distance = 0
+        elif path in near:
+            distance = 1
         return bool(match.is_listing) and not is_named, distance, -score, path
 
     best: dict[str, str] = {}

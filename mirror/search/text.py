@@ -44,6 +44,8 @@ class Line(NamedTuple):
 
 
 class Source(NamedTuple):
+    """All the text of a page, before what the site repeats is taken out."""
+
     name: str  # To show when the page has no title.
     title: str
     lines: list[Line]
@@ -90,7 +92,8 @@ def _anchor(heading: Element) -> str:
         step = at.parent if before is None else before
         if not isinstance(step, Element) or (before is not None and step.text.strip()):
             break
-        if name := _name(at := step):
+        at = step
+        if name := _name(at):
             return name
     return ""
 
@@ -163,8 +166,11 @@ def _is_listing(lines: Sequence[Line], title: str) -> bool:
             is_teaser = line.linked >= 0.9 * len(line.text) and line.text not in title
             teasers += is_teaser
         linked += line.linked
-        under += (len(line.text) - line.linked) * is_teaser
-    return 2 * (linked + under * (teasers > 1)) > sum(len(line.text) for line in lines)
+        if is_teaser:
+            under += len(line.text) - line.linked
+    if teasers > 1:
+        linked += under
+    return 2 * linked > sum(len(line.text) for line in lines)
 
 
 def _group(title: str, heading: str, lines: Sequence[Line]) -> str:

@@ -39,6 +39,8 @@ def localised(routes: Routes, capture: Capture, data: bytes, marks: bool) -> tup
 
 
 class _Rewriter:
+    """The edits to one response."""
+
     def __init__(self, routes: Routes, document: Document) -> None:
         self._routes = routes
         self._document = document

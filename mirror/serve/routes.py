@@ -21,11 +21,15 @@ _SHELL_TEXT = 200  # Room for "You need to enable JavaScript to run this app."
 
 
 class Moved(NamedTuple):
+    """A redirect to send."""
+
     status: int
     location: str
 
 
 class Routes:
+    """Translates between the site's URLs and the server's, for one snapshot."""
+
     def __init__(self, copy: Snapshot) -> None:
         self.copy = copy
         self.domain = urls.domain(copy.origin)
@@ -99,7 +103,8 @@ class Routes:
         by_name = self._by_file.get(unquote(target.partition("?")[0][1:]))
         for other in [*_spellings(bare), *filter(None, [by_name])]:
             if other != bare and self.copy.place(other).path:
-                return Moved(302, self.local(other) + (mark + query) * ("?" not in other))
+                kept = "" if "?" in other else mark + query
+                return Moved(302, self.local(other) + kept)
         # A file from another host that asks for "/a.js" means that host's.
         if (asker := _FOREIGN.fullmatch(referrer)) and not _FOREIGN.fullmatch(target):
             there = f"/{EXTERNAL}/{asker[1]}{target}"
@@ -132,7 +137,7 @@ class Routes:
         home = self.copy.captures.get(self.home)
         if not home or home.kind not in media.PAGES:
             return None
-        page = document.page if (document := self.copy.document(home)) else None
+        page = self.copy.page(home)
         if not page or not page.all("script") or page.markup.select("a[href]"):
             return None
         return home if len("".join(page.words.split())) < _SHELL_TEXT else None

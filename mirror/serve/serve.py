@@ -55,6 +55,8 @@ class _Redirect(Response):
 
 
 class Application:
+    """Answers each request from the copy. With `fetch`, it first fills any gap."""
+
     def __init__(self, copy: Snapshot, fetch: gaps.Fetch | None = None) -> None:
         self._fetch = fetch
         self._lock = threading.Lock()  # For the journal's one connection.
@@ -177,7 +179,7 @@ def _content_type(capture: Capture, charset: str) -> str:
     if media.declared(sent) == capture.media_type and not charset:
         return sent
     charset = charset or capture.charset
-    return capture.media_type + f"; charset={charset}" * bool(charset)
+    return f"{capture.media_type}; charset={charset}" if charset else capture.media_type
 
 
 def _conditional(

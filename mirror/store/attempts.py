@@ -9,6 +9,8 @@ from mirror.store.journal import Journal
 
 
 class Attempts:
+    """How the last request for each URL ended."""
+
     def __init__(self, journal: Journal) -> None:
         self._run = journal.run
         self._value = journal.value
@@ -43,11 +45,19 @@ def _attempt(url: str, state: str, referrer: str, status: int, *rest: Any) -> At
     detail, fault, round = rest
     reason = detail if fault else ""
     return Attempt(
-        url, State(state), referrer, status, reason, Fault(fault) if fault else None, round
+        url=url,
+        state=State(state),
+        referrer=referrer,
+        status=status,
+        reason=reason,
+        fault=Fault(fault) if fault else None,
+        round=round,
     )
 
 
 class Skip(NamedTuple):
+    """A URL that a rule refused, and one page that refers to it."""
+
     url: str
     rule: str
     referrer: str

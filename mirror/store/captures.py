@@ -64,7 +64,8 @@ class Captures:
 
     def put(self, capture: Capture, links: Links) -> None:
         url, address, headers, *rest = capture
-        self._run(_UPSERT, url, address, json.dumps(headers), *rest, packed(links))
+        row = url, address, json.dumps(headers), *rest, packed(links)
+        self._run(_UPSERT, *row)
 
     def change(self, url: str, **fields: object) -> None:
         """The keywords are fields of `Capture`."""

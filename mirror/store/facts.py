@@ -19,6 +19,8 @@ class Round(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class LastRun:
+    """When the last run ended, and how."""
+
     at: float | None = None
     stopped: str = ""  # Why it ended early.
     pruned: int = 0
@@ -39,6 +41,8 @@ class Trial:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Facts:
+    """Each field is one row of the table, in JSON."""
+
     origin: str = ""  # Where the site's own URLs are filed.
     starts: Sequence[str] = ()  # Every start URL that the copy has been given.
     latest_starts: Sequence[str] = ()

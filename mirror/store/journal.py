@@ -175,7 +175,8 @@ class Journal:
         """What a killed run left in a log must be played back, so that is done to a duplicate."""
         file = self._root / FILE
         with contextlib.ExitStack() as stack:
-            if logs := [log for end in _LOGS if (log := Path(f"{file}{end}")).exists()]:
+            logs = [log for end in _LOGS if (log := Path(f"{file}{end}")).exists()]
+            if logs:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mirror-")))
                 try:
                     for each in (file, *logs):

@@ -38,6 +38,8 @@ _NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READ
 
 
 class Section(NamedTuple):
+    """The text under one heading."""
+
     anchor: str
     heading: str
     text: str
@@ -58,6 +60,8 @@ class Entry(NamedTuple):
 
 
 class Match(NamedTuple):
+    """A page that has all of a query's phrases."""
+
     path: str
     title_terms: str
     is_listing: int
@@ -66,6 +70,8 @@ class Match(NamedTuple):
 
 
 class Page(NamedTuple):
+    """What the offline search page needs in order to rank a page."""
+
     id: int
     path: str
     title_terms: str
@@ -242,7 +248,9 @@ class Index:
         """Each page that has every phrase, with its BM25 score. `near` bounds the words between."""
         quoted = (" ".join(phrase.terms).replace('"', '""') for phrase in phrases)
         pairs = zip(quoted, phrases, strict=True)
-        query = " ".join(f'"{text}"' + "*" * phrase.is_prefix for text, phrase in pairs)
+        query = " ".join(
+            f'"{text}"*' if phrase.is_prefix else f'"{text}"' for text, phrase in pairs
+        )
         sql = """SELECT path, title_terms, is_listing, twins, -bm25(words, ?, ?, ?)
                  FROM words JOIN pages ON pages.id = words.rowid WHERE words MATCH ?"""
         rows = self._db.execute(sql, (*weights, f"NEAR({query}, {near})" if near else query))

@@ -28,6 +28,7 @@ from mirror.store.visits import Visits
 
 if TYPE_CHECKING:
     from mirror.links.document import Document
+    from mirror.links.html import Page
 
 
 def is_copy(folder: Path) -> bool:
@@ -232,3 +233,8 @@ class Snapshot:
             return None
         refresh = capture.headers.get("refresh", "")
         return Document(data, capture.address, capture.kind, capture.charset, refresh=refresh)
+
+    def page(self, capture: Capture) -> "Page | None":
+        """The original as a page, if it is one."""
+        document = self.document(capture)
+        return document.page if document else None

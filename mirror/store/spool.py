@@ -27,6 +27,8 @@ def key(url: str) -> str:
 
 
 class Spool:
+    """One download's bytes, with their running digest."""
+
     def __init__(self, folder: Path, url: str) -> None:
         self.size = 0
         self.head = b""
@@ -59,7 +61,10 @@ class Spool:
 
     def _verify(self, file: BinaryIO, size: str = "0", digest: str = "", *_: str) -> bool:
         running = self._hash.copy()
-        while (left := int(size) - file.tell()) > 0 and (block := file.read(min(left, MB))):
+        while (left := int(size) - file.tell()) > 0:
+            block = file.read(min(left, MB))
+            if not block:
+                break
             running.update(block)
         if running.hexdigest() != digest:
             return False

@@ -33,6 +33,8 @@ _EMPTY = hashlib.sha256().hexdigest()  # What a power cut leaves, and no edit wo
 
 
 class Store(Snapshot):
+    """A snapshot that can also change the copy. `open` holds the lock meanwhile."""
+
     def __init__(self, root: Path, opened: Journal) -> None:
         super().__init__(root, opened)
         self.partial_folder = root / STATE / "partial"

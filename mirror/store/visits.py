@@ -10,6 +10,8 @@ from mirror.store.journal import Journal, loads
 
 
 class Visited(NamedTuple):
+    """The record of one visit."""
+
     url: str
     code: list[str]  # With `markup`, the page's traits.
     markup: list[str]
@@ -23,6 +25,8 @@ class Visited(NamedTuple):
 
 
 class Visits:
+    """The tables of visits, and of pages as a browser showed them."""
+
     def __init__(self, journal: Journal) -> None:
         self._run = journal.run
         self._value = journal.value

@@ -163,7 +163,8 @@ class _Process:
     def _abandon(self) -> None:
         with contextlib.suppress(queue.Empty):
             while True:
-                if call := self._sent.popleft() if self._sent else self._waiting.get_nowait():
+                call = self._sent.popleft() if self._sent else self._waiting.get_nowait()
+                if call:
                     call.future.set_exception(CallError("no process is left to do it"))
 
     def _gather(self) -> bool:

@@ -23,6 +23,8 @@ _COPY = "/copies/<name>/"
 
 
 class Application:
+    """The routes of `mirror ui`, for one folder of copies."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._jobs = Jobs()
@@ -86,4 +88,6 @@ class Application:
 
 def _came_from(request: Request, roots: list[Path]) -> str:
     """On the shelf, the fragment keeps the place for the eye and for the Tab key."""
-    return "#" * ("from_shelf" in request.form) + link(roots[0]) if roots else ""
+    if not roots:
+        return ""
+    return f"#{link(roots[0])}" if "from_shelf" in request.form else link(roots[0])

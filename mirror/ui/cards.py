@@ -14,6 +14,8 @@ from mirror.ui.shelf import Entry, Shelf, name_of
 
 
 class Card(NamedTuple):
+    """All that a page shows of one copy, taken at one moment."""
+
     root: Path
     entry: Entry
     crawl: Crawl | None
@@ -41,6 +43,8 @@ def link(root: Path) -> str:
 
 
 class Cards:
+    """Makes the cards, and starts a crawl from one."""
+
     def __init__(self, shelf: Shelf, jobs: Jobs) -> None:
         self._shelf = shelf
         self._jobs = jobs
@@ -64,7 +68,15 @@ class Cards:
         is_busy = state not in (None, State.PAUSED, State.ENDED) or bool(task and task.is_busy)
         entry = shelf.known(root) if is_busy else shelf.entry(root)
         is_in_use = not is_busy and shelf.is_in_use(root)
-        return Card(root, entry, crawl, state, task, is_busy, is_in_use)
+        return Card(
+            root=root,
+            entry=entry,
+            crawl=crawl,
+            state=state,
+            task=task,
+            is_busy=is_busy,
+            is_in_use=is_in_use,
+        )
 
     def start(self, order: Order) -> None:
         """A crawl that carries on counts on from what is saved."""

@@ -53,6 +53,8 @@ _NO_EXPLORE = SPECS["explore"]._replace(
 
 
 class Field(NamedTuple):
+    """One option's control in a form."""
+
     name: str
     spec: Spec
     flag: str
@@ -146,13 +148,15 @@ def _control(name: str) -> str:
         return "switch"
     if SPECS[name].read is values.one_item:
         return "lines"
-    return "choice" if name in _CHOICES else "password" if name == "password" else "text"
+    if name in _CHOICES:
+        return "choice"
+    return "password" if name == "password" else "text"
 
 
 def _text(name: str, value: Any) -> str:
     if isinstance(value, tuple):
         return ("\n" if _control(name) == "lines" else ",").join(value)
-    return str(value).removesuffix(".0" * isinstance(value, float))
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
@@ -160,7 +164,9 @@ def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
     typed: dict[str, Any] = {}
     for name in names:
         text = texts.get(name, "")
-        if not (text := text if name == "password" else text.strip()):
+        if name != "password":
+            text = text.strip()
+        if not text:
             continue
         match _control(name):
             case "switch":

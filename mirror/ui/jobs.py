@@ -20,6 +20,8 @@ _PATIENCE = 10.0  # For a crawl to wind down. One that waits at a login window n
 
 
 class State(StrEnum):
+    """Where a crawl stands."""
+
     WAITING = "waiting"
     RUNNING = "running"
     PAUSING = "pausing"
@@ -48,9 +50,9 @@ class Crawl:
     @property
     def state(self) -> State:
         if self.is_busy:
-            return (
-                State.PAUSING if self._is_pausing else State.RUNNING if self._now else State.WAITING
-            )
+            if self._is_pausing:
+                return State.PAUSING
+            return State.RUNNING if self._now else State.WAITING
         was_cut = not self.outcome or self.outcome.exit_code == Exit.INTERRUPTED
         return State.PAUSED if self._is_pausing and was_cut else State.ENDED
 

@@ -75,12 +75,14 @@ class Pages:
         runs = [run for run in copy.history() if run.kept]
         last = request.args.get("to", runs[-1].number if runs else 0, type=int)
         diff = copy.diff(url, to=last, limit=limits.UI_LISTED) if runs else None
+        if diff and diff.from_ == diff.to:
+            diff = None
         return render(
             request,
             "changes",
             card=self._cards.of(root),
             runs=runs,
-            diff=diff if diff and diff.from_ < diff.to else None,
+            diff=diff,
             file=copy.file,
             passages=limits.UI_LISTED if url else _PASSAGES,
         )
@@ -107,7 +109,8 @@ class Pages:
         """What follows `path` in the query is the page's own, such as the words to mark."""
         path = request.args.get("path") or self._cards.of(root).entry.home or "_mirror/report.html"
         query = request.query_string.decode(errors="replace").partition("&")[2]
-        return redirect(self._viewer.address(root, path) + f"?{query}" * bool(query), 303)
+        address = self._viewer.address(root, path)
+        return redirect(f"{address}?{query}" if query else address, 303)
 
     def download(self, request: Request, root: Path) -> Response:
         task = self._cards.of(root).task

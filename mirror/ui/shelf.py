@@ -17,6 +17,8 @@ _SPARING = 10  # A copy that keeps changing is read for at most a tenth of the t
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """What is shown of a copy, even of one that does not exist yet or cannot be read."""
+
     title: str
     verdict: Verdict | None = None  # None until its journal has been read.
     address: str = ""
@@ -54,7 +56,7 @@ class Shelf:
 
     def known(self, root: Path) -> Entry:
         """Without reading, for a copy that is being written or does not exist yet."""
-        return kept[2] if (kept := self._kept.get(root)) else Entry(name_of(root))
+        return self._kept[root][2] if root in self._kept else Entry(name_of(root))
 
     def entry(self, root: Path) -> Entry:
         if not Copy.exists(root):

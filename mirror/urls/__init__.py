@@ -26,6 +26,8 @@ _LISTING_SORT = re.compile(r"C=[NMSD]([;&]O=[AD])?([;&][FVP]=[^;&]*)*|[NMSD]=[AD
 
 
 class Typed(NamedTuple):
+    """A URL that a user gave, with any login taken out of it."""
+
     url: str
     user: str
     password: str

@@ -9,6 +9,8 @@ from mirror.urls.conventions import SERVER_SIDE
 
 
 class Kind(StrEnum):
+    """How a body is read."""
+
     HTML = "html"
     XHTML = "xhtml"
     SVG = "svg"
@@ -129,7 +131,8 @@ def declared(content_type: str) -> str:
 
 @lru_cache(maxsize=256)
 def charset(content_type: str) -> str:
-    return match[1] if (match := _CHARSET.search(content_type)) else ""
+    match = _CHARSET.search(content_type)
+    return match[1] if match else ""
 
 
 def expected(url: str) -> str:

@@ -101,7 +101,9 @@ def host_folder(url: str) -> str:
     """`example.org`, or `example.org_8080`."""
     name = re.sub(r"[^a-z0-9._-]", "_", urls.authority(url).replace("[", "").replace("]", ""))
     name = _cut(name, _SEGMENT_BYTES)
-    return "_" * bool(_DEVICE.match(name)) + name + "_" * name.endswith(".")
+    if _DEVICE.match(name):
+        name = f"_{name}"
+    return f"{name}_" if name.endswith(".") else name
 
 
 def fitted(path: str) -> str:
@@ -161,7 +163,8 @@ def _is_ours(name: str) -> bool:
 
 
 def _extension(name: str) -> str:
-    return match[0] if (match := re.search(r"(?<=.)\.[A-Za-z0-9]{1,12}\Z", name, re.S)) else ""
+    match = re.search(r"(?<=.)\.[A-Za-z0-9]{1,12}\Z", name, re.S)
+    return match[0] if match else ""
 
 
 def _split(name: str, media_type: str, offered: str) -> tuple[str, str]:

@@ -85,5 +85,5 @@ def _left_out(copy: Snapshot) -> Iterator[Finding]:
     for rule, count, example in copy.skips.counts():
         left = rules.explain(rule)
         flag = f"; to include, use {left.flag}" if left.flag else ""
-        subject = example + f" and {count - 1} more" * (count > 1)
+        subject = f"{example} and {count - 1} more" if count > 1 else example
         yield Finding(Group.LEFT_OUT, Problem.RULE, subject, left.reason + flag)

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 import ada_url
 
 from mirror import urls
+from mirror.assets.words import counted
 from mirror.links.context import UNAVAILABLE
 from mirror.model import Capture, State
 from mirror.results.verification import Finding, Group, Problem
@@ -31,6 +32,8 @@ class _Target(NamedTuple):
 
 
 class LinkCheck:
+    """Reads each converted file, and gathers the references that lead nowhere."""
+
     def __init__(self, copy: Snapshot, damaged: Container[str]) -> None:
         self.count = 0
         self._copy = copy
@@ -59,7 +62,7 @@ class LinkCheck:
                 lacking = {name: by for name, by in wanted.items() if not _has(anchors, name)}
                 yield from self._judge_anchors(path, lacking) if lacking else ()
         for host, count in Counter(map(urls.authority, self._online)).items():
-            detail = f"{count} linked page{'s' * (count > 1)}"
+            detail = counted(count, "linked page")
             yield Finding(Group.NETWORK, Problem.HOST, host, detail)
 
     def _note(self, group: Group, kind: Problem, subject: str, detail: str, source: str) -> None:

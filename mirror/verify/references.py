@@ -35,6 +35,8 @@ _RAW = frozenset(
 
 @dataclass(slots=True)
 class Reading:
+    """What one file links to, loads and offers as anchors."""
+
     links: set[str] = field(default_factory=set)
     loads: set[str] = field(default_factory=set)
     anchors: set[str] = field(default_factory=set)

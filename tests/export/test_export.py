@@ -179,7 +179,7 @@ def test_a_folder_is_replaced_only_if_it_is_as_an_export_left_it(folder, tmp_pat
 
 def test_a_stopped_export_leaves_the_earlier_one(folder, tmp_path):
     def stop(stage, done, total):
-        if stage == "Converting":
+        if stage in ("Indexing", "Packing"):
             raise KeyboardInterrupt
 
     written = tree(out := Copy(folder).export(tmp_path / "to/out", format="markdown").path)

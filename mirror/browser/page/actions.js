@@ -133,8 +133,8 @@ const actions = {
     if (!current) return null;
     const { element } = current;
     [choices, idleChoices] = [element instanceof HTMLSelectElement ? choicesIn(element) : [], 0];
-    const how = element.matches(TEXT_BOX) ? "type" : element.matches("select") ? "choose" : "click";
-    return [how, nameOf(element)];
+    if (element.matches(TEXT_BOX)) return ["type", nameOf(element)];
+    return [element.matches("select") ? "choose" : "click", nameOf(element)];
   },
   async use() {
     const element = current?.element;

@@ -1,5 +1,9 @@
 // Runs before a page's own scripts, and notes what they listen to and what they still mean to do.
-// The files of this folder are joined into one scope.
+//
+// The files of this folder are joined into one scope, and added to each page that mirror explores.
+// They never go into a copy. This file wraps listeners, timers and workers, so that `tour.py` can
+// tell when a page is calm. `controls.js` chooses what to press, `reading.js` holds back requests
+// whose answers nobody reads, and `actions.js` has the calls that Python makes.
 
 const SOON = 700; // A timer up to this long may be a debounce. A longer one is not waited for.
 const WORKER_PATIENCE = 1500;

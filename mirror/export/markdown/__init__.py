@@ -26,6 +26,8 @@ _FRAGMENT = re.compile(rb"""href\s*=\s*["']?[^"'\s<>#]{1,2000}+#([^"'\s<>]{1,300
 
 
 class _Entry(NamedTuple):
+    """A page's line in `llms.txt`, and where its text waits for `llms-full.txt`."""
+
     title: str
     description: str
     start: int  # Where its text lies in the spool.
@@ -50,7 +52,8 @@ def write(task: Task, draft: Path) -> None:
             start, size = spool.tell(), spool.write(_encoded(as_written_in(FULL, text)))
             entries[path] = _Entry(title, converted.description, start, size)
             following[path] = converted.next and files.page(converted.next)
-            empty += [url] * (not converted.text)
+            if not converted.text:
+                empty.append(url)
         order = [path for path in _order(task, files, pages, following) if path in entries]
         _write_full(draft / FULL, spool, [entries[path] for path in order])
     lines = _index(urls.authority(copy.origin), [(path, entries[path]) for path in order])

@@ -21,6 +21,8 @@ _FROM_ROOT = re.compile(rf"{ROOT}([\w%/@=.~-]+)")
 
 
 class Files:
+    """Hands out the export's file names, and writes the files."""
+
     def __init__(self, task: Task, folder: Path) -> None:
         self._task = task
         self._folder = folder

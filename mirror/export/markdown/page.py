@@ -44,6 +44,8 @@ class Site(NamedTuple):
 
 
 class Converted(NamedTuple):
+    """A page as Markdown, with what the lists of pages need to know of it."""
+
     title: str
     description: str
     next: str  # The URL of the page that follows, if the page says.

@@ -68,7 +68,8 @@ def _language(block: Element) -> str:
     above = [each for each in block.ancestors if isinstance(each, Element)][:_LANGUAGE_LEVELS]
     for element in [*block.select("code")[:1], block, *above]:
         named = element.attr("data-lang") or element.attr("data-language")
-        if found := _LANGUAGE.search(f"lang-{named}" if named else element.attr("class") or ""):
+        classes = f"lang-{named}" if named else element.attr("class") or ""
+        if found := _LANGUAGE.search(classes):
             return found[1]
     return ""
 

@@ -67,7 +67,7 @@ def _short_links(task: Task) -> dict[str, str]:
     copy, found = task.copy, dict[str, str]()
     for capture in task.captures("Reading"):
         if capture.kind in media.PAGES and b"shortlink" in (task.read(capture) or b""):
-            page = document.page if (document := copy.document(capture)) else None
+            page = copy.page(capture)
             for link in page.all("link") if page else ():
                 url = urls.resolve(capture.address, link.attr("href") or "")
                 if url and "shortlink" in rels(link) and not copy.place(url).path:

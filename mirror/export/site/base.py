@@ -49,6 +49,8 @@ class Base(NamedTuple):
 
 
 class Rebaser:
+    """Replaces the old origin, or the old root path, in text."""
+
     def __init__(self, old_origin: str, base: Base) -> None:
         host = urls.hostname(old_origin).removeprefix("www.")
         port = urls.domain(old_origin)[len(host) + 1 :] or "80"

@@ -34,6 +34,8 @@ _PATH_BYTES = 900
 
 
 class Location(NamedTuple):
+    """A URL's file on the host, and the address that it answers at."""
+
     file: str
     address: str  # The path and query that a host answers with that file.
     twin: str = ""  # `guide.html` beside `guide/index.html`: many hosts serve it at /guide.
@@ -63,6 +65,8 @@ class Forwarding(NamedTuple):
 
 
 class _Saved(NamedTuple):
+    """A response that needs a file, and the name that it would like."""
+
     url: str
     media_type: str
     digest: str
@@ -70,6 +74,8 @@ class _Saved(NamedTuple):
 
 
 class Layout:
+    """The files and redirects of one exported site."""
+
     def __init__(
         self, copy: Snapshot, aliases: Mapping[str, str], fold: Callable[[str], str]
     ) -> None:
@@ -168,8 +174,9 @@ class Layout:
         if urls.hostname(url) in url.partition("?")[2]:  # The name must not keep the old host.
             url = f"{url.partition('?')[0]}?{naming.short_hash(url)}"
         parts = self._names.preferred(url, saved.media_type).split("/")
-        file = "/".join("_" * bool(_RESERVED.fullmatch(part)) + part for part in parts)
-        file += ".txt" * (urls.extension(file) in EXECUTED)
+        file = "/".join(f"_{part}" if _RESERVED.fullmatch(part) else part for part in parts)
+        if urls.extension(file) in EXECUTED:
+            file += ".txt"
         for choice in (file, naming.hashed(file, saved.url)):
             if self._is_free(choice):
                 return choice
@@ -190,8 +197,11 @@ class Layout:
         copy = self._copy
         for url in filter(self.is_own, {*self._locations, *copy.redirects, *aliases}):
             end = copy.place(aliases.get(url, url))
-            target = self.address(end.url) or end.url * (not self.is_own(end.url))
-            target += f"#{end.fragment}" * bool(target and end.fragment)
+            target = self.address(end.url)
+            if not target and not self.is_own(end.url):
+                target = end.url
+            if target and end.fragment:
+                target += f"#{end.fragment}"
             if target and target != urls.target(url):
                 is_final = url not in copy.redirects or copy.redirects[url].status in PERMANENT
                 yield Move(urls.target(url), 301 if is_final else 302, target)

@@ -10,6 +10,8 @@ _SHOWN = 5
 
 
 class Losses:
+    """The forms and the unsaved links that were met, for the export's notes."""
+
     def __init__(self, origin: str) -> None:
         self._domain = urls.domain(origin)
         self._forms: dict[str, str] = {}  # Each with the first page that has it.

@@ -39,6 +39,8 @@ def forwarding_script(file: str) -> str:
 
 
 class Rewriter:
+    """Rewrites each file of one exported site."""
+
     def __init__(self, copy: Snapshot, layout: Layout, base: Base, losses: Losses) -> None:
         self.copy = copy
         self.layout = layout
@@ -75,6 +77,8 @@ class Rewriter:
 
 
 class _File:
+    """The edits to one file."""
+
     def __init__(
         self, site: Rewriter, capture: Capture, data: bytes, location: Location | None
     ) -> None:
@@ -133,7 +137,8 @@ class _File:
         return site.base.local(splice(address, site.rebaser.origins(address)))
 
     def _base(self) -> str:
-        return page.base if (page := self._document.page) else self._document.url
+        page = self._document.page
+        return page.base if page else self._document.url
 
     def _adjust(self, page: Page) -> list[Edit]:
         markup = page.markup

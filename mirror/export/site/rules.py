@@ -36,7 +36,7 @@ def nginx(moves: Iterable[Move], base: Base) -> Iterator[str]:
                 test = f'$args ~ "^{_query_pattern(move.query)}$"'
                 yield f'    if ({test}) {{ return {move.status} "{bare}{mark}{fragment}"; }}'
             else:
-                query = "$is_args$args" * ("?" not in bare)
+                query = "" if "?" in bare else "$is_args$args"
                 yield f'    return {move.status} "{bare}{query}{mark}{fragment}";'
         yield f"    {files}"
         yield "}"
@@ -53,7 +53,9 @@ def apache(moves: Iterable[Move], base: Base) -> Iterator[str]:
         target = _target(move, base).replace("%", r"\%")
         if move.query:
             yield f"RewriteCond %{{QUERY_STRING}} ^{_query_pattern(move.query)}$"
-        flags = f"R={move.status},NE,END" + ",QSD" * bool(move.query and "?" not in target)
+        flags = f"R={move.status},NE,END"
+        if move.query and "?" not in target:
+            flags += ",QSD"
         yield f"RewriteRule ^{_pattern(unquote(move.path)[1:])}$ {target} [{flags}]"
     for pattern, ending in (("[^?]*[^?/]", ".html"), ("[^?]*/|", INDEX)):
         yield f"RewriteCond %{{REQUEST_FILENAME}}{ending} -f"

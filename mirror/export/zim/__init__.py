@@ -83,7 +83,7 @@ def _title(copy: Snapshot, path: str, url: str) -> str:
     capture = copy.captures.get(url) if url else None
     if not (capture and capture.kind in media.PAGES and Use.is_link(capture.uses)):
         return ""
-    page = document.page if (document := copy.document(capture)) else None
+    page = copy.page(capture)
     return title_of(page)[:_LONGEST_TITLE] or path
 
 

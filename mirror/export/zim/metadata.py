@@ -20,7 +20,7 @@ _TITLE_LENGTH, _DESCRIPTION_LENGTH = 30, 80
 
 
 def describe(task: Task, home: Capture) -> dict[str, bytes]:
-    page = document.page if (document := task.copy.document(home)) else None
+    page = task.copy.page(home)
     host = urls.domain(task.copy.origin)
     title = _meta(page, "property", "og:site_name") or title_of(page) or host
     description = _meta(page, "name", "description") or f"An offline copy of {host}"
@@ -83,7 +83,8 @@ def _image(data: bytes) -> Image.Image | None:
 
 
 def _letter(title: str) -> Image.Image:
-    letter = found[0].upper() if (found := re.search("[A-Za-z0-9]", title)) else ""
+    found = re.search("[A-Za-z0-9]", title)
+    letter = found[0].upper() if found else ""
     image = Image.new("RGBA", _ICON_SIZE, "#2b5f8a")
     font = ImageFont.load_default(32)
     ImageDraw.Draw(image).text((24, 24), letter, fill="white", font=font, anchor="mm")

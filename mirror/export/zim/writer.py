@@ -20,6 +20,7 @@ else:
 _HEADER = struct.Struct("<IHH16sIIQQQQIIQ")
 _MAGIC, _NO_PAGE, _REDIRECT = 72173914, 0xFFFFFFFF, 0xFFFF
 _STORED, _ZSTD, _WIDE = 1, 5, 0x10  # A cluster's first byte. A wide one has offsets of 8 bytes.
+_LARGEST_NARROW = 0xFFFFFF00  # Past this, a cluster needs offsets of 8 bytes.
 _CLUSTER_SIZE = 2 << 20  # A reader unpacks this much to show one page.
 _LEVEL = 9
 _LISTING_TYPE = "application/octet-stream+zimlisting"
@@ -56,8 +57,9 @@ class Writer:
         size = body.seek(0, 2)
         body.seek(0)
         if size > (_CLUSTER_SIZE if is_packed else 16 * _CLUSTER_SIZE):
-            self._begin_cluster(_STORED | _WIDE * (size > 0xFFFFFF00), [(name, media_type)])
-            self._file.write(_offsets([size], is_wide=size > 0xFFFFFF00))
+            is_wide = size > _LARGEST_NARROW
+            self._begin_cluster(_STORED | _WIDE if is_wide else _STORED, [(name, media_type)])
+            self._file.write(_offsets([size], is_wide=is_wide))
             shutil.copyfileobj(body, self._file)
             return
         kind = _STORED if is_packed else _ZSTD

@@ -15,6 +15,8 @@ from mirror import urls
 
 
 class Code(NamedTuple):
+    """A script for a generator's rule to look at."""
+
     text: str
     url: str  # The script's own, or the base of the page that it is in.
     scripts: Sequence[str]  # The page's script files, or just this one.

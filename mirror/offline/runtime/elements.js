@@ -59,8 +59,9 @@ function attributeOnSite(element, name) {
 /** @param {Element} element @param {string} name */
 function urlOnSite(element, name) {
   const given = attributeOnSite(element, name);
+  if (given === null) return null;
   // A lazy loader gives an image what it read from the page, which is a converted reference.
-  return given === null ? null : name === "href" ? parseUrl(given, siteBase()) : meant(given);
+  return name === "href" ? parseUrl(given, siteBase()) : meant(given);
 }
 
 /** Translate an element that was built where our setters could not see it. @param {Element} element */

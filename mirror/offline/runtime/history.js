@@ -67,11 +67,8 @@ function locationValue(old, value) {
   const isReady = isKnown(meant(value));
   if (!isReady) navigate(value, "assign", /** @type {Location} */ (old));
   const target = isReady ? navigationTarget(value) : null;
-  return target === null
-    ? old === location
-      ? "javascript:void 0"
-      : "about:blank"
-    : withStorage(target);
+  if (target !== null) return withStorage(target);
+  return old === location ? "javascript:void 0" : "about:blank";
 }
 
 /** For `{location} = owner`. @param {any} owner */
@@ -89,7 +86,8 @@ function changeState(original, self, [state, title, reference]) {
   const ownUrl = own && new URL(own.url);
   const isPlain = url.pathname === ownUrl?.pathname && (url.search || !ownUrl.search);
   const route = `?${ROUTE}=${encodeURIComponent(url.pathname + url.search).replaceAll("%2F", "/")}`;
-  const query = !isPlain ? route : url.search === ownUrl.search ? "" : url.search;
+  let query = route;
+  if (isPlain) query = url.search === ownUrl.search ? "" : url.search;
   return original.call(self, state, title, location.href.replace(/[?#].*/s, "") + query + url.hash);
 }
 

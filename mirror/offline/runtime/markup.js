@@ -16,7 +16,8 @@ function roleOf(tag, name) {
     case "xlink:href":
       if (tag === "a" || tag === "area") return "link";
       if (tag === "use") return "sprite";
-      return tag === "link" || tag === "image" ? "asset" : tag === "base" ? "blocked" : null;
+      if (tag === "base") return "blocked";
+      return tag === "link" || tag === "image" ? "asset" : null;
     case "src":
       return SOURCE_TAGS.test(tag) ? "asset" : null;
     case "srcset":

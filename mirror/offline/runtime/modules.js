@@ -81,9 +81,8 @@ async function readModule(url) {
 async function readImports(module, visited = new Set()) {
   if (visited.has(module)) return module;
   visited.add(module);
-  const matches = [...(module.content.text ?? "").matchAll(module.ready ? /$^./g : SPECIFIER)];
   module.ready ??= Promise.all(
-    matches.map(async ([, double, single]) => {
+    [...(module.content.text ?? "").matchAll(SPECIFIER)].map(async ([, double, single]) => {
       const url = resolveSpecifier(double ?? single, module.url);
       if (isWeb(url)) module.imports.set(double ?? single, await readModule(url));
     }),

@@ -1,4 +1,28 @@
-// The one global. Adapted scripts, sidecars and the table of files call it.
+// The runtime: what lets a site's own scripts work in a copy that is opened from file://.
+//
+// The files of this folder are joined into one script, `_mirror/runtime.js`, which a page with
+// scripts loads before any of its own. They share one scope, and `additions.py` gives their order.
+//
+// The site's scripts are made to believe that they run on the site. They read and write the site's
+// URLs, while the document holds the copy's files, and the runtime translates at each crossing:
+//
+// - `table.js`, `lookup.js` and `shards.js` find the saved file for a URL, and `address.js` goes
+//   both ways between the two.
+// - `elements.js`, `markup.js`, `styles.js` and `selectors.js` translate attributes, HTML and CSS.
+// - `history.js`, `routes.js` and `forms.js` give scripts the site's location, and take each
+//   navigation to a file.
+// - A browser lets no file read another, but it lets one run another as a script. So each file that
+//   scripts read has a *sidecar*: a script that holds its content. `requests.js`, `modules.js` and
+//   `workers.js` answer from those.
+//
+// These always hold:
+//
+// - Nothing is asked of the network unless the reader follows a link. The page's
+//   Content-Security-Policy enforces that, so a gap in the runtime cannot leak.
+// - A request for what the copy lacks fails at once, and `mirror verify --browser` is told of it.
+// - A script can read only what it could read on the site.
+//
+// This file has the one global, which adapted scripts, sidecars and the table of files call.
 
 /** @param {string} origin @param {string} lines @param {object} facts */
 function startRuntime(origin, lines, facts) {

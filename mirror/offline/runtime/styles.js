@@ -7,7 +7,8 @@ function translateCss(css) {
   css = css.includes("{") ? translateSelectors(css) : css;
   if (!/url\(|@import/i.test(css)) return css;
   return css.replace(CSS_URL, (whole, opening, double, single, bare) => {
-    const reference = (double ?? single ?? bare).replace(saved.shards ? UNAVAILABLE : /$^/, "");
+    let reference = double ?? single ?? bare;
+    if (saved.shards) reference = reference.replace(UNAVAILABLE, ""); // Its shard may have come.
     const file = parseUrl(reference, location.href);
     const isRelative = file && !/^\s*\//.test(reference);
     const isConverted = isRelative && (saved.shards ? pathsOfFile(file).length : entryOfFile(file));

@@ -16,6 +16,8 @@ _GROUPS = (
 
 
 class _Row(NamedTuple):
+    """One failed URL."""
+
     name: Name  # With the earlier copy, if one is kept.
     why: str
     referrers: list[Name]
@@ -35,7 +37,9 @@ def render(subject: Subject) -> str:
 
 def _row(subject: Subject, attempt: Attempt, referrers: failures.Referrers) -> _Row:
     # With no saved page to blame, it was a sitemap or a page that -A or -R dropped.
-    sources = referrers.first or [attempt.referrer] * bool(attempt.referrer)
+    sources = referrers.first
+    if attempt.referrer and not sources:
+        sources = [attempt.referrer]
     return _Row(
         subject.names.linked(attempt.url),
         failures.explain(attempt),

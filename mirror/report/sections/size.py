@@ -13,6 +13,8 @@ _LARGEST = 10
 
 
 class _Row(NamedTuple):
+    """One bar of a chart."""
+
     label: str
     files: int
     size: int
