@@ -26,7 +26,9 @@ def loopback_only(monkeypatch, tmp_path):
 
     def local(host, *args, **kwargs):
         try:
-            allowed = host in (None, "localhost", "0.0.0.0") or ipaddress.ip_address(host).is_loopback
+            allowed = (
+                host in (None, "localhost", "0.0.0.0") or ipaddress.ip_address(host).is_loopback
+            )
         except ValueError:
             allowed = False
         if not allowed:

@@ -88,7 +88,7 @@ def test_a_signed_in_crawl_presses_no_button_unasked(serve, crawl):
 @pytest.mark.slow
 def test_a_page_that_freezes_or_nags_costs_only_itself(serve, crawl, monkeypatch):
     monkeypatch.setattr(limits, "FROZEN_PAGE", 5.0)
-    monkeypatch.setattr("mirror.browser.trial.run", lambda copy, *_: (copy.facts.trial, {}))
+    monkeypatch.setattr("mirror.browser.trial.run", lambda copy, *_, **__: (copy.facts.trial, {}))
     routes = {
         "/frozen": scripted("", "<button onclick='for(;;);'>Spin</button>"),
         "/nags": scripted("alert(1); prompt(2); fetch(at('after', 'dialogs'))"),
