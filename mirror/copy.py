@@ -26,12 +26,13 @@ from mirror.results import (
     Hits,
     OnProgress,
     Page,
+    Removed,
     Restored,
     Story,
     Versions,
     no_progress,
 )
-from mirror.results.status import Status
+from mirror.results.status import Remembered, Status
 from mirror.results.verification import Verification
 from mirror.store import journal, removal
 from mirror.store.snapshot import Snapshot, find_copy, is_copy, is_running
@@ -65,6 +66,13 @@ class Copy:
         with Snapshot.read(self.folder) as copy:
             return status.of(copy)
 
+    def settings(self) -> Remembered:
+        """The start URLs, options and removed parts that every update keeps to."""
+        from mirror.library import remembered
+
+        with Snapshot.read(self.folder) as copy:
+            return remembered.of(copy)
+
     def pages(self) -> Iterator[Page]:
         """Each saved page once, those with the shortest paths first."""
         from mirror.report.names import title_of
@@ -81,6 +89,17 @@ class Copy:
         """The bytes that the server sent for a URL, a /path or a file: today's, or run `at`'s."""
         with Snapshot.read(self.folder) as copy:
             return versions.read(copy, url, at)
+
+    def read_as_page(self, url: str, at: int) -> bytes:
+        """A page as run `at` left it, made to be shown from the folder `_mirror/earlier/`."""
+        from mirror.history import earlier
+
+        with Snapshot.read(self.folder) as copy:
+            key = versions.find_url(copy, url)
+            copy.history.check(at, key)
+            if (page := earlier.page(copy, key, at)) is None:
+                raise UsageError(f"The copy has no page at {url} from run {at}.")
+            return page
 
     def file(self, path: str) -> Path | None:
         """The browsable file at a path inside the copy. None if there is none, or it is a link."""
@@ -262,7 +281,31 @@ class Copy:
             raise UsageError(f"{others[0]} is not an option of convert. Give it to update.")
         with self._writing() as store, contextlib.closing(Processes()) as processes:
             merged, _ = settings.merge(store, options)
+            store.accept()
             return rebuild(store, merged, processes, thorough=True)
+
+    def remove(self, *paths: str, purge: bool = False, dry_run: bool = False) -> Removed:
+        """Take out what is at or under each URL or /path, and the files that only it uses.
+
+        Updates leave it out from now on. A restore undoes that, unless `purge` has also taken it
+        out of the history. `dry_run` only tells what would go.
+        """
+        from mirror.library import removing
+
+        if not paths:
+            raise UsageError("Name a URL or a /path to remove.")
+        if dry_run:
+            with Snapshot.read(self.folder) as copy:
+                return removing.preview(copy, paths, purge)
+        with self._writing() as store:
+            return removing.remove(store, paths, purge)
+
+    def forget(self, *names: str) -> Remembered:
+        """Take back start URLs, options or removals that `settings` lists."""
+        from mirror.library import remembered
+
+        with self._writing() as store:
+            return remembered.forget(store, names)
 
     def delete(self) -> bool:
         """Delete the copy and its history. Returns False if the user's files keep its folder."""

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from mirror.results import LeftOut
+from mirror.results.status import Status
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fetched:
@@ -52,17 +55,9 @@ class Progress:
     received: int
     active: tuple[str, ...]
     browsing: str = ""  # What a browser is doing.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LeftOut:
-    """The URLs that one rule refused, and the flag that would include them, if there is one."""
-
-    rule: str
-    reason: str
-    flag: str
-    count: int
-    example: str
+    # These two come once a run has lasted a while.
+    seconds_left: float | None = None  # For the URLs that are queued now, which may lead to more.
+    sections: tuple[tuple[str, int], ...] = ()  # Where most of those are, and about how many.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,6 +94,7 @@ class Summary:
     notices: tuple[str, ...]
     sizes: tuple[Size, ...]
     browsing: tuple[str, ...] = ()  # Lines on what a browser tried, or on the lack of one.
+    status: Status | None = None  # The copy as the run left it. None if there is no copy.
 
 
 Event = Fetched | Failure | Verdict | Notice | Progress

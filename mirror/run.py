@@ -37,6 +37,7 @@ from mirror.crawl.browser import Browser
 from mirror.crawl.cache import Cache
 from mirror.crawl.dispatcher import Dispatcher
 from mirror.crawl.follower import Follower
+from mirror.crawl.forecast import Forecast
 from mirror.crawl.hosts import Hosts
 from mirror.crawl.inbox import Inbox
 from mirror.crawl.outcomes import Outcomes
@@ -59,6 +60,7 @@ from mirror.offline import rescan
 from mirror.offline.builder import Builder
 from mirror.options import Options
 from mirror.policy.scope import Scope
+from mirror.results.status import Status
 from mirror.retriever import Retriever
 from mirror.store.store import Store
 from mirror.system.processes import Processes
@@ -81,7 +83,8 @@ class Services(NamedTuple):
 
     browser: Callable[[Run], Browser]
     sign_in_by_hand: SignInByHand
-    write_own_pages: Callable[[Store, Options], None]  # The report, search and so on.
+    write_own_pages: Callable[[Store, Options], Status]  # The report, search and so on.
+    say_unfinished: Callable[[Store], None]  # Replaces the report, in case the run is killed.
 
 
 class Run:
@@ -111,7 +114,7 @@ class Run:
         self.q = Queue(settings.options) if q is None else q
         self.seen = Seen() if seen is None else seen
         self.inbox = Inbox()
-        self.scope: Scope = earlier.scope if earlier else Scope(self.options, settings.starts)
+        self.scope: Scope = earlier.scope if earlier else Scope(self.options, settings.reaches)
         self.stats: Stats = Stats(listener, count=earlier.stats.count if earlier else 0)
         self.can_step = False  # Whether it was left in a state from which it can go on.
         self._settings = settings
@@ -189,6 +192,7 @@ class Run:
 
     def pause(self) -> None:
         """Between steps, point earlier pages at newer files. That is slow, so it is done rarely."""
+        self._commit()
         if self.stats.count > self._relinked_at * _RELINK_GROWTH:
             self.convert()
         if self.stats.stopped and self.stats.stop_code != Exit.INTERRUPTED:
@@ -197,20 +201,26 @@ class Run:
     def convert(self) -> None:
         """Bring every browsable file up to date."""
         self._relinked_at = self.stats.count
+        self._commit()
         self._builder.finish(self._report_progress)
 
     def finish(self) -> Summary:
         """Close the round if it is complete, and make what is saved browsable."""
+        options = self.options
         if self._mode is Mode.FILL:
             self.convert()
-            self._rounds.end_without_round()
+            self.store.end_run(seals=not self.store.unfinished)
+        elif self.store.withdraw():  # No response was good, so the copy stays as it was.
+            options = self.store.options
+            self._rounds.end(is_complete=not self.stats.stopped, has_achieved_nothing=True)
         else:
             self._end_round()
+        status = None
         if self.store.paths and not self.options.dry_run:
-            self._services.write_own_pages(self.store, self.options)
+            status = self._services.write_own_pages(self.store, options)
         self._report_progress()
         self._client.close()
-        return summary_of(self.store, self.options, self.stats, self._client)
+        return summary_of(self.store, self.stats, self._client, status)
 
     def may_go_on(self) -> bool:
         """For long work outside the loop, which must call it often."""
@@ -244,8 +254,14 @@ class Run:
             self._handle(self._pool.next(timeout=COMMIT_INTERVAL / 2))
         if time.monotonic() >= self._next_commit:
             self._builder.collect()
-            self.store.commit()
+            self._commit()
             self._report_progress()
+
+    def _commit(self) -> None:
+        has_files = self.store.paths and not self.options.dry_run
+        if has_files and self._mode is not Mode.FILL and self._rounds.note_changes():
+            self._services.say_unfinished(self.store)
+        self.store.commit()
 
     def _handle(self, message: Result | Callable[[], None] | None) -> None:
         if isinstance(message, Result):
@@ -264,7 +280,10 @@ class Run:
         for url, _, reason in self._builder.take_failures():
             failure = Failure(url=url, reason=reason, referrer="", status=0, counts=True)
             self.stats.failed(failure, Exit.DISK)
-        self.stats.progress(self.seen.waiting, self._client.received, self._client.active())
+        if self._listener:
+            self._forecast.refresh()
+            client = self._client
+            self.stats.progress(self.seen.waiting, client.received, client.active(), self._forecast)
 
     # Beginning and ending
 
@@ -274,7 +293,8 @@ class Run:
         options, client = self.options, self._client = self._settings.adopt(store, stats)
         weakref.finalize(self, client.close)
         if is_crawl or not self.seen:
-            self.scope = Scope(options, self._settings.starts)
+            self.scope = Scope(options, self._settings.reaches, store.removed)
+        self._forecast = Forecast(self.seen, self.scope.section)
         self.q.configure(options)
 
         processes = stack.enter_context(contextlib.closing(Processes(None if is_crawl else 0)))
@@ -292,7 +312,7 @@ class Run:
             self._builder = Builder(store, options)
         self._assemble()
 
-        self._rounds = Rounds(options, store, stats)
+        self._rounds = Rounds(options, self.scope, store, stats, self._settings.is_partial)
         if self._mode is not Mode.FILL:
             self._rounds.begin(self._carries_on or self._settings.resumes, is_crawl)
         rescan.if_outdated(store)
@@ -309,7 +329,9 @@ class Run:
 
     def _assemble(self) -> None:
         options, scope, store, stats = self.options, self.scope, self.store, self.stats
-        self.follower = Follower(options, scope, self.seen, store, stats)
+        self.follower = Follower(
+            options, scope, self.seen, store, stats, is_partial=self._settings.is_partial
+        )
         redirects = Redirects(scope, self.seen, store, stats, self.follower)
         self.dispatcher = Dispatcher(
             q=self.q,

@@ -56,6 +56,8 @@ def _environment() -> "Environment":
     environment.filters |= {
         "amount": words.amount,
         "counted": words.counted,
+        "duration": words.duration,
+        "when": words.when,
         "number": "{:,}".format,
     }
     return environment

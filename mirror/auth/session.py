@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
+from mirror.auth import signin
 from mirror.crawl.hosts import Hosts
 from mirror.crawl.result import Result
 from mirror.crawl.stats import Stats
 from mirror.errors import DiskError
+from mirror.model import Failed, Fault, Redirected, StartJob
 from mirror.net.client import Client
 from mirror.net.credentials import login_page
 from mirror.options import Options
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
     from mirror.auth.redaction import Redaction
 
 _MASKED = "The site repeats a password, token or cookie in its pages. The copy has it masked."
+_NEEDS_LOGIN = (
+    "the site needs a login, and showed only its sign-in page (sign in with --login URL --user "
+    "NAME --ask-password, or with --login-browser; --accept-changes saves the page as it is)"
+)
 
 
 SignInByHand = Callable[[Options, str], Sequence[Mapping[str, Any]]]
@@ -63,7 +69,7 @@ class Session:
         if uses_cookies and not any(self._client.cookies):  # Or `getPage` has signed in already.
             self._get_cookies()
         if options.forget and store.facts.signed_in:
-            store.remember(signed_in=False)
+            store.propose(signed_in=False)
         if self._client.credentials.in_use:
             self._take_as_signed_in()
         elif store.facts.signed_in:
@@ -78,13 +84,34 @@ class Session:
             self._take_as_signed_in()
         if self._redaction and self._redaction.apply(result):
             self._stats.notice(_MASKED)
-        return self._guard.review(result) if self._guard else [result]
+        if self._guard:
+            return self._guard.review(result)
+        if isinstance(result.job, StartJob) and self._is_locked_out(result):
+            result.discard()
+            return [Result(result.job, Failed(Fault.AUTH, _NEEDS_LOGIN))]
+        return [result]
 
     def end(self) -> None:
         if file := self._options.save_cookies:
             from mirror.auth import cookies
 
             cookies.save(self._client.cookies, file, self._options.keep_session_cookies)
+
+    def _is_locked_out(self, result: Result) -> bool:
+        """Whether a start URL gives a stranger nothing but the way to sign in."""
+        job, document = result.job, result.document
+        is_wanted = any(map(signin.is_sign_in_url, self._store.facts.latest_starts))
+        if self._options.accept_changes or is_wanted:
+            return False
+        saved = self._store.capture_at(job.url)
+        if isinstance(result.outcome, Redirected):
+            is_gate = signin.leads_to_sign_in(job.address, result.outcome.target)
+        else:
+            is_gate = bool(document and document.page and signin.is_gate(document.page))
+        if not is_gate:
+            return False
+        page = self._store.page(saved) if saved else None
+        return not (page and signin.is_gate(page))  # The user has accepted it before.
 
     def _check_destination(self, file: Path) -> None:
         if file.is_dir() or not file.parent.is_dir():
@@ -139,7 +166,7 @@ class Session:
         from mirror.auth.redaction import Redaction
 
         self._scope.sign_in()
-        self._store.remember(signed_in=True)
+        self._store.propose(signed_in=True)
         self._redaction = Redaction(self._client, self._scope)
         self._post_guard("The login given has lapsed or is wrong, so renew it.")
 

@@ -14,7 +14,16 @@ from mirror.policy import secrets
 from mirror.urls import naming
 
 _ONE_SITES_OWN = ("user", "password", "login", "certificate", "private_key", "save_cookies")
-_FIGURES = ("saved", "queued", "failed", "received", "active", "browsing")
+_FIGURES = (
+    "saved",
+    "queued",
+    "failed",
+    "received",
+    "active",
+    "browsing",
+    "seconds_left",
+    "sections",
+)
 _FILES = ("load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key")
 
 
@@ -48,6 +57,8 @@ class Running:
     received: int = 0
     active: tuple[str, ...] = ()
     browsing: str = ""
+    seconds_left: float | None = None
+    sections: tuple[tuple[str, int], ...] = ()
     pages: int = 0
     latest_failures: tuple[Failure, ...] = ()
     latest_notice: str = ""

@@ -19,6 +19,7 @@ from mirror.errors import MirrorError
 from mirror.links import traits
 from mirror.links.traits import Traits
 from mirror.model import Capture, Links, Use
+from mirror.report import status
 from mirror.results import OnProgress
 from mirror.results.verification import Group, Problem, Verification
 from mirror.store.snapshot import Snapshot
@@ -41,9 +42,11 @@ def browse(
         judge = use(copy, driver, pages, progress=progress, experience=Experience(), originals={})
     named = {each.subject for each in result.findings if each.kind is not Problem.HOST}
     new = [each for each in judge.findings if each.subject not in named or each.kind in _OF_A_PAGE]
+    is_whole = result.whole and not any(each.group is Group.LOST for each in new)
     browsed = replace(
         result,
-        whole=result.whole and not any(each.group is Group.LOST for each in new),
+        whole=is_whole,
+        verdict=status.verdict(is_whole, is_finished=not copy.unfinished),
         findings=(*result.findings, *new),
         opened=len(pages),
         pages=len(_pages(copy)),

@@ -10,7 +10,6 @@ from mirror.browser.visits import Act, Report, Request, Step
 from mirror.links import traits
 from mirror.model import Capture, Links, State, Use
 from mirror.policy import rules, trackers
-from mirror.policy.scope import Scope
 from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
 from mirror.urls.naming import ADDED
@@ -30,7 +29,7 @@ class Judge:
         self.controls = 0
         self._copy = copy
         self._root = copy.root.resolve().as_uri() + "/"
-        self._scope = Scope(copy.options, copy.starts)
+        self._scope = copy.scope()
         if copy.facts.signed_in:
             self._scope.sign_in()
         self._found: dict[tuple[Problem, str], Finding] = {}

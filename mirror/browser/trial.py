@@ -3,14 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from mirror.assets.words import counted
+from mirror.assets.words import command_line, counted
 from mirror.browser import checking
 from mirror.browser.driver import Driver
 from mirror.browser.sampling import Experience
 from mirror.browser.visits import Original
 from mirror.errors import MirrorError
 from mirror.model import Links, Use
-from mirror.report import commands
 from mirror.results.verification import Finding, Group, Problem
 from mirror.store.facts import Trial
 from mirror.store.snapshot import Snapshot
@@ -79,11 +78,11 @@ def lines(trial: Trial, folder: Path) -> list[str]:
         return [f"{done}. The copy was not tried offline."]
     done += f", then tried {counted(trial.pages, 'page')} and {counted(trial.controls, 'control')}"
     if not (faults := [*trial.faults, *trial.other]):
-        return [f"{done} offline. Nothing failed."]
+        return [f"{done} offline. Those worked."]
     found = [f"{done} offline. Not working:", *(f"  {each}" for each in faults[:_LISTED])]
     if (more := trial.failing + len(trial.other) - _LISTED) > 0:
         found.append(f"  and {more} more")
-    repair = commands.line(["mirror", "verify", "--browser", "--repair", str(folder)])
+    repair = command_line("mirror", "verify", "--browser", "--repair", str(folder))
     if trial.failing:
         found.append(f"To fetch what is lacking: {repair}")
     return found

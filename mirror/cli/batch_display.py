@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from mirror.assets.words import amount, counted
 from mirror.batch.sites import News, Outcome, Running
 from mirror.cli.display import show_failure
+from mirror.cli.summary import with_flag
 from mirror.cli.terminal import complain, say, say_json, say_table, table
 from mirror.errors import Exit
 from mirror.events import Failure, Summary
-from mirror.policy.rules import Rule
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -23,7 +23,7 @@ _RUNNING_SHOWN = 12
 _REDRAW_EVERY = 0.1
 _LISTED = 3
 _TITLES = ("Site", "Files", "Received", "Failed", "Time", "Result")
-_BY_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
+_NOT_WHOLE = "not whole"
 
 
 class Board:
@@ -73,13 +73,13 @@ class Board:
                 say(f"{outcome.site}:")
             for remark in remarks:
                 say(f"  {remark}")
-        complete = sum(map(_is_complete, ended))
+        complete = sum(_is_complete(each) and _result(each) != _NOT_WHOLE for each in ended)
         seconds = time.monotonic() - self._started
         say()
         say(f"{complete} of {counted(len(self._names), 'site')} complete in {seconds:.1f} seconds.")
         if dry_run:
             say("Dry run, so nothing was saved.")
-        elif complete < len(self._names):
+        elif sum(map(_is_complete, ended)) < len(self._names):
             say("Run the same command again to carry on.")
         if not dry_run and any(each.summary and each.summary.files for each in ended):
             say(f"Copies: {folder}")
@@ -120,6 +120,7 @@ def _errors(summary: Summary) -> list[Failure]:
 
 
 def _is_complete(outcome: Outcome) -> bool:
+    """Whether the run succeeded. The copy may still lack something, as `_remarks` tells."""
     return bool(outcome.summary and not outcome.exit_code and not outcome.summary.stopped)
 
 
@@ -131,6 +132,8 @@ def _result(outcome: Outcome) -> str:
         return "failed"
     if not _is_complete(outcome):
         return "incomplete"
+    if summary.status and not summary.status.whole:
+        return _NOT_WHOLE
     if not summary.update:
         return "complete"
     counts = {"added": summary.added, "changed": summary.changed, "gone": summary.gone}
@@ -156,8 +159,8 @@ def _remarks(outcome: Outcome) -> Iterator[str]:
         yield f"and {len(errors) - _LISTED} more{where}"
     if summary.stopped and outcome.exit_code != Exit.INTERRUPTED:
         yield summary.stopped
-    if count := sum(group.count for group in summary.left_out if group.rule in _BY_ROBOTS):
-        yield f"robots.txt or nofollow left out {counted(count, 'URL')}. --no-robots ignores them."
+    if summary.status:
+        yield from map(with_flag, summary.status.missing)
     yield from summary.notices
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
-from mirror.cli import display, prompt, summary, wget
+from mirror.cli import display, mistakes, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.signals import stopping_on_signals
 from mirror.cli.terminal import complain, say
@@ -43,12 +43,14 @@ wget's flags:
 """
 COMMANDS = """\
 commands:
-  update   fetch what has changed         verify   check that a copy is whole
-  search   find words in a copy           serve    browse a copy through loopback
-  export   to a host, Markdown, ZIM, zip  convert  rebuild a copy from its originals
-  why      explain what became of a URL   batch    mirror a list of sites
-  history  list the runs that changed it  diff     show what an update changed
-  restore  go back to an earlier run      ui       do all this from your browser
+  update    fetch what has changed         status   tell whether a copy is whole
+  search    find words in a copy           verify   check every file and link
+  serve     browse a copy through loopback export   to a host, a book, Markdown, zip
+  history   list the runs that changed it  diff     show what an update changed
+  restore   go back to an earlier run      remove   take pages out of a copy
+  settings  show what a copy remembers     convert  rebuild a copy from its originals
+  why       explain what became of a URL   batch    mirror a list of sites
+  ui        do all this from your browser
 """
 
 
@@ -93,6 +95,7 @@ def main(words: Sequence[str]) -> int:
     if arguments.version:
         say(f"mirror {VERSION}")
         return Exit.OK
+    mistakes.check(recipe.urls)
     arguments.plain = recipe.plain
     os.environ.update(recipe.environment)
     for warning in () if arguments.quiet else recipe.warnings:

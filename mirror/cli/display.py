@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mirror.assets.words import amount
+from mirror.assets.words import amount, duration
 from mirror.cli.terminal import complain, safe, say, say_json
 from mirror.events import Event, Failure, Fetched, Listener, Notice, Progress, Summary, Verdict
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 GONE = (404, 410)
 _ACTIVE_SHOWN = 4
+_FORECAST_EVERY = 30.0  # Seconds, where each one stays on the screen.
 
 
 @contextlib.contextmanager
@@ -27,10 +28,14 @@ def listening(
     elif quiet:
         yield None
     elif verbose or plain or not sys.stdout.isatty():
-        activities = {""}
+        activities, next_forecast = {""}, time.monotonic() + _FORECAST_EVERY
 
         def show(event: Event) -> None:
+            nonlocal next_forecast
             _plain(event, verbose)
+            if isinstance(event, Progress) and event.sections and time.monotonic() > next_forecast:
+                next_forecast = time.monotonic() + _FORECAST_EVERY
+                say(f"{event.queued} URLs are queued. {forecast(event)}")
             if isinstance(event, Progress) and event.browsing not in activities:
                 activities.add(event.browsing)
                 say(event.browsing)
@@ -63,6 +68,13 @@ def _plain(event: Event, verbose: bool) -> None:
         say(f"{'broken link' if is_dead else 'failed'} {event.url}: {event.reason}")
 
 
+def forecast(event: Progress) -> str:
+    waiting = "Waiting: " + ", ".join(f"{count:,} in {name}" for name, count in event.sections)
+    if event.seconds_left is None:
+        return waiting
+    return f"At least {duration(event.seconds_left)} left. {waiting}"
+
+
 def show_failure(failure: Failure) -> None:
     source = f" (linked from {failure.referrer})" if failure.referrer else ""
     complain(f"{failure.url}: {failure.reason}{source}")
@@ -87,6 +99,8 @@ class _Panel:
         text.append(f"{event.saved} saved", "bold green").append(f"   {event.queued} queued   ")
         text.append(f"{event.failed} failed", "red" if event.failed else "")
         text.append(f"   {amount(event.received)}   {amount(rate)}/s")
+        if event.sections:
+            text.append(f"\n{safe(forecast(event))}")
         if event.browsing:
             text.append(f"\n{safe(event.browsing)}", "cyan")
         for url in [*event.active, *[""] * _ACTIVE_SHOWN][:_ACTIVE_SHOWN]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mirror.assets.words import amount
 from mirror.cli.parser import Parser
-from mirror.cli.terminal import progress_bar, say, say_json
+from mirror.cli.terminal import complain, progress_bar, say, say_json
 from mirror.copy import FORMATS, Copy
 from mirror.errors import Exit
 
@@ -41,4 +41,6 @@ def main(words: Sequence[str]) -> int:
         say(f"Wrote {exported.path} ({amount(exported.size)}).")
         for note in exported.notes:
             say(note)
+    if exported.warning and not arguments.json:
+        complain(exported.warning)
     return Exit.OK

@@ -10,32 +10,18 @@ from importlib import import_module
 from typing import NoReturn
 
 from mirror.cli import streams
+from mirror.cli.commands import COMMANDS
 from mirror.cli.terminal import complain, hangup_signals
 from mirror.errors import Exit, MirrorError
 
 _OPEN_FILES = 1024
-# Each is a module in this package with `main(words) -> int`.
-COMMANDS = (
-    "update",
-    "history",
-    "diff",
-    "restore",
-    "convert",
-    "why",
-    "verify",
-    "search",
-    "serve",
-    "export",
-    "batch",
-    "ui",
-)
 
 
 def main(words: Sequence[str]) -> int:
     is_command = bool(words) and words[0] in COMMANDS
     try:
         command = import_module(f"mirror.cli.{words[0] if is_command else 'crawl'}")
-        return int(command.main(words[is_command:]))
+        return int(command.main(words[1:] if is_command else words))
     except MirrorError as error:
         complain(error)
         return error.exit_code

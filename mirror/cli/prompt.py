@@ -57,3 +57,12 @@ def _with_folder(answer: str, url: str) -> tuple[str, bool]:
     if keeps and folder == urls.target(url) + "/":
         answer = answer.replace(urls.path(url), folder) if urls.path(url) in answer else url + "/"
     return answer, keeps
+
+
+def agrees(question: str) -> bool:
+    """Anything but a yes is a no, and so is the end of the input."""
+    try:
+        return _line(f"{question} [y/N] ", sys.stdin.isatty()).lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False

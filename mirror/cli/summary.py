@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mirror.assets.words import amount, counted
+from mirror.assets.words import amount, counted, when
 from mirror.cli.display import GONE, show_failure
 from mirror.cli.terminal import complain, say, say_table
 from mirror.errors import Exit
-from mirror.events import Failure, LeftOut, Summary
+from mirror.events import Failure, Summary
 from mirror.policy.rules import Rule, explain
+from mirror.results import LeftOut
+from mirror.results.status import Gap, Status
 
 _LISTED = 10
 _REASONS: dict[str, str] = {Rule.DOMAIN: "on other sites, which links still lead to"}
-_PATTERNED = (Rule.TRAP, Rule.VARIANT)
-_SHRINKING = {
-    Rule.ROBOTS: "robots.txt",
-    Rule.ROBOTS_DOWN: "An unreadable robots.txt",
-    Rule.NOFOLLOW: "The site's request to robots (nofollow)",
-}
+_PATTERNED = (Rule.TRAP, Rule.LOOP, Rule.VARIANT)
 
 
 def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
@@ -28,6 +25,9 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
             show_failure(failure)
         if summary.stopped and summary.exit_code:
             complain(_stop(summary))
+        if summary.status and not quiet:
+            say("The run changed nothing.")
+            show_status(summary.status, with_basis=False)
         return
     say()
     say(
@@ -48,17 +48,33 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
     for line in summary.browsing:
         say(line)
     if summary.stopped:
-        say(_stop(summary))
-        if summary.report:
-            say("What is saved can be read meanwhile, and the report lists what is still to fetch.")
-    elif errors and not dry_run:
-        say("Run the same command again to retry what failed.")
+        say(summary.stopped if summary.status else _stop(summary))
+    if summary.status:
+        show_status(summary.status, with_basis=False)
     if summary.report:
         say(f"Report: {summary.report.absolute()}")
         if (search := summary.report.with_name("search.html")).exists():
             say(f"Search: {search.absolute()}")
     if summary.files and not dry_run:
         say(f"Open: {(summary.home or summary.folder).absolute()}")
+
+
+def show_status(status: Status, with_basis: bool) -> None:
+    """`with_basis` adds what the verdict rests on, which a run has said already."""
+    holds = f"It has {counted(status.pages, 'page')}, and takes {amount(status.size)} on disk."
+    say(f"{status.verdict} {holds}")
+    for gap in status.missing:
+        say(f"  {with_flag(gap)}")
+    if status.whole and not status.last_run.succeeded:
+        say(f"It shows the site as of {when(status.as_of)}.")
+    if with_basis:
+        say(status.checked)
+    if (step := status.next_step).command:
+        say(f"{step.text.removesuffix('.')}: {step.command}")
+
+
+def with_flag(gap: Gap) -> str:
+    return f"{gap.text} ({gap.flag} lifts that.)" if gap.flag else gap.text
 
 
 def _stop(summary: Summary) -> str:
@@ -117,6 +133,3 @@ def _left_out(groups: Sequence[LeftOut]) -> None:
         if patterns := [each.reason[len(reason) + 2 : -1] for each in alike if rule in _PATTERNED]:
             more = f" and {len(patterns) - _LISTED} more" if len(patterns) > _LISTED else ""
             say(f"    of the form {'  '.join(patterns[:_LISTED])}{more}")
-    for rule, cause in _SHRINKING.items():
-        if any(group.rule == rule for group in groups):
-            say(f"{cause} made this copy smaller than the site. --no-robots ignores it.")

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from mirror.assets.words import counted
-from mirror.cli import prompt
+from mirror.cli import prompt, summary
 from mirror.cli.parser import ACCESS, Parser, add_options, given_options
 from mirror.cli.signals import stopping_on_signals
 from mirror.cli.terminal import complain, progress_bar, say, say_json
@@ -85,13 +85,15 @@ def _show(result: Verification, everything: bool) -> None:
             for line in map(str, findings) if everything else _briefly(findings):
                 say(f"  {line}")
     say()
-    if result.cut:
-        say(f"The copy was cut short: at least {counted(result.cut, 'URL')} of the site left out.")
-    if result.is_sound:
-        say(_praise(result))
-        return
     lost = result.of(Group.LOST)
-    say(f"The copy is not whole: {counted(len(lost), 'problem')}.")
+    say(result.verdict)
+    for gap in result.missing:
+        say(f"  {summary.with_flag(gap)}")
+    if not lost:
+        for line in _limits_of_check(result):
+            say(line)
+        return
+    say(f"  {counted(len(lost), 'problem is', 'problems are')} listed above as lost or damaged.")
     folder = shlex.quote(str(result.folder))
     if all(each.kind in (Problem.LOAD, Problem.BLANK, Problem.SCRIPT) for each in lost):
         say(f"Pages that fail from file:// may work with: mirror serve {folder}")
@@ -101,20 +103,17 @@ def _show(result: Verification, everything: bool) -> None:
         say(f"To mend it: mirror verify {flags} {folder}")
 
 
-def _praise(result: Verification) -> str:
-    """No more than was checked."""
+def _limits_of_check(result: Verification) -> Iterator[str]:
+    """So that the verdict claims no more than was checked."""
     if stalled := sum(each.kind is Problem.STALLED for each in result.findings):
-        return f"No fault was found, but {counted(stalled, 'page')} could not be tried to the end."
+        yield f"{counted(stalled, 'page')} could not be tried to the end."
     if result.opened < result.pages:
-        return (
-            f"No fault was found, but only {result.opened} of {counted(result.pages, 'page')} "
-            "were opened. --sample all opens the rest."
-        )
+        opened = f"{result.opened} of {counted(result.pages, 'page')}"
+        yield f"Only {opened} were opened in a browser. --sample all opens the rest."
     if result.has_scripts and not result.opened:
-        return "No fault was found in its files and links. --browser also tries its scripts."
+        yield "That covers its files and links. --browser also tries its scripts."
     if any(each.kind is Problem.SERVER for each in result.findings):
-        return "Nothing is lost, but some of it needs the site's server."
-    return "The copy is whole." if result.whole else "No fault was found in what it holds."
+        yield "Some of it needs the site's server, as listed above."
 
 
 def _briefly(findings: list[Finding]) -> Iterator[str]:

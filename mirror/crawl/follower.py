@@ -28,13 +28,22 @@ class Follower:
     """Each public method returns the jobs that are now to be done."""
 
     def __init__(
-        self, options: Options, scope: Scope, seen: Seen, store: Store, stats: Stats
+        self,
+        options: Options,
+        scope: Scope,
+        seen: Seen,
+        store: Store,
+        stats: Stats,
+        *,
+        is_partial: bool = False,
     ) -> None:
+        """A run `is_partial` if it leaves out some of what the copy should hold."""
         self._scope = scope
         self._seen = seen
         self._store = store
         self._stats = stats
-        self._counts_depth = bool(options.level)
+        self._counts_depth = bool(scope.deepest)
+        self._is_partial = is_partial
         self._traps = Traps(options.trap_limit)
         self._guesses = Guesses()
         self._page_limit = PageLimit(options.max_pages)
@@ -43,17 +52,25 @@ class Follower:
         self._aliases: dict[str, str] = {}  # Origins of the site that redirect to another of them.
         self._sitemap_indexes: set[str] = set()
 
-    def start(self, url: str, use: int, hops: int = 0, referrer: str = "") -> list[Job]:
-        """Take a start URL, its redirect or a sitemap whatever the rules say, unless known."""
-        if self._seen.is_wanted(key := self._store.key(url)):
-            self._seen.want(key, use, 0)
-            return []
-        return self.start_again(url, use, hops, referrer)
+    def start(self, url: str, use: int, source: Job | None = None) -> list[Job]:
+        """Take a start URL or a sitemap whatever the rules say, unless it is known.
 
-    def start_again(self, url: str, use: int, hops: int = 0, referrer: str = "") -> list[Job]:
-        self._seen.want(key := self._store.key(url), use, 0)
+        `source` is the start URL that redirects to it.
+        """
+        if self._seen.is_wanted(key := self._store.key(url)):
+            self._seen.want(key, use, self._scope.depth_of_start(url))
+            return []
+        return self.start_again(url, use, source)
+
+    def start_again(self, url: str, use: int, source: Job | None = None) -> list[Job]:
+        key, depth = self._store.key(url), self._scope.depth_of_start(url)
+        self._seen.want(key, use, depth)
         kind = StartJob if Use.is_link(use) else Job
-        return self._ready(kind(key, referrer, self._via(url, key), use, hops=hops))
+        job = kind(key, via=self._via(url, key), use=use, depth=depth)
+        if source:
+            job = replace(job, referrer=source.address, hops=source.hops + 1)
+        self._store.skips.drop(key)
+        return self._ready(job)
 
     def resume(self, job: Job) -> list[Job]:
         """Take a job that an earlier run left in the queue."""
@@ -139,7 +156,8 @@ class Follower:
         refusal = self._limit_reached(job, parent) if wanted else rule
         if wanted and not refusal:
             return self._want(job)
-        if not refusal or not refusal.startswith(Rule.TRAP):  # Another way may yet lead there.
+        # Another way may yet lead into a series.
+        if not refusal or not refusal.startswith((Rule.TRAP, Rule.LOOP)):
             seen.refuse(key, use, depth)
         if refusal and (Use.is_certain(use) or Use.is_beacon(use) or Use.is_sitemap(use)):
             self._skip(key, refusal, parent.address)
@@ -148,13 +166,19 @@ class Follower:
     def _skip(self, url: str, rule: str, referrer: str) -> None:
         if self._stats.is_verbose:
             self._stats.verdict(url, rules.explain(rule).reason)
+        if rule in rules.OF_REACH and self._is_partial and self._has_verdict(url):
+            return  # Another start URL reaches it.
         if rule != Rule.MAILTO:
             self._store.skips.put(url, rule, referrer)
 
+    def _has_verdict(self, url: str) -> bool:
+        store = self._store
+        return bool(store.place(url).path or store.attempts.get(url) or store.skips.get(url))
+
     def _limit_reached(self, job: Job, parent: Job) -> str:
         """The rule that cuts an endless chain short here, if one does."""
-        if series := self._traps.cuts(job.address, job.use, job.ancestry):
-            return f"{Rule.TRAP} {series}"
+        if rule := self._traps.cuts(job.address, job.use, job.ancestry):
+            return rule
         if job.use == Use.SITEMAP and not job.hops:
             indexes = self._sitemap_indexes
             is_full = parent.url not in indexes and len(indexes) >= limits.SITEMAP_INDEXES

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from mirror import limits, urls
+from mirror.assets.words import duration
 from mirror.crawl.queue import Queue
 from mirror.crawl.stats import Stats
 from mirror.model import (
@@ -188,7 +189,7 @@ class Hosts:
             self._q.slow(origin.name, rules.delay)
             self._stats.notice(
                 f"robots.txt on {urls.domain(origin.name)} asks for {rules.delay:g} s between "
-                f"requests, so each 100 files take {_duration(rules.delay * 100)}. --no-robots "
+                f"requests, so each 100 files take {duration(rules.delay * 100)}. --no-robots "
                 "ignores it."
             )
         self._release(origin)
@@ -196,9 +197,3 @@ class Hosts:
     def _release(self, origin: _Origin) -> None:
         for job in self._q.unpark(origin.name):
             self.send(job)
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} seconds"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"

@@ -1,6 +1,7 @@
 """Final outcomes, written into the copy. No failure ever replaces or removes a good capture."""
 
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
 from mirror import urls
@@ -22,6 +23,7 @@ from mirror.model import (
     Use,
 )
 from mirror.options import Options
+from mirror.policy import retry
 from mirror.policy.changes import Extent
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
@@ -77,6 +79,8 @@ class Recorder:
         elif keeps or (old and old.path):
             capture = store.name(capture, result.links, old)
             capture = capture if result.original else store.write(capture, body.content)
+        if not is_same:
+            self._stats.note_change()
         store.put(capture, result.links)
         if result.dates:
             store.listings.put((store.key(url), date) for url, date in result.dates.items())
@@ -93,6 +97,7 @@ class Recorder:
 
     def reuse(self, job: Job) -> Recorded:
         """The copy's answer is current, so no request was made."""
+        self._store.accept()
         if not self._store.attempts.was_saved(job.url, self._store.facts.round):
             self._attempt(job, State.SAVED, 200)
         return self.recall(job)
@@ -105,7 +110,7 @@ class Recorder:
 
     def measure(self, job: Job, size: int | None) -> Recorded:
         """In a dry run, a file that was not downloaded."""
-        self._stats.skimmed(job.url, self._scope.is_own(job.url), size)
+        self._stats.skimmed(self._scope.section(job.url), size)
         return Recorded(True)
 
     def fail(self, job: Job, failed: Failed) -> Recorded:
@@ -114,7 +119,13 @@ class Recorder:
         is_guess = not Use.is_certain(uses) and (is_gone or not Use.is_sitemap(uses))
         # Scripts ask for much that is not there, or not for a guest, and make do without it.
         is_guess |= Use.is_observed(uses) and 400 <= failed.status < 429
-        self._attempt(job, State.MISSED if is_guess else State.FAILED, failed.status, failed)
+        earlier = self._store.attempts.get(job.url)
+        if earlier and earlier.fault is Fault.GONE and failed.fault in retry.TRANSIENT:
+            # An outage does not turn a dead link into something that the copy lacks.
+            self._store.attempts.put(earlier._replace(round=self._store.facts.round))
+        else:
+            linked = job if job.referrer or not earlier else replace(job, referrer=earlier.referrer)
+            self._attempt(linked, State.MISSED if is_guess else State.FAILED, failed.status, failed)
         if not is_guess:
             self._report(job, failed)
         return Recorded(False) if is_gone else self.recall(job, is_saved=False)
@@ -125,6 +136,8 @@ class Recorder:
             reason += ": the site blocks automated clients, or needs a login"
         elif is_start and failed.status == 401:
             reason += ": the site needs a user and password, and accepted none (see --user)"
+        if is_start and failed.fault is Fault.GONE and self._is_added_page(job):
+            is_start = False
         is_ours = self._scope.is_own(job.url) and failed.fault is not Fault.GONE
         failure = Failure(
             url=job.address,
@@ -134,6 +147,12 @@ class Recorder:
             counts=is_start or is_ours or self._options.strict,
         )
         self._stats.failed(failure, failed.fault.exit_code)
+
+    def _is_added_page(self, job: Job) -> bool:
+        """One that the site drops later is gone as any other page is, and fails no update."""
+        store = self._store
+        is_main = job.url == store.place(store.main_start).url
+        return len(store.facts.latest_starts) > 1 and bool(store.paths.get(job.url)) and not is_main
 
     def _attempt(self, job: Job, state: State, status: int, failed: Failed | None = None) -> None:
         # A Retriever subclass's reason may hold anything.
@@ -187,12 +206,13 @@ class Recorder:
 
     def _saved(self, job: Job, capture: Capture, change: Change) -> None:
         store = self._store
+        store.accept()
         store.drop_redirect(job.url)
         self._attempt(job, State.SAVED, 200)
         if self._options.reads_sitemaps:
             store.listings.confirm(job.url)
         if self._options.dry_run:
-            self._stats.measured(job.url, self._scope.is_own(job.url), capture.size)
+            self._stats.measured(self._scope.section(job.url), capture.size)
         elif not capture.path and capture.uses != Use.SITEMAP:
             store.skips.put(job.url, Rule.NAME, job.referrer)
         self._stats.fetched(capture, store.root, change)

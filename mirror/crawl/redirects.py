@@ -79,7 +79,7 @@ class Redirects:
         """Want a redirect's target for all that its source is wanted for."""
         use, depth = self._seen.uses(job.url), self._seen.depth(job.url)
         if isinstance(job, StartJob):
-            return self._follower.start(target, use, job.hops + 1, job.address)
+            return self._follower.start(target, use, source=job)
         is_own_link = Use.is_link(use) and not Use.is_foreign_file(use)
         if is_own_link and media.expected(job.url) != media.HTML:
             use |= Use.ASSET  # A download of the site's, kept on another host.
@@ -92,6 +92,8 @@ class Redirects:
         round = store.facts.round
         store.attempts.put(Attempt(job.url, State.REDIRECTED, job.referrer, status, round=round))
         location = f"{redirect.target}#{redirect.fragment}".removesuffix("#")
+        if store.redirects.get(job.url) != (status, location):
+            self._stats.note_change()
         store.put_redirect(job.url, status, location)
 
     def _again(self, job: Job, target: str) -> Job:
@@ -121,7 +123,7 @@ class Redirects:
     def _start_moved(self, job: Job, target: str) -> None:
         store = self._store
         if self._moves_home(job, target):
-            path = self._scope.move_to(target)
+            path = self._scope.move_to(job.address, target)
             if not store.paths:
                 store.remember(origin=urls.origin(target))
             kept = f", keeping to {path} (start from that host to take all of it)" if path else ""

@@ -1,6 +1,7 @@
 """`Crawler.seen`: every URL that the crawl has met, with its depth, its uses and its state."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from mirror.model import Job, Links, Use
@@ -56,6 +57,10 @@ class Seen:
     @property
     def waiting(self) -> int:
         return len(self._waiting)
+
+    def some_waiting(self, most: int) -> list[str]:
+        """A set's order is by hash, so these are a fair sample."""
+        return list(islice(self._waiting, most))
 
     def is_wanted(self, url: str) -> bool:
         return url in self._uses

@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from mirror import urls
+from mirror.crawl.forecast import Forecast
 from mirror.errors import combined
 from mirror.events import Failure, Fetched, Listener, Notice, Progress, Size, Verdict
 from mirror.model import Capture, Change
@@ -18,6 +18,7 @@ class Stats:
         self.count = count
         self.stopped = ""
         self.stop_code = 0
+        self.has_changes = False
         self._started = time.monotonic()
         self._listener = listener or (lambda event: None)
         self._is_heard = listener is not None
@@ -73,14 +74,16 @@ class Stats:
             url, size, word = capture.address, capture.size, change.value
             self._listener(Fetched(number=self.count, url=url, file=file, size=size, change=word))
 
-    def skimmed(self, url: str, is_own: bool, size: int | None) -> None:
-        self.count += 1
-        self.measured(url, is_own, size)
+    def note_change(self) -> None:
+        """The copy now has a response that it did not have, whose links may be new."""
+        self.has_changes = True
 
-    def measured(self, url: str, is_own: bool, size: int | None) -> None:
-        first, slash, _ = urls.path(url)[1:].partition("/")
-        section = f"/{first}/" if slash else "/"
-        self._sizes[section if is_own else urls.authority(url)].append(size)
+    def skimmed(self, section: str, size: int | None) -> None:
+        self.count += 1
+        self.measured(section, size)
+
+    def measured(self, section: str, size: int | None) -> None:
+        self._sizes[section].append(size)
 
     def verdict(self, url: str, verdict: str) -> None:
         self._listener(Verdict(url=url, verdict=verdict))
@@ -103,7 +106,9 @@ class Stats:
             self._codes.add(code)
         self._listener(failure)
 
-    def progress(self, queued: int, received: int, active: tuple[str, ...]) -> None:
+    def progress(
+        self, queued: int, received: int, active: tuple[str, ...], forecast: Forecast
+    ) -> None:
         failed = len(self._failures)
         self._listener(
             Progress(
@@ -113,6 +118,8 @@ class Stats:
                 received=received,
                 active=active,
                 browsing=self._browsing,
+                seconds_left=forecast.seconds_left,
+                sections=forecast.sections,
             )
         )
 

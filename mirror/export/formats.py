@@ -21,6 +21,7 @@ class Format(NamedTuple):
 
     name: str
     suffix: str  # Empty for a folder.
+    title: str  # For someone who does not know the name.
     description: str
 
     @property
@@ -32,12 +33,26 @@ class Format(NamedTuple):
 
 
 _ROWS = (
-    Format("zip", ".zip", "The browsable files, to unpack and open anywhere"),
-    Format("warc", ".warc.gz", "The server's responses, for web archive tools"),
-    Format("wacz", ".wacz", "A WARC with an index, for ReplayWeb.page and other players"),
-    Format("zim", ".zim", "A book for Kiwix, to read on a phone"),
-    Format("site", "", "A static site for a web host, where the old addresses still answer"),
-    Format("markdown", "", "Each page's text as Markdown, with llms.txt and llms-full.txt"),
+    Format("zip", ".zip", "Zip file", "The browsable files, to unpack and open anywhere"),
+    Format(
+        "warc", ".warc.gz", "Web archive (WARC)", "The server's responses, for web archive tools"
+    ),
+    Format(
+        "wacz",
+        ".wacz",
+        "Web archive (WACZ)",
+        "A WARC with an index, for ReplayWeb.page and other players",
+    ),
+    Format("zim", ".zim", "Kiwix book", "A book for Kiwix, to read on a phone"),
+    Format(
+        "site", "", "Website", "A static site for a web host, where the old addresses still answer"
+    ),
+    Format(
+        "markdown",
+        "",
+        "Markdown notes",
+        "Each page's text as Markdown, with llms.txt and llms-full.txt",
+    ),
 )
 FORMATS = {row.name: row for row in _ROWS}
 
@@ -52,12 +67,16 @@ def export(
     progress: OnProgress,
 ) -> Exported:
     """`Copy.export` says what the arguments mean."""
+    from mirror.report import gaps, status
+
     chosen = _choose(path, format)
     if base_url and chosen.name != "site":
         raise UsageError("--base-url is only for --format site.")
     with contextlib.nullcontext(latest) if at is None else latest.at(at) as copy:
         target = Target(latest, path, chosen.suffix)
         task = Task(copy, path.name, progress, base_url, is_earlier=at is not None)
+        missing = list(gaps.of(copy, gaps.absent(copy)))
+        verdict = status.verdict(is_whole=not missing, is_finished=not copy.unfinished)
         with target.draft() as draft:
             chosen.write(task, draft)
             path = target.replace(is_whole=not task.damaged)
@@ -67,7 +86,12 @@ def export(
             f"export is named {path}. 'mirror verify --repair' mends the copy."
         )
     size = sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
-    return Exported(path=path, size=size, notes=tuple(task.notes))
+    warning = ""
+    if missing:
+        warning = " ".join([verdict, *(gap.text for gap in missing), "The export lacks the same."])
+    return Exported(
+        path=path, size=size, whole=not missing, warning=warning, notes=tuple(task.notes)
+    )
 
 
 def _choose(path: Path, name: str | None) -> Format:

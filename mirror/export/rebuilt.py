@@ -12,7 +12,6 @@ from typing import Any
 from mirror.export.task import Task
 from mirror.model import Capture
 from mirror.report.rebuild import rebuild
-from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 
@@ -27,9 +26,17 @@ def rebuilt(task: Task, beside: Path, **changes: Any) -> Iterator[Snapshot]:
         tempfile.TemporaryDirectory(".part", ".mirror-export-", beside.parent) as folder,
         Store.open(Path(folder)) as store,
     ):
-        kept = ("origin", "starts", "latest_starts", "round", "last_run")
+        kept = ("origin", "starts", "latest_starts", "round", "last_run", "complete_at", "trial")
         store.remember(**{name: getattr(source.facts, name) for name in kept})
-        store.remember(options={**source.facts.options, **changes}, state=Round.COMPLETE)
+        store.remember(
+            options={**source.facts.options, **changes},
+            reaches=source.reaches,
+            unfinished=source.unfinished,
+        )
+        for attempt in source.failures():  # So that its report has the same verdict.
+            store.attempts.put(attempt)
+        for skip in source.skips:
+            store.skips.put(*skip)
         for count, capture in enumerate(task.captures("Reading")):
             _add(task, store, capture)
             if count % _COMMIT_EVERY == 0:

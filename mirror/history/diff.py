@@ -52,7 +52,14 @@ def compare(copy: Snapshot, first: int, last: int, url: str = "", most: int | No
         only_shared=len(entries) - len(changed),
         uncompared=len(replaced) - len(replaced[:most]),
         reworked=reworked,
+        gone=() if url else _gone(copy, last),
     )
+
+
+def _gone(copy: Snapshot, run: int) -> tuple[str, ...]:
+    is_latest = run >= copy.history.sealed
+    gone = copy.facts.gone if is_latest else copy.history.facts(run).get("gone", ())
+    return tuple(url for url in gone if copy.history.version(url, run).file)
 
 
 def _apart_from_shared(entries: list[Difference]) -> tuple[list[Difference], list[SharedPassage]]:

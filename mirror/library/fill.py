@@ -22,7 +22,6 @@ from mirror.events import Listener, Notice
 from mirror.library.services import SERVICES
 from mirror.model import Ancestry, Job, Use
 from mirror.run import Mode, Run
-from mirror.store.snapshot import Snapshot
 
 _IDLE = 1.5  # Seconds with no request, after which what has come is converted.
 
@@ -41,10 +40,7 @@ class Filler:
     """Any thread may call `fetch`."""
 
     def __init__(self, root: Path, given: Mapping[str, Any], on_event: Listener | None) -> None:
-        with Snapshot.read(root) as copy:
-            starts = list(copy.facts.latest_starts)
-        place = {"directory": root, "host_directory": False, "no_clobber": True}
-        self._settings = Settings(starts, {**place, **given})
+        self._settings = Settings.of_copy(root, {"no_clobber": True, "max_pages": 0, **given})
         self._listener = on_event
         self._requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()
         self._has_news = threading.Event()

@@ -15,17 +15,17 @@ from mirror.errors import Exit, InterruptedRun
 from mirror.events import Listener
 from mirror.library.services import SERVICES
 from mirror.model import Abandoned, Failed, Fault, Links, Outcome, Redirected, State, Use
-from mirror.report import own_pages
+from mirror.report import gaps, own_pages
 from mirror.report.rebuild import rebuild
 from mirror.results import OnProgress
-from mirror.results.verification import Group, Repairs, Verification
+from mirror.results.status import Cause
+from mirror.results.verification import Repairs, Verification
 from mirror.run import Mode, Run
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
 from mirror.urls.naming import ADDED
-from mirror.verify import check
 from mirror.verify.files import damaged_files, damaged_originals
 
 _STOPPED = "The repair was stopped. Run it again to finish it."
@@ -60,7 +60,9 @@ class Repair:
             lost = _drop_damaged_originals(store)
             rebuilt = self._rebuild(store)
             wanted = lost | {each.url for each in store.captures if not store.has_body(each)}
-            has_gaps = any(each.group in (Group.LOST, Group.NETWORK) for each in check.gaps(store))
+            has_gaps = store.unfinished or any(
+                gap.cause is not Cause.LIMIT for gap in gaps.absent(store)
+            )
         if wanted or has_gaps:
             self._fetch(wanted)
 
@@ -88,7 +90,7 @@ class Repair:
         self._advance("Fetching", 0, 0)
         with Snapshot.read(self._root) as copy:
             wanted = set(map(copy.key, wanted))
-            settings = Settings(copy.starts, {**_options(copy), **self._given}, resumes=True)
+            settings = Settings.of_copy(self._root, {**_options(copy), **self._given}, resumes=True)
             answers = _answers(copy, wanted)
             unlinked = sorted(wanted.intersection(copy.facts.gone))
         run = Run(
@@ -112,18 +114,13 @@ class Repair:
     def _keeping_round(self) -> Iterator[None]:
         """A crawl that is stopped and has brought nothing new leaves the last round as it was."""
         with Snapshot.read(self._root) as copy:
-            before, skips, digests = copy.facts, list(copy.skips), _digests(copy)
+            before = copy.facts
         try:
             yield
         finally:
             with Store.open(self._root) as store:
-                store.remember(latest_starts=before.latest_starts)
-                is_stopped = store.facts.state is Round.OPEN
-                if is_stopped and before.state is Round.COMPLETE and _digests(store) == digests:
-                    store.remember(state=before.state, bounds=before.bounds)
-                    store.remember(gone=before.gone, last_run=before.last_run)
-                    for skip in skips:
-                        store.skips.put(*skip)
+                if before.state is Round.COMPLETE and not store.unfinished:
+                    store.remember(state=Round.COMPLETE)  # Or the next update would only resume it.
                 self._rebuild(store)  # For what is made from the files just fetched.
 
     def _rebuild(self, store: Store) -> int:
@@ -174,10 +171,6 @@ def _inlines_any(copy: Snapshot, url: str, paths: set[str]) -> bool:
     return any(Use.is_inlined(use) and copy.place(link).path in paths for link, use in links)
 
 
-def _digests(copy: Snapshot) -> int:
-    return hash(frozenset((each.url, each.digest) for each in copy.captures))
-
-
 def _set_aside(store: Store, paths: Iterable[str]) -> None:
     """An altered file may hold the user's own edits."""
     for path in paths:
@@ -191,8 +184,6 @@ def _options(copy: Snapshot) -> dict[str, Any]:
     # What other start URLs led to is from earlier rounds, and would be asked for again.
     spans_rounds = copy.facts.latest_starts != copy.facts.starts
     return {
-        "directory": copy.root,
-        "host_directory": False,
         "max_pages": max_pages,
         "max_file_size": max_file_size,
         "no_clobber": spans_rounds,

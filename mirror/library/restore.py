@@ -7,7 +7,7 @@ from mirror.model import Use
 from mirror.offline import rescan
 from mirror.report.rebuild import rebuild
 from mirror.results import Restored
-from mirror.store.facts import LastRun, Round
+from mirror.store.facts import LastRun, Trial
 from mirror.store.history import Version
 from mirror.store.store import Store
 
@@ -26,8 +26,9 @@ def restore(store: Store, number: int, typed_url: str = "") -> Restored:
     for url in wanted:  # The next run must ask again.
         store.attempts.drop(url)
         store.listings.drop(url)
+        store.skips.drop(url)
     _restore_facts(store, number, only, wanted)
-    store.end_run(store.facts.state is Round.COMPLETE, restored=number if is_new_run else 0)
+    store.end_run(restored=number if is_new_run else 0)
 
     converted = rebuild(store, store.options)
     return Restored(
@@ -80,8 +81,10 @@ def _restore_facts(store: Store, number: int, only: str, wanted: dict[str, Versi
     if only:
         store.remember(gone=[url for url in store.facts.gone if url not in wanted])
     else:
-        # A new round, so that what later runs failed to fetch is not held against this one.
+        # A new round, so that the next run asks about every URL again.
         store.remember(**store.facts_of(number), round=store.facts.round + 1)
+        store.put_back_gaps(number)
+    if wanted:
+        store.remember(trial=Trial(explored=store.facts.trial.explored))  # It was of other files.
     if wanted or not only:
-        stopped = "" if store.facts.state is Round.COMPLETE else store.facts.last_run.stopped
-        store.remember(last_run=LastRun(time.time(), stopped))
+        store.remember(last_run=LastRun(time.time()))

@@ -5,6 +5,7 @@ from typing import Any
 
 from mirror.crawl.browser import Browser
 from mirror.options import Options
+from mirror.results.status import Status
 from mirror.run import Run, Services
 from mirror.store.store import Store
 
@@ -21,10 +22,16 @@ def _sign_in_by_hand(options: Options, url: str) -> Sequence[Mapping[str, Any]]:
     return window.sign_in(options, url)
 
 
-def _write_own_pages(store: Store, options: Options) -> None:
+def _write_own_pages(store: Store, options: Options) -> Status:
     from mirror.report import own_pages
 
-    own_pages.refresh(store, options)
+    return own_pages.refresh(store, options, hurries=True)
 
 
-SERVICES = Services(_browser, _sign_in_by_hand, _write_own_pages)
+def _say_unfinished(store: Store) -> None:
+    from mirror.report import unfinished
+
+    unfinished.write(store)
+
+
+SERVICES = Services(_browser, _sign_in_by_hand, _write_own_pages, _say_unfinished)

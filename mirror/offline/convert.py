@@ -42,7 +42,7 @@ class Settings(NamedTuple):
 
 
 def convert(original: Document, places: Places, settings: Settings) -> bytes:
-    options, references = settings.options, _References(places, settings)
+    options, references = settings.options, References(places, settings)
 
     def adjust(page: Page) -> list[Edit]:
         return pages.adjust(page, options) + sprites.inline(page, references.sprite)
@@ -69,7 +69,7 @@ def needs_runtime(original: Document, options: Options) -> bool:
     return options.scripts == "adapt" and page is not None and scripts.needs_runtime(page)
 
 
-class _References:
+class References:
     """What a converted file says in place of each URL."""
 
     def __init__(self, places: Places, settings: Settings) -> None:
@@ -117,4 +117,8 @@ class _References:
             return None
         is_captions = data.lstrip(b"\xef\xbb\xbf")[:6] == b"WEBVTT"
         media_type = "text/vtt" if is_captions else capture.media_type
-        return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+        return data_url(media_type, data)
+
+
+def data_url(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"

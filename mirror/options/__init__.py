@@ -227,13 +227,17 @@ class Options:
     def remembered(self) -> dict[str, Any]:
         """What to store with the copy. Defaults are left out, so that they can improve."""
         pairs = ((name, getattr(self, name)) for name, spec in SPECS.items() if spec.remembered)
-        return {name: value for name, value in pairs if value != DEFAULTS[name]}
+        return {
+            name: value for name, value in pairs if value != DEFAULTS[name] and name not in REACH
+        }
 
 
 SPECS: dict[str, Spec] = {each.name: each.metadata["spec"] for each in fields(Options)}
 DEFAULTS: dict[str, Any] = {each.name: each.default for each in fields(Options)}
 # These decide where every file is, so a copy keeps the values that it began with.
 LAYOUT = ("flat", "cut_dirs", "content_disposition", "restrict_file_names")
+# These are remembered for each start URL, and not for the copy.
+REACH = ("page", "no_parent", "level")
 # These change only how the browsable files are made, so they need no network.
 CONVERSION = ("scripts", "remove", "search_page")
 

@@ -1,8 +1,10 @@
-"""Every reason to leave a URL out, in words, with the flag that would include it."""
+"""Every reason to leave a URL out: in words, what it means for the copy, and how to lift it."""
 
-from enum import StrEnum
+from collections.abc import Mapping
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple
 
-from mirror.events import LeftOut
+from mirror.results import LeftOut
 
 
 class Rule(StrEnum):
@@ -18,6 +20,7 @@ class Rule(StrEnum):
     DIRECTORY = "directory"
     REGEX = "regex"
     NAME = "name"
+    REMOVED = "removed"
     ROBOTS = "robots"
     ROBOTS_DOWN = "robots-down"
     NOFOLLOW = "nofollow"
@@ -27,6 +30,7 @@ class Rule(StrEnum):
     SIGNED_IN = "signed-in"
     CROSS_SITE = "cross-site"
     TRAP = "trap"
+    LOOP = "loop"
     VARIANT = "variant"
     LINKED_FILE = "linked-file"
     LENGTH = "length"
@@ -37,53 +41,110 @@ class Rule(StrEnum):
     RETRIEVER = "retriever"
 
 
-# These cut a copy short, though nobody chose the parts that it lacks.
-CUTTING = (Rule.MAX_PAGES, Rule.MAX_SIZE, Rule.LEVEL, Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
-# These leave out no part of the site that a reader would miss.
-HARMLESS = (
-    Rule.DOMAIN,
-    Rule.VIEW,
-    Rule.ACTION,
-    Rule.UNPROVEN,
-    Rule.CROSS_SITE,
-    Rule.TRAP,
-    Rule.VARIANT,
-    Rule.LENGTH,
-)
+class Effect(Enum):
+    """What a rule does to the verdict on a copy."""
 
-_WORDS: dict[str, tuple[str, str]] = {
-    Rule.MAILTO: ("mailto", ""),
-    Rule.DOMAIN: ("not in the domain", "-H -D HOST"),
-    Rule.EXCLUDED_DOMAIN: ("in a domain that --exclude-domains names", "--exclude-domains ''"),
-    Rule.EXTERNAL: ("needed from another host", "--external-assets"),
-    Rule.PARENT: ("outside the start folder", "--parent"),
-    Rule.LEVEL: ("deeper than -l allows", "-l inf"),
-    Rule.PAGE: ("beyond the given pages", "--no-page"),
-    Rule.DIRECTORY: ("in a folder that -I or -X leaves out", "-I '' -X ''"),
-    Rule.REGEX: ("refused by a regular expression", "--accept-regex '' --reject-regex ''"),
-    Rule.NAME: ("named so that -A or -R leaves it out", "-A '' -R ''"),
-    Rule.ROBOTS: ("forbidden by robots.txt", "--no-robots"),
-    Rule.ROBOTS_DOWN: ("on a host whose robots.txt could not be read", "--no-robots"),
-    Rule.NOFOLLOW: ("linked only from pages that ask robots not to follow links", "--no-robots"),
-    Rule.VIEW: ("for editing, old versions, replying or counting visits", "--all-views"),
-    Rule.ACTION: ("likely to sign out or change something on the site", ""),
-    Rule.UNPROVEN: ("asked for by a script, with nothing to show that it only reads", ""),
-    Rule.SIGNED_IN: ("behind a button, which is not pressed while signed in", "--explore"),
-    Rule.CROSS_SITE: ("asked for by a frame from another site while signed in", ""),
-    Rule.TRAP: ("in an endless series that brought nothing new", "--trap-limit 0"),
-    Rule.VARIANT: ("likely to show a saved page again, sorted or filtered", "--all-views"),
-    Rule.LINKED_FILE: ("on another host, and too large to take unasked", "--max-file-size"),
-    Rule.LENGTH: ("too long to ask for", ""),
-    Rule.NESTING: ("at the end of too long a chain of assets", ""),
-    Rule.SITEMAPS: ("named by too long a chain of sitemap indexes", ""),
-    Rule.MAX_PAGES: ("past --max-pages", "a higher --max-pages"),
-    Rule.MAX_SIZE: ("larger than --max-file-size", "a higher --max-file-size"),
-    Rule.RETRIEVER: ("left out by the Retriever subclass", ""),
+    HARMLESS = auto()  # A reader would not miss what it leaves out.
+    CHOSEN = auto()  # The user asked for that, so the copy is whole without it.
+    CUTS = auto()  # It may leave out real parts of the site, which nobody chose.
+
+
+class _Meaning(NamedTuple):
+    effect: Effect
+    reason: str  # It follows "3 URLs", and names no flag, as `mirror ui` shows it too.
+    flag: str = ""  # What includes such URLs.
+    lift: Mapping[str, Any] | None = None  # The options with which an update does, if it cuts.
+
+
+_HARMLESS, _CHOSEN, _CUTS = Effect
+_NO_ROBOTS = {"robots": False}
+_MEANINGS: dict[str, _Meaning] = {
+    Rule.MAILTO: _Meaning(_HARMLESS, "mailto"),
+    Rule.DOMAIN: _Meaning(_HARMLESS, "not in the domain", "-H -D HOST"),
+    Rule.EXCLUDED_DOMAIN: _Meaning(
+        _CHOSEN, "in a domain that you excluded", "--exclude-domains ''"
+    ),
+    Rule.EXTERNAL: _Meaning(_CHOSEN, "needed from another host", "--external-assets"),
+    Rule.PARENT: _Meaning(_CHOSEN, "outside the start folder", "--parent"),
+    Rule.LEVEL: _Meaning(_CUTS, "past the limit on depth", "-l inf", {"level": 0}),
+    Rule.PAGE: _Meaning(_CHOSEN, "beyond the given pages", "--no-page"),
+    Rule.DIRECTORY: _Meaning(_CHOSEN, "in a folder that you excluded", "-I '' -X ''"),
+    Rule.REGEX: _Meaning(
+        _CHOSEN, "refused by a regular expression", "--accept-regex '' --reject-regex ''"
+    ),
+    Rule.NAME: _Meaning(_CHOSEN, "with a name that you excluded", "-A '' -R ''"),
+    Rule.REMOVED: _Meaning(_CHOSEN, "in a part that you removed from the copy"),
+    Rule.ROBOTS: _Meaning(_CUTS, "forbidden by robots.txt", "--no-robots", _NO_ROBOTS),
+    Rule.ROBOTS_DOWN: _Meaning(
+        _CUTS, "on a host whose robots.txt could not be read", "--no-robots", {}
+    ),
+    Rule.NOFOLLOW: _Meaning(
+        _CUTS,
+        "linked only from pages that ask robots not to follow links",
+        "--no-robots",
+        _NO_ROBOTS,
+    ),
+    Rule.VIEW: _Meaning(
+        _HARMLESS, "for editing, old versions, replying or counting visits", "--all-views"
+    ),
+    Rule.ACTION: _Meaning(_HARMLESS, "likely to sign out or change something on the site"),
+    Rule.UNPROVEN: _Meaning(
+        _HARMLESS, "asked for by a script, with nothing to show that it only reads"
+    ),
+    Rule.SIGNED_IN: _Meaning(
+        _CHOSEN, "behind a button, which is not pressed while signed in", "--explore"
+    ),
+    Rule.CROSS_SITE: _Meaning(_HARMLESS, "asked for by a frame from another site while signed in"),
+    Rule.TRAP: _Meaning(
+        _CUTS, "in a long series of pages that differ only in numbers", "--trap-limit 0"
+    ),
+    Rule.LOOP: _Meaning(
+        _HARMLESS, "in an endless series that brought nothing new", "--trap-limit 0"
+    ),
+    Rule.VARIANT: _Meaning(
+        _HARMLESS, "likely to show a saved page again, sorted or filtered", "--all-views"
+    ),
+    Rule.LINKED_FILE: _Meaning(
+        _CUTS,
+        "on another host, and too large to take unasked",
+        "--max-file-size 1t",
+        {"max_file_size": "1t"},
+    ),
+    Rule.LENGTH: _Meaning(_HARMLESS, "too long to ask for"),
+    Rule.NESTING: _Meaning(_CUTS, "at the end of too long a chain of assets"),
+    Rule.SITEMAPS: _Meaning(_CUTS, "named by too long a chain of sitemap indexes"),
+    Rule.MAX_PAGES: _Meaning(_CUTS, "past the limit on pages", "--max-pages 0", {"max_pages": 0}),
+    Rule.MAX_SIZE: _Meaning(
+        _CUTS, "past the limit on a file's size", "--max-file-size 0", {"max_file_size": 0}
+    ),
+    Rule.RETRIEVER: _Meaning(_CHOSEN, "left out by the Retriever subclass"),
 }
+
+CUTTING = tuple(rule for rule, meaning in _MEANINGS.items() if meaning.effect is Effect.CUTS)
+OF_REACH = (Rule.PAGE, Rule.PARENT, Rule.LEVEL)  # These belong to a start URL, and not to the copy.
+OF_FILTERS = (Rule.EXCLUDED_DOMAIN, Rule.DIRECTORY, Rule.REGEX, Rule.NAME)
+
+
+def name_of(rule: str) -> str:
+    """A stored rule without its pattern."""
+    return rule.partition(" ")[0]
+
+
+def effect_of(rule: str) -> Effect:
+    return _meaning(rule).effect
+
+
+def lift_of(rule: str) -> Mapping[str, Any] | None:
+    return _meaning(rule).lift
 
 
 def explain(rule: str, count: int = 1, example: str = "") -> LeftOut:
     name, _, pattern = rule.partition(" ")
-    reason, flag = _WORDS.get(name, (name, ""))
-    reason = f"{reason} ({pattern})" if pattern else reason
-    return LeftOut(rule=name, reason=reason, flag=flag, count=count, example=example)
+    meaning = _meaning(name)
+    reason = f"{meaning.reason} ({pattern})" if pattern else meaning.reason
+    return LeftOut(rule=name, reason=reason, flag=meaning.flag, count=count, example=example)
+
+
+def _meaning(rule: str) -> _Meaning:
+    """A newer version may have stored a rule that this one does not know."""
+    return _MEANINGS.get(name_of(rule), _Meaning(_CHOSEN, name_of(rule)))

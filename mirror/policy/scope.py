@@ -1,12 +1,13 @@
 """Which URLs belong in the copy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mirror import limits, urls
 from mirror.model import Use
 from mirror.options import Options
 from mirror.policy import sending, views
 from mirror.policy.filters import Filters, in_domains
+from mirror.policy.reach import Reach, is_within
 from mirror.policy.rules import Rule
 from mirror.policy.sending import Initiator, Login
 from mirror.urls import media
@@ -22,15 +23,31 @@ _LINKED_FILES = frozenset(
 class Scope:
     """Judges each link by the start URLs, the options and what may be sent."""
 
-    def __init__(self, options: Options, starts: Sequence[str]) -> None:
+    def __init__(
+        self, options: Options, starts: Mapping[str, Reach], removed: Sequence[str] = ()
+    ) -> None:
         self._options = options
         self._filters = Filters(options)
-        self.domain = urls.domain(starts[0])
+        self._removed = [_place(url) for url in removed]
+        self.domain = urls.domain(next(iter(starts)))
         self._login = Login(may_press=options.explore is True, may_edit=options.all_views)
         self._domains = set(map(urls.domain, starts))
-        self._folders = set(map(_folder, starts)) if options.no_parent else set()
         self._asset_hosts: set[str] = set()
         self._is_guest = False  # On an unrelated host, where the start URL led.
+        # Depths count towards the greatest limit, so a start with a lower one begins deeper.
+        self.deepest = max(reach.level for reach in starts.values())
+        self._reaches: dict[str, Reach] = {}
+        self._folders: dict[str, bool] = {}  # Where links are followed, and whether at any depth.
+        self._base = "/"  # The first start URL's folder.
+        for url, reach in starts.items():
+            self._add_start(url, reach)
+
+    @property
+    def follows_links(self) -> bool:
+        return bool(self._folders)
+
+    def depth_of_start(self, url: str) -> int:
+        return self.deepest - self._reach_at(url).level
 
     def is_own(self, url: str) -> bool:
         return urls.domain(url) in self._domains
@@ -58,30 +75,29 @@ class Scope:
 
     def start_moved(self, old: str, new: str) -> None:
         """A start URL redirects, and its target is as much the start as it was."""
+        reach = self._reach_at(old)
         self._domains.add(urls.domain(new))
         if self._is_guest:
             if (path := _own_path(new)) != "/":
-                self._folders.add(urls.domain(new) + path)
-        elif self._folders:
-            if urls.path(new) == urls.path(old) + "/":
-                self._folders.discard(_folder(old))
-            self._folders.add(_folder(new))
+                self._add_start(new, reach, folder=path)
+            return
+        if reach.no_parent and urls.path(new) == urls.path(old) + "/":
+            self._drop_start(old)  # It named a folder, and not a page in the folder above.
+        self._add_start(new, reach)
 
-    def move_to(self, new: str) -> str:
+    def move_to(self, old: str, new: str) -> str:
         """The only start URL leads to another domain. Returns the path we keep to, if any.
 
         On an unrelated host it is often one profile among millions.
         """
-        old, self.domain = self.domain, urls.domain(new)
+        reach, was, self.domain = self._reach_at(old), self.domain, urls.domain(new)
         self._domains = {self.domain}
-        related = f".{self.domain}".endswith(f".{old}") or f".{old}".endswith(f".{self.domain}")
+        related = f".{self.domain}".endswith(f".{was}") or f".{was}".endswith(f".{self.domain}")
         path = _own_path(new)
         self._is_guest = path != "/" and (self._is_guest or not related)
-        if self._is_guest:
-            self._folders = {self.domain + path}
-            return path
-        self._folders = {_folder(new)} if self._options.no_parent else set()
-        return ""
+        self._folders.clear()
+        self._add_start(new, reach, folder=path if self._is_guest else None)
+        return path if self._is_guest else ""
 
     def judge(self, url: str, use: int, depth: int, referrer: str) -> tuple[int, Rule | None]:
         """The uses for which a URL is wanted; or none, and the rule if one refused it."""
@@ -109,8 +125,46 @@ class Scope:
                 return 0, rule or (Rule.VIEW if Use.is_beacon(use) else None)
             rule = None
         if rule is None and use != Use.SITEMAP:
-            rule = self._filters.refusal(url) or self._sending_refusal(url, use)
+            rule = self.exclusion(url) or self._sending_refusal(url, use)
         return (0, rule) if rule else (use, None)
+
+    def section(self, url: str) -> str:
+        """A folder under the start URL's, a program that takes a query, or another host."""
+        if not self.is_own(url):
+            return urls.authority(url)
+        path = urls.path(url)
+        base = self._base if path.startswith(self._base) else "/"
+        first, slash, _ = path[len(base) :].partition("/")
+        return base + first + slash if slash or "?" in url else base
+
+    def exclusion(self, url: str) -> Rule | None:
+        """The user's rule that keeps a URL out, whatever refers to it."""
+        if self._removed and is_within(_place(url), self._removed):
+            return Rule.REMOVED
+        return self._filters.refusal(url)
+
+    def _reach_at(self, url: str) -> Reach:
+        return self._reaches.get(_place(url)) or next(iter(self._reaches.values()))
+
+    def _add_start(self, url: str, reach: Reach, folder: str | None = None) -> None:
+        self._reaches[_place(url)] = reach
+        if len(self._reaches) == 1:
+            self._base = urls.path(urls.folder(url))
+        if folder is None:
+            folder = urls.path(urls.folder(url)) if reach.no_parent else "/"
+        if not reach.page:
+            place = urls.domain(url) + folder
+            self._folders[place] = self._folders.get(place, False) or not reach.level
+
+    def _drop_start(self, url: str) -> None:
+        """Its folder goes too, unless another start has it."""
+        self._reaches.pop(_place(url), None)
+        folder = urls.domain(url) + urls.path(urls.folder(url))
+        for place, reach in self._reaches.items():
+            end = place.partition("?")[0].rfind("/") if reach.no_parent else place.find("/")
+            if not reach.page and place[: end + 1] == folder:
+                return
+        self._folders.pop(folder, None)
 
     def _sending_refusal(self, url: str, use: int) -> Rule | None:
         is_cross_site = Use.is_third_party(use) and not Use.is_link(use) and self.is_own(url)
@@ -118,14 +172,15 @@ class Scope:
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
         options = self._options
-        if not self.is_own(url):
-            if not (Use.is_foreign_file(use) or self._spans_to(url)):
-                return Rule.DOMAIN
-        elif self._folders and not self._is_under_start(url):
-            return Rule.PARENT
-        if options.page:
-            return Rule.PAGE
-        if 0 < options.level < depth:
+        if self.is_own(url):
+            at_any_depth = self._folders_holding(url)
+        elif Use.is_foreign_file(use) or self._spans_to(url):
+            at_any_depth = list(self._folders.values())
+        else:
+            return Rule.DOMAIN
+        if not at_any_depth:
+            return Rule.PARENT if self._folders else Rule.PAGE
+        if depth > self.deepest and not any(at_any_depth):
             return Rule.LEVEL
         if Use.is_nofollow(use) and options.robots:
             return Rule.NOFOLLOW
@@ -160,17 +215,20 @@ class Scope:
         is_beside = urls.origin(url) == urls.origin(referrer)
         return self._options.external_assets and bool(is_beside or is_likely)
 
-    def _is_under_start(self, url: str) -> bool:
-        place = urls.domain(url) + urls.path(url)
-        if place + "/" in self._folders:
-            return True
-        ends = (at + 1 for at, character in enumerate(place) if character == "/")
-        return any(place[:end] in self._folders for end in ends)
+    def _folders_holding(self, url: str) -> list[bool]:
+        """For each start's folder that a URL is in, whether it has no limit on depth."""
+        domain = urls.domain(url)
+        if self._folders.get(f"{domain}/"):
+            return [True]
+        place = f"{domain}{urls.path(url)}/"
+        folders = (place[: at + 1] for at, character in enumerate(place) if character == "/")
+        return [self._folders[folder] for folder in folders if folder in self._folders]
 
 
 def _own_path(url: str) -> str:
     return urls.path(urls.folder(url) if urls.extension(url) else url).rstrip("/") + "/"
 
 
-def _folder(url: str) -> str:
-    return urls.domain(url) + urls.path(urls.folder(url))
+def _place(url: str) -> str:
+    """The same for each alias of a URL."""
+    return urls.domain(url) + urls.target(url)

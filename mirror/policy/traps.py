@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from mirror import urls
 from mirror.model import Ancestry, Capture, Links, Use
+from mirror.policy.rules import Rule
 from mirror.urls import media
 from mirror.urls.conventions import PAGING_NAME
 
@@ -123,19 +124,19 @@ class Traps:
                 self._pixel_paths.add(path)
 
     def cuts(self, url: str, use: int, ancestry: Ancestry) -> str:
-        """The pattern of the series that a URL would prolong, or nothing when it may be fetched."""
+        """The rule and the pattern of the series that a URL would prolong. Nothing if it may go."""
         if not self._limit:
             return ""
         if ancestry.duplicates >= _MOST_DUPLICATES:
-            return "every path gives the same page"
+            return f"{Rule.LOOP} every path gives the same page"
         if self._pixel_paths and url.partition("?")[0] in self._pixel_paths:
-            return pattern(url)
+            return f"{Rule.LOOP} {pattern(url)}"
         if not Use.is_shown_page(use):
             return ""
         target = urls.target(url)
         repeats = _repeats(target)
         if repeats > _MOST_REPEATS or (repeats > 2 and ancestry.nothing_new > 1):
-            return pattern(url) + "…"
+            return f"{Rule.LOOP} {pattern(url)}…"
         if not ancestry.nothing_new or not could_be_series(url):
             return ""
         in_a_row, in_all = _allowance(target)
@@ -144,7 +145,7 @@ class Traps:
             ancestry.nothing_new >= in_a_row * self._limit
             or self._repeated[shape] >= in_all * self._limit
         )
-        return shape if spent else ""
+        return f"{Rule.TRAP} {shape}" if spent else ""
 
 
 def _allowance(target: str) -> tuple[int, int]:

@@ -21,6 +21,11 @@ _FORGE_VIEW = re.compile(
     r"/[^/?]+/(?:-/)?(?:blame/(?:branch|tag|commit|main|master|[0-9a-f]{40})/"
     r"|(?:archive|snapshot)/[^?]*[0-9a-f]{40}\.(?:zip|tar|bundle))"
 )
+_FOR_A_VISITOR = re.compile(
+    r"/(wp-admin|admin(istrator)?|register|sign-?up|(my-?)?account|cart|basket|checkout|search"
+    r"|xmlrpc|(forgot|reset|lost)[-_]?password)(\.php)?/?(\?|$)|/wp-admin/|[?&][sq]=",
+    re.I,
+)
 _WIKI_INDEX = re.compile(r"[?&;]do=index(?:[&;]|$)")
 _PIXEL = re.compile(
     r"/[\w-]*(pixel|indexer|taskrunner|beacon|track|counter|1x1|webbug|hit)(\.gif|\.png|\.php)?"
@@ -41,3 +46,8 @@ def is_view(url: str, depth: int) -> bool:
 
 def is_pixel(url: str) -> bool:
     return "?" in url and bool(_PIXEL.search(url[:500]))
+
+
+def needs_server(url: str) -> bool:
+    """Whether it is for a visitor's own account, basket or search, which no copy could offer."""
+    return bool(_FOR_A_VISITOR.search(urls.target(url)))

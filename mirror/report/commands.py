@@ -1,15 +1,22 @@
 """Commands that a reader can paste. They are saved with the copy, so they hold no secret."""
 
 import os
-import shlex
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from mirror.assets.words import command_line
 from mirror.options import DEFAULTS, SPECS, Options, as_flags, long_flag
 from mirror.store.snapshot import Snapshot
 
 # The limits that cut the run short, what the copy's folder settles, and what was for one run.
-_DROPPED = {"max_pages", "quota", "directory", "host_directory", "forget", "verbose"}
+_DROPPED = {
+    "max_pages",
+    "max_file_size",
+    "quota",
+    "directory",
+    "host_directory",
+    "forget",
+    "verbose",
+}
 _FILES = {"load_cookies", "save_cookies", "ca_certificate", "certificate", "private_key"}
 _PUBLIC = {"secure_protocol", *_FILES}
 _BLANKS = {"password": ["--ask-password"]}
@@ -18,17 +25,13 @@ _BLANKS = {"password": ["--ask-password"]}
 def carry_on(copy: Snapshot, options: Options) -> str:
     """`options` are the last run's, of which the copy remembers only some."""
     folder = os.path.abspath(copy.root)
-    return line(["mirror", "update", folder, *_forgotten(options)])
+    return command_line("mirror", "update", folder, *_forgotten(options))
 
 
 def blanks(options: Options) -> list[str]:
     """The words in that command that stand for something secret."""
     names = (name for name in _unremembered(options) if _is_secret(options, name))
     return [_blank(name) for name in names if name not in _BLANKS]
-
-
-def line(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _forgotten(options: Options) -> Iterator[str]:

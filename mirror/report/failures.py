@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mirror import urls
-from mirror.model import Attempt, Fault, State
+from mirror.model import Attempt, Fault
 from mirror.report.names import visible
 from mirror.store.snapshot import Snapshot
 
@@ -46,14 +46,10 @@ class Referrers:
 
 
 def failures(copy: Snapshot) -> Failures:
-    """Those of the latest round: one from before is no longer linked, or not yet tried again."""
     found = Failures([], [], [])
-    round = copy.facts.round
-    starts = {copy.hops(url)[-1] for url in copy.starts}
-    own = {urls.domain(url) for url in (copy.origin, *starts)}
-    for attempt in copy.attempts.having(State.FAILED):
-        if attempt.round != round:
-            continue
+    starts = {copy.hops(url)[-1] for url in copy.starts if not copy.place(url).path}
+    own = {urls.domain(copy.hops(url)[-1]) for url in (copy.origin, *copy.starts)}
+    for attempt in copy.failures():
         if attempt.fault is Fault.GONE and attempt.url not in starts:
             found.dead.append(attempt)
         else:

@@ -2,18 +2,25 @@
 
 import re
 
+from mirror.history import earlier
 from mirror.offline import guide
 from mirror.options import Options
-from mirror.report import report, unsaved
-from mirror.store.facts import Round
+from mirror.report import report, status, unsaved
+from mirror.report.subject import Subject
+from mirror.results.status import Status
 from mirror.store.store import Store
 from mirror.urls.naming import ADDED, STATE
 
 _PART = r"(words|pages)-\d+\.js"
+_EARLIER = r"\d+-[0-9a-f]+\.html"
 _QUICKLY_INDEXED = 500  # Files.
 
 
-def refresh(store: Store, options: Options) -> None:
+def refresh(store: Store, options: Options, hurries: bool = False) -> Status:
+    """Returns the verdict that the report shows.
+
+    A crawl `hurries` if it was stopped: the user wants to leave, and the next search catches up.
+    """
     settings = guide.Settings.of(store)
     has_search = settings.has_search_page
     if options.scripts == "adapt":
@@ -23,15 +30,26 @@ def refresh(store: Store, options: Options) -> None:
         store.tree.remove(f"{ADDED}/{guide.FILE}")
         store.tree.remove(f"{ADDED}/unsaved.html")
     try:
-        _refresh_search(store, has_search, is_asked_for=options.search_page)
+        is_stopped = hurries and bool(store.unfinished)
+        _refresh_search(store, has_search, options.search_page, is_stopped)
     finally:  # Last, to count the index's size, but even if indexing is interrupted.
-        store.tree.add("report.html", report.render(store, has_search, options))
+        subject = Subject(store, options)
+        verdict = status.of_subject(subject)
+        store.tree.add("report.html", report.render(subject, verdict, has_search))
+    _replace_attachments(store, subject.attachments)
+    return verdict
 
 
-def _refresh_search(store: Store, has_page: bool, is_asked_for: bool) -> None:
+def _replace_attachments(store: Store, attachments: dict[str, bytes]) -> None:
+    for name in store.tree.added(earlier.FOLDER):
+        if f"{earlier.FOLDER}/{name}" not in attachments and re.fullmatch(_EARLIER, name):
+            store.tree.remove(f"{ADDED}/{earlier.FOLDER}/{name}")
+    for name, content in attachments.items():
+        store.tree.add(name, content)
+
+
+def _refresh_search(store: Store, has_page: bool, is_asked_for: bool, is_stopped: bool) -> None:
     """Search is imported here, so that a copy that is never searched does not pay for it."""
-    # After Ctrl-C the user wants to leave, and the next run or search catches up.
-    is_stopped = store.facts.state is Round.OPEN
     parts = set()
     if has_page:
         from mirror.search import page

@@ -21,6 +21,7 @@ class Subject:
         self.copy = copy
         self.options = options or copy.options
         self.names = Names(copy)
+        self.attachments: dict[str, bytes] = {}  # Files that the report links to, by name.
         self.failures = failures.failures(copy)
         self.folders = sizes.folders(copy.captures.folders())
         self.types = sizes.by_type(self.folders)

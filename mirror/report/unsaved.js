@@ -5,7 +5,7 @@
 
   /** @param {string} selector */
   const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-  /** @type {{domain: string, start: string, signedIn: boolean, known: [Reason, string[]][], unknown: Reason}} */
+  /** @type {{domain: string, signedIn: boolean, known: [Reason, string[]][], unknown: Reason}} */
   const facts = JSON.parse(part("#facts").textContent ?? "");
   const isWindows = navigator.userAgent.includes("Windows");
 
@@ -53,7 +53,7 @@
     const wanted = (url.origin + url.pathname + url.search).replace(/[$`]/g, (sign) =>
       isWindows ? encodeURIComponent(sign) : sign,
     );
-    offer("#one", canAdd && `mirror -nc -nH -P ${folder()} ${quoted(facts.start)} ${quoted(wanted)}`);
+    offer("#one", canAdd && `mirror --page -nH -P ${folder()} ${quoted(wanted)}`);
     offer("#all", flags !== null && `mirror update ${folder()} ${flags}`.trim());
     part("#login").hidden = !(facts.signedIn && (canAdd || flags !== null));
   }

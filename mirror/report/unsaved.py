@@ -10,7 +10,6 @@ from mirror.model import Fault, State
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.report import failures
-from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.urls.naming import href_from_own_page
 
@@ -51,7 +50,6 @@ def render(copy: Snapshot, has_search: bool) -> bytes:
         has_search=has_search,
         facts={
             "domain": urls.domain(copy.origin),
-            "start": next(iter(copy.facts.latest_starts), ""),
             "signedIn": copy.facts.signed_in,
             "known": list(targets.items()),
             "unknown": _unknown(copy),
@@ -71,7 +69,7 @@ def _known(copy: Snapshot) -> Iterator[tuple[str, Reason]]:
 
 def _left_out(rule: str) -> Reason:
     if rule == Rule.MAX_PAGES:
-        return Reason("The copy was cut short by --max-pages before it came to this page.", "")
+        return Reason("The copy reached its limit on pages before it came to this one.", "")
     left = rules.explain(rule)
     # No limit on sizes is remembered, so an update has none.
     flags = "" if rule == Rule.MAX_SIZE else left.flag or None
@@ -81,4 +79,4 @@ def _left_out(rule: str) -> Reason:
 
 
 def _unknown(copy: Snapshot) -> Reason:
-    return Reason(_NOT_REACHED, "") if copy.facts.state is Round.OPEN else Reason(_NOT_MET)
+    return Reason(_NOT_REACHED, "") if copy.unfinished else Reason(_NOT_MET)

@@ -2,17 +2,15 @@
 
 from mirror.model import Use
 from mirror.policy.rules import Rule
-from mirror.policy.scope import Scope
-from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 
 
 def urls(copy: Snapshot) -> list[str]:
     """Those that are linked and wanted, and were never asked for. The shortest come first."""
     rules = {skip.url: skip.rule for skip in copy.skips}
-    found = {url for url, rule in rules.items() if rule == Rule.MAX_PAGES}
-    if copy.facts.state is Round.OPEN:
-        scope = Scope(copy.options, copy.starts)
+    found = {url for url, rule in rules.items() if rule == Rule.MAX_PAGES and url not in copy.paths}
+    if copy.unfinished:
+        scope = copy.scope()
         met = {*copy.paths, *copy.redirects, *rules}
         for page in copy.paths:
             links = copy.captures.links(page)

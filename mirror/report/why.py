@@ -6,7 +6,6 @@ from urllib.parse import unquote
 from mirror import urls
 from mirror.model import Use
 from mirror.policy import rules
-from mirror.policy.scope import Scope
 from mirror.results import Story
 from mirror.store.snapshot import Snapshot
 
@@ -21,7 +20,7 @@ def explain(copy: Snapshot, typed: str) -> Story:
     is_met = bool(is_start or referrer or attempt or skip or url in copy.paths)
     rule = skip.rule if skip else None
     if not (skip or attempt or place.path or is_start):
-        rule = Scope(copy.options, copy.starts).judge(end, Use.LINK, 1, referrer)[1]
+        rule = copy.scope().judge(end, Use.LINK, 1, referrer)[1]
     file = copy.root / place.path if place.path else None
     failure = attempt.reason if attempt and attempt.fault else ""
     left_out = rules.explain(rule) if rule else None

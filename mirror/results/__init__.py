@@ -3,13 +3,12 @@
 import dataclasses
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 from urllib.parse import quote
 
-from mirror.events import LeftOut
 from mirror.results.passages import Passage
 from mirror.urls.naming import FOUND
 
@@ -28,7 +27,7 @@ def as_json(result: object, **first: object) -> str:
         if dataclasses.is_dataclass(value):
             names = (field.name for field in dataclasses.fields(value))
             return {name.removesuffix("_"): getattr(value, name) for name in names}
-        return str(value)
+        return dict(value) if isinstance(value, Mapping) else str(value)
 
     fields = result if isinstance(result, dict) else plain(result)
     return json.dumps(first | cast(dict[str, object], fields), default=plain)
@@ -87,6 +86,17 @@ class Hits:
 
     def __getitem__(self, index: int) -> Hit:
         return self.hits[index]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LeftOut:
+    """The URLs that one rule refused, and the flag that would include them, if there is one."""
+
+    rule: str
+    reason: str
+    flag: str
+    count: int
+    example: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -197,10 +207,18 @@ class Diff:
     only_shared: int  # How many more pages have changed in shared ways alone.
     uncompared: int  # How many more have changed, past the limit that was asked for.
     reworked: int  # How many files have changed in their markup alone.
+    gone: tuple[str, ...]  # URLs that the site no longer had at run `to`, and that the copy keeps.
 
     @property
     def is_empty(self) -> bool:
-        return not (self.added or self.removed or self.changed or self.shared or self.uncompared)
+        return not (
+            self.added
+            or self.removed
+            or self.changed
+            or self.shared
+            or self.uncompared
+            or self.gone
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -224,11 +242,23 @@ class Restored:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Removed:
+    """What a removal took out of the copy, or would take. Each is a URL."""
+
+    pages: tuple[str, ...]
+    files: tuple[str, ...]  # Those in the same part of the site, and those that only it uses.
+    run: Run | None  # None for a purge, which leaves no run, and for a dry run.
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Exported:
     """A file or folder that an export wrote. It can be used wherever a path can."""
 
     path: Path
     size: int
+    whole: bool  # As `Status.whole`, for the copy that was exported.
+    warning: str  # If it is not, what the export lacks.
     notes: tuple[str, ...]  # What the user should know, such as what cannot work in this format.
 
     def __fspath__(self) -> str:

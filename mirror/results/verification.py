@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from mirror.results.status import Gap
+
 
 class Group(StrEnum):
     """Whose fault a finding is."""
@@ -65,7 +67,9 @@ class Repairs:
 class Verification:
     """What was checked, and what was found."""
 
-    whole: bool
+    whole: bool  # As `Status.whole`, unless something has turned out to be lost.
+    verdict: str
+    missing: tuple[Gap, ...]  # As in `Status`.
     folder: Path
     files: int
     links: int

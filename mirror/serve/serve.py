@@ -25,9 +25,10 @@ from werkzeug.wrappers import Request, Response
 from werkzeug.wsgi import wrap_file
 
 from mirror import assets, urls
+from mirror.assets.words import command_line
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
-from mirror.report import commands, unsaved
+from mirror.report import unsaved
 from mirror.search import page, search
 from mirror.serve import gaps, isolation, rewrite
 from mirror.serve.routes import Moved, Routes
@@ -128,7 +129,7 @@ class Application:
     def _absent(self, url: str) -> Response:
         copy = self._routes.copy
         text, flags, _ = unsaved.reason(copy, url)
-        update = commands.line(["mirror", "update", os.path.abspath(copy.root)])
+        update = command_line("mirror", "update", os.path.abspath(copy.root))
         is_own = urls.domain(url) == self._routes.domain
         command = "" if flags is None or not is_own else f"{update} {flags}".strip()
         return _message(404, "This page is not in the copy", text, url, command)

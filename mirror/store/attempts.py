@@ -1,11 +1,13 @@
 """The journal's record of each URL that was asked for, left out, or listed in a sitemap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mirror import limits
 from mirror.model import Attempt, Fault, State
 from mirror.store.journal import Journal
+
+_SKIPS = "SELECT url, rule, referrer FROM skipped"
 
 
 class Attempts:
@@ -29,6 +31,10 @@ class Attempts:
 
     def drop(self, url: str) -> None:
         self._run("DELETE FROM attempts WHERE url = ?", url)
+
+    def put_row(self, row: Sequence[Any]) -> None:
+        """An attempt that has been through JSON."""
+        self.put(_attempt(*row))
 
     def was_saved(self, url: str, round: int) -> bool:
         sql = "SELECT 1 FROM attempts WHERE url = ? AND state = ? AND round = ?"
@@ -64,22 +70,35 @@ class Skip(NamedTuple):
 
 
 class Skips:
-    """The URLs that the last run left out."""
+    """The URLs that the rules have left out of the copy.
+
+    A run may stop early, or walk from only some of the start URLs, so it does not begin by clearing
+    these. Each row has the number of the last *walk* that met it.
+    """
 
     def __init__(self, journal: Journal) -> None:
         self._run = journal.run
+        self._value = journal.value
+        self._walk = 0
 
     def __iter__(self) -> Iterator[Skip]:
-        return map(Skip._make, self._run("SELECT * FROM skipped"))
+        return map(Skip._make, self._run(_SKIPS))
 
     def get(self, url: str) -> Skip | None:
-        row = self._run("SELECT * FROM skipped WHERE url = ?", url).fetchone()
+        row = self._run(f"{_SKIPS} WHERE url = ?", url).fetchone()
         return Skip(*row) if row else None
 
-    def counts(self) -> list[tuple[str, int, str]]:
+    def by_rules(self, rules: Sequence[str]) -> Iterator[Skip]:
+        """Whatever pattern follows a rule's name."""
+        name = "substr(rule, 1, instr(rule || ' ', ' ') - 1)"
+        sql = f"{_SKIPS} WHERE {name} IN ({', '.join('?' * len(rules))}) ORDER BY url"
+        return map(Skip._make, self._run(sql, *rules))
+
+    def counts(self, of_this_walk: bool = False) -> list[tuple[str, int, str]]:
         """Each rule, with how many URLs it refused and the first of them."""
-        sql = "SELECT rule, count(*), min(url) FROM skipped GROUP BY rule ORDER BY 2 DESC, 1"
-        return self._run(sql).fetchall()
+        sql = """SELECT rule, count(*), min(url) FROM skipped WHERE walk >= ?
+                 GROUP BY rule ORDER BY 2 DESC, 1"""
+        return self._run(sql, self._walk if of_this_walk else 0).fetchall()
 
     def examples(self, limit: int) -> Iterable[tuple[str, str]]:
         """The first URLs that each rule refused, as (rule, URL)."""
@@ -89,13 +108,18 @@ class Skips:
         return self._run(sql, limit)
 
     def put(self, url: str, rule: str, referrer: str) -> None:
-        self._run("REPLACE INTO skipped VALUES (?, ?, ?)", url[: limits.URL_LENGTH], rule, referrer)
+        sql = "REPLACE INTO skipped VALUES (?, ?, ?, ?)"
+        self._run(sql, url[: limits.URL_LENGTH], rule, referrer, self._walk)
 
     def drop(self, url: str) -> None:
         self._run("DELETE FROM skipped WHERE url = ?", url)
 
-    def clear(self) -> None:
-        self._run("DELETE FROM skipped")
+    def begin_walk(self) -> None:
+        self._walk = self._value("SELECT coalesce(max(walk), 0) + 1 FROM skipped")
+
+    def stale(self) -> list[str]:
+        """The URLs that this walk has not met."""
+        return [url for (url,) in self._run("SELECT url FROM skipped WHERE walk < ?", self._walk)]
 
 
 class Listings:

@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from mirror.model import Capture, Links, Use, is_parsed
+from mirror import limits
+from mirror.model import UNCONVERTED, Capture, Links, Use, is_parsed
 from mirror.policy.claims import Wish
 from mirror.store.journal import Journal, loads
 from mirror.urls import media
@@ -106,6 +107,16 @@ class Captures:
         sql = """SELECT url, min(size) FROM captures WHERE search_boxes != ''
                  GROUP BY search_boxes ORDER BY count(*) DESC, url LIMIT ?"""
         return [url for url, _ in self._run(sql, limit)]
+
+    def unwritten(self) -> list[str]:
+        """The URLs whose files could not be converted, or could not take their names."""
+        sql = "SELECT url FROM captures WHERE path != '' AND (file_digest = '' OR conversion = ?)"
+        return [url for (url,) in self._run(sql, UNCONVERTED)]
+
+    def unparsed_pages(self) -> list[str]:
+        sql = "SELECT url, media_type FROM captures WHERE size > ? ORDER BY url"
+        rows = self._run(sql, limits.PARSED_SIZE)
+        return [url for url, media_type in rows if media_type in media.PAGE_TYPES]
 
     def has_contested_names(self) -> bool:
         sql = "SELECT 1 FROM captures WHERE path NOT IN ('', preferred) AND pinned IS NOT path"

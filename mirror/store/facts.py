@@ -24,6 +24,10 @@ class LastRun:
     at: float | None = None
     stopped: str = ""  # Why it ended early.
     pruned: int = 0
+    exit_code: int = 0
+    failure: str = ""  # The first that counted, if it did not end early.
+    added: int = 0
+    changed: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,11 @@ class Facts:
     origin: str = ""  # Where the site's own URLs are filed.
     starts: Sequence[str] = ()  # Every start URL that the copy has been given.
     latest_starts: Sequence[str] = ()
+    # `Snapshot` works these two out for a copy of an older format, which has neither.
+    reaches: Mapping[str, Sequence[Any]] | None = None  # Each start URL's `Reach`.
+    unfinished: Sequence[str] | None = None  # Start URLs whose links are not all followed.
+    removed: Sequence[str] = ()  # Parts of the site that the user took out.
+    purged: Sequence[str] = ()  # Those that no restore brings back.
     sitemaps: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     signed_in: bool = False
@@ -53,6 +62,8 @@ class Facts:
     round: int = 0
     state: Round = Round.NONE
     bounds: Sequence[int] | None = None  # --max-pages and --max-file-size, if they cut the round.
+    limits: Sequence[int] = (0, 0)  # Those two options, as the last run had them.
+    complete_at: float | None = None  # When a run last went through the site without failing.
     gone: Sequence[str] = ()  # What the site has dropped, and the copy keeps.
     last_run: LastRun = field(default_factory=LastRun)
     explored: int = 0  # The last round whose pages a browser has sampled.
@@ -67,9 +78,19 @@ class Facts:
 
     def of_run(self) -> dict[str, Any]:
         """Those that belong with a run's responses, and come back with them."""
-        return {name: getattr(self, name) for name in ("starts", "latest_starts", "gone", "bounds")}
+        return {name: getattr(self, name) for name in OF_RUN}
 
 
+OF_RUN = (
+    "starts",
+    "latest_starts",
+    "reaches",
+    "unfinished",
+    "removed",
+    "gone",
+    "bounds",
+    "complete_at",
+)
 _KEYS = {each.name: each.name for each in fields(Facts)} | {"removing": "doomed"}
 
 

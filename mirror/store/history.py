@@ -122,6 +122,10 @@ class History:
                   WHERE url = ? ORDER BY first_run"""
         return [Span(row[0], row[1], _version(row[2:])) for row in self._run(sql, url)]
 
+    def urls(self) -> list[str]:
+        """Each that has an earlier version."""
+        return [url for (url,) in self._run("SELECT DISTINCT url FROM versions")]
+
     def changed_after(self, number: int) -> list[str]:
         """The URLs for which a run may have had something else than today."""
         sql = "SELECT url FROM held_since WHERE run > ? ORDER BY url"
@@ -246,6 +250,17 @@ def statements_for(number: int) -> Iterator[str]:
         yield f"DROP TABLE IF EXISTS temp.{table}"  # An old format is read through one already.
         yield f"ALTER TABLE earlier RENAME TO {table}"
         yield f"CREATE UNIQUE INDEX temp.{table}_by_url ON {table} (url)"
+    for table, key, columns in (
+        ("attempts", "failed", "url state referrer status detail fault round"),
+        ("skipped", "skipped", "url rule referrer"),
+    ):
+        values = (
+            f"json_extract(value, '$[{n}]') AS {name}" for n, name in enumerate(columns.split())
+        )
+        yield f"DROP TABLE IF EXISTS temp.{table}"
+        yield f"""CREATE TEMP TABLE {table} AS SELECT {", ".join(values)}
+            FROM history, json_each(history.facts, '$.{key}') WHERE number = {number:d}"""
+    yield "ALTER TABLE temp.skipped ADD COLUMN walk INTEGER DEFAULT 0"
 
 
 def _response(capture: Capture | None) -> list[object]:

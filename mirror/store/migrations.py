@@ -103,6 +103,7 @@ WHERE (digest NOTNULL OR status NOTNULL) AND first_run < changes.run;
 DROP TABLE runs;
 DROP TABLE old_captures;
 DROP TABLE old_redirects;
+ALTER TABLE skipped ADD COLUMN walk INTEGER DEFAULT 0;
 {_UNPACKING.format(table="captures")}
 {_UNPACKING.format(table="versions")}
 """

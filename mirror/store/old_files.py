@@ -47,9 +47,15 @@ class OldFiles:
             if digest_of(self._root / kept) in ("", digest):
                 _duplicate(self._root / path, self._root / kept)
                 return kept
-        kept = f"{REPLACED}/{digest[:12]}/{path.rpartition('/')[2]}"
+        kept = f"{REPLACED}/{digest[:12]}/{path}"
         _duplicate(self._root / path, self._root / kept)
         return kept
+
+    def discard_set_aside(self, path: str) -> None:
+        folder = self._root / REPLACED
+        for place in (folder, *folder.glob("[0-9a-f]" * 12)):
+            with contextlib.suppress(OSError):
+                os.unlink(place / path)
 
     def trim(self, wanted: Iterable[str], needed: Container[str]) -> None:
         """Keep what is `needed`, and as much else that is `wanted` as fits."""

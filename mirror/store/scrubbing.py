@@ -61,9 +61,10 @@ class _Scrubber:
         store, journal = self._store, self._journal
         starts = {
             name: list(dict.fromkeys(map(secrets.without_tokens, getattr(store.facts, name))))
-            for name in ("starts", "latest_starts")
+            for name in ("starts", "latest_starts", "unfinished")
         }
-        store.remember(**starts, explored=0)
+        reaches = {secrets.without_tokens(url): reach for url, reach in store.reaches.items()}
+        store.remember(**starts, reaches=reaches, explored=0)
         for table in ("captures", "versions"):
             sql = f"SELECT {COLUMNS}, rowid FROM {table} WHERE digest NOTNULL"
             for *fields, row in journal.run(sql).fetchall():

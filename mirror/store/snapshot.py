@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mirror import limits, urls
 from mirror.errors import MirrorError, UsageError
-from mirror.model import PERMANENT, Capture, Place, Redirect
-from mirror.options import SPECS, Options
+from mirror.model import PERMANENT, Attempt, Capture, Place, Redirect, State
+from mirror.options import REACH, SPECS, Options
+from mirror.policy.reach import Reach
+from mirror.policy.scope import Scope
 from mirror.store import facts, history, journal
 from mirror.store.attempts import Attempts, Listings, Skips
 from mirror.store.captures import Captures, Originals
-from mirror.store.facts import Round
+from mirror.store.facts import Round, Trial
 from mirror.store.history import History
 from mirror.store.journal import Journal
 from mirror.store.old_files import OldFiles
@@ -94,14 +96,22 @@ class Snapshot:
         self.history.check(run)
         with (opened := Journal(self.root)).reading(history.statements_for(run)):
             earlier = Snapshot(self.root, opened)
-            earlier.facts = replace(earlier.facts, **self.facts_of(run))
+            earlier.facts = replace(earlier.facts, **self.facts_of(run), trial=Trial())
             yield earlier
 
     def facts_of(self, run: int) -> dict[str, Any]:
         """The fields of `Facts` that go with a run's responses, as that run left them."""
-        is_finished = any(each.number == run and each.finished for each in self.history.runs())
-        state = Round.COMPLETE if is_finished else Round.OPEN
-        return {"gone": [], **self.history.facts(run), "state": state}
+        ended = next(each for each in self.history.runs() if each.number == run)
+        stored = self.history.facts(run)
+        return {
+            # A run of an older format stored none.
+            "gone": [],
+            "removed": [],
+            "unfinished": [] if ended.finished else self.starts,
+            "complete_at": ended.at,
+            **{name: stored[name] for name in facts.OF_RUN if name in stored},
+            "state": Round.COMPLETE if ended.finished else Round.OPEN,
+        }
 
     def latest(self) -> "Snapshot":
         """This snapshot or, if a run has ended or a gap been filled since, a new one."""
@@ -120,19 +130,65 @@ class Snapshot:
         return list(self.facts.starts)
 
     @property
+    def reaches(self) -> dict[str, Reach]:
+        """Each start URL's. An older format had one for all, among the options."""
+        stored, shared = self.facts.reaches or {}, Reach().changed_by(self.facts.options)
+        return {url: Reach(*stored.get(url, shared)) for url in self.facts.starts}
+
+    @property
+    def unfinished(self) -> list[str]:
+        """The start URLs from which links may lead to something that was never asked for."""
+        if self.facts.unfinished is not None:
+            return list(self.facts.unfinished)
+        is_open, round = self.facts.state is Round.OPEN, self.facts.round
+        has_changes = self.captures.added(round, 1)[0] or self.captures.changed(round, 1)[0]
+        return self.starts if is_open and has_changes else []
+
+    @property
+    def removed(self) -> list[str]:
+        return [*self.facts.removed, *self.facts.purged]
+
+    @property
     def options(self) -> Options:
         saved = self.facts.options
-        return Options.build({name: value for name, value in saved.items() if name in SPECS})
+        return Options.build({n: v for n, v in saved.items() if n in SPECS and n not in REACH})
+
+    def scope(self) -> Scope:
+        """What the copy should hold."""
+        return Scope(self.options, self.reaches or {self.origin: Reach()}, self.removed)
+
+    @property
+    def main_start(self) -> str:
+        """Of the start URLs that are saved, the first with the widest reach."""
+        reaches = self.reaches
+        ranked = sorted(reaches, key=lambda url: reaches[url].narrowness())
+        return next((url for url in ranked if self.place(url).path), next(iter(ranked), ""))
 
     @property
     def home(self) -> str:
         """The path of the page to open first, or nothing."""
-        places = map(self.place, self.facts.latest_starts)
-        return next((place.path for place in places if place.path), "")
+        return self.place(self.main_start).path
+
+    def failures(self) -> list[Attempt]:
+        """The URLs whose last request failed, and that the copy still refers to."""
+        failed = self.attempts.having(State.FAILED)
+        if self.facts.unfinished is None:  # An older format kept those of earlier rounds too.
+            return [each for each in failed if each.round == self.facts.round]
+        return [
+            each
+            for each in failed
+            if each.round == self.facts.round or not self.paths.get(each.url)
+        ]
+
+    def count_gone(self) -> int:
+        """The files that the site has dropped: those that are kept, and those just pruned."""
+        return (
+            sum(bool(self.paths.get(url)) for url in self.facts.gone) + self.facts.last_run.pruned
+        )
 
     def homes(self) -> dict[str, str]:
         """By origin, the address of each start page of the site's own that is saved."""
-        saved = filter(None, map(self.capture_at, self.facts.latest_starts))
+        saved = filter(None, map(self.capture_at, self.facts.starts))
         own = (each.address for each in saved if each.url.startswith(self.origin + "/"))
         return {urls.origin(address): address for address in own}
 

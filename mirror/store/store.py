@@ -11,14 +11,18 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from mirror import urls
 from mirror.assets.words import counted
 from mirror.errors import DiskError, disk_error
-from mirror.model import Capture, Links, Redirect
+from mirror.model import Capture, Fault, Links, Redirect, State
+from mirror.options import REACH
+from mirror.policy import rules
 from mirror.store import facts, journal, search_index
 from mirror.store.history import Version
 from mirror.store.journal import Journal
@@ -29,6 +33,7 @@ from mirror.store.tree import Unwritten, digest_of
 from mirror.urls.naming import STATE, Layout
 
 _ESCAPES = re.compile(r"^/|[\\:]|(^|/)\.\.(/|$)")
+_GAPS_KEPT = 1000  # Of each kind, with each run.
 _EMPTY = hashlib.sha256().hexdigest()  # What a power cut leaves, and no edit worth keeping.
 
 
@@ -45,6 +50,8 @@ class Store(Snapshot):
         self._set_aside: dict[str, str] = {}
         self._unwritten: list[Unwritten] = []
         self._removing = list(self.facts.removing)
+        self._proposed: dict[str, Any] = {}
+        self._has_accepted = False
 
     @classmethod
     @contextlib.contextmanager
@@ -100,10 +107,44 @@ class Store(Snapshot):
         """Keep a file that may hold the user's edits, before it is replaced."""
         self._set_aside[path] = self.old_files.set_aside(path, digest)
 
+    def discard_edits(self, path: str) -> None:
+        self._set_aside.pop(path, None)
+        self.old_files.discard_set_aside(path)
+
     def remember(self, **changes: Any) -> None:
         """The keywords are fields of `Facts`."""
         self.facts = facts.write(self._journal, self.facts, **changes)
         self._layout = None
+
+    def propose(self, **changes: Any) -> None:
+        """Use some facts for this run, but store them only if `accept` is called.
+
+        So a run that achieves nothing, as with a mistyped URL, leaves the copy's settings alone.
+        """
+        self.facts = replace(self.facts, **changes)
+        self._layout = None
+        self._proposed |= changes
+        if not self.paths or self._has_accepted:
+            self.accept()
+
+    @property
+    def has_proposals(self) -> bool:
+        return bool(self._proposed)
+
+    def accept(self) -> None:
+        self._has_accepted = True
+        if self._proposed:
+            proposed, self._proposed = self._proposed, {}
+            self.remember(**proposed)
+
+    def withdraw(self) -> bool:
+        """Go back to the stored facts. Returns whether any were still only proposed."""
+        self._has_accepted = False
+        if not self._proposed:
+            return False
+        self._proposed, self._layout = {}, None
+        self.facts = facts.read(self._journal)
+        return True
 
     def commit(self) -> None:
         if self._removing:  # Or a crash would leave them behind, to pass for the user's own.
@@ -238,16 +279,28 @@ class Store(Snapshot):
 
     def seal_open_run(self) -> None:
         """Make what a stopped run changed a run of its own."""
-        self.history.end(self.facts.of_run(), is_finished=False, seals=True, restored=0)
+        self.history.end(self._facts_of_run(), not self.unfinished, seals=True, restored=0)
 
-    def end_run(self, is_finished: bool, seals: bool = True, restored: int = 0) -> None:
+    def end_run(self, seals: bool = True, restored: int = 0) -> None:
         """Enter the open run in the history, and commit. Files go only once no row needs them."""
-        self.history.end(self.facts.of_run(), is_finished, seals, restored)
+        self.history.end(self._facts_of_run(), not self.unfinished, seals, restored)
         self._retention.trim(self.options.history)
         self.originals.drop_unused()
         self.signatures.drop_unused()
         self.commit()
         self.old_files.trim(self._retention.bodies(), self._retention.needed_bodies())
+
+    def put_back_gaps(self, run: int) -> None:
+        """Make what has failed, and what limits have cut, what it was after a run."""
+        for attempt in self.attempts.having(State.FAILED):
+            self.attempts.drop(attempt.url)
+        for skip in list(self.skips.by_rules(rules.CUTTING)):
+            self.skips.drop(skip.url)
+        stored = self.history.facts(run)
+        for row in stored.get("failed", ()):
+            self.attempts.put_row(row)
+        for row in stored.get("skipped", ()):
+            self.skips.put(*row)
 
     @contextlib.contextmanager
     def rewriting(self) -> Iterator[Journal]:
@@ -286,6 +339,7 @@ class Store(Snapshot):
             store = cls(root, opened)
             store.history.watch()
             store._recover()
+            store._upgrade_facts()
             yield store
 
     @contextlib.contextmanager
@@ -298,6 +352,30 @@ class Store(Snapshot):
                 return
         with self._opened(self.root) as store:
             yield store
+
+    def _facts_of_run(self) -> dict[str, Any]:
+        """With what the run lacks, so that a restore brings back its verdict too."""
+        failed = sorted(self.failures(), key=lambda each: each.fault is Fault.GONE)
+        skipped = (
+            each for each in self.skips.by_rules(rules.CUTTING) if not self.paths.get(each.url)
+        )
+        return self.facts.of_run() | {
+            "failed": failed[:_GAPS_KEPT],
+            "skipped": list(islice(skipped, _GAPS_KEPT)),
+        }
+
+    def _upgrade_facts(self) -> None:
+        """Store what an older format left to be worked out, before anything can change it."""
+        if self.facts.unfinished is None:
+            for attempt in set(self.attempts.having(State.FAILED)) - set(self.failures()):
+                if attempt.url not in self.paths:
+                    self.attempts.drop(attempt.url)
+            self.remember(
+                reaches=self.reaches,
+                unfinished=self.unfinished,
+                options={n: v for n, v in self.facts.options.items() if n not in REACH},
+                complete_at=self.facts.last_run.at,
+            )
 
     def _ignored_queries(self) -> Iterator[tuple[str, str]]:
         """Each URL whose query changes nothing, with the name that its page's first URL prefers."""

@@ -19,8 +19,8 @@ SWITCH_INTERVAL = 0.0005
 _WINDOWS_FLAGS = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 
 
-def start(module: str, function: str) -> Child:
-    """Call a module's function in a new process."""
+def start(module: str, function: str, own_session: bool = False) -> Child:
+    """Call a module's function in a new process. With `own_session`, Ctrl-Z does not reach it."""
     with _terminal_signals_blocked():
         return subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {module} import {function}; {function}()"],
@@ -28,6 +28,7 @@ def start(module: str, function: str) -> Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=own_session,
             creationflags=sum(getattr(subprocess, name, 0) for name in _WINDOWS_FLAGS),
         )
 

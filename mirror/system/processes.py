@@ -138,7 +138,7 @@ class _Process:
         has_started = False
         with (
             contextlib.suppress(OSError, EOFError, pickle.UnpicklingError),
-            children.start(__name__, "serve") as child,
+            _start() as child,
         ):
             self._child = child
             try:
@@ -172,6 +172,11 @@ class _Process:
             if call := self._waiting.get():
                 self._sent.append(call)
         return not self._is_closed
+
+
+def _start() -> children.Child:
+    """Linux shares the cores between sessions first, so busy workers cannot starve their parent."""
+    return children.start(__name__, "serve", own_session=True)
 
 
 def serve() -> None:

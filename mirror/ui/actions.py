@@ -1,5 +1,6 @@
 """What a POST does. An action returns the page to go to, or None for the one it came from."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from werkzeug.wrappers import Request
 from mirror.copy import FORMATS, Copy
 from mirror.errors import UsageError
 from mirror.results import Exported
+from mirror.results.status import Action
 from mirror.ui import form, tasks
 from mirror.ui.cards import Cards, link
 from mirror.ui.jobs import Jobs
@@ -25,17 +27,32 @@ class Actions:
         self._cards.start(form.new(self._folder, request.form))
 
     def update(self, request: Request, root: Path) -> None:
-        self._cards.start(
-            form.update(root, request.form if "with_options" in request.form else None)
-        )
+        self._cards.start(form.update(root, request.form))
 
     def resume(self, request: Request, root: Path) -> None:
         """With the options and the login that it began with, if this program began it."""
         crawl = self._jobs.crawls().get(root)
-        self._cards.start(crawl.order if crawl else form.update(root))
+        self._cards.start(crawl.order if crawl else form.update_with(root, {}))
+
+    def lift(self, request: Request, root: Path) -> None:
+        """Take the next step that the copy's status names."""
+        self._cards.start(form.update_with(root, Copy(root).status().next_step.options))
+
+    def sign_in(self, request: Request, root: Path) -> None:
+        if crawl := self._jobs.crawls().get(root):
+            order = crawl.order
+            site = replace(order.site, options={**order.site.options, "login_browser": True})
+            self._cards.start(order._replace(site=site))
+        else:
+            self._cards.start(form.update_with(root, {"login_browser": True}))
+
+    def accept(self, request: Request, root: Path) -> None:
+        self._cards.start(form.update_with(root, {"accept_changes": True}))
 
     def pause(self, request: Request, root: Path) -> None:
-        if crawl := self._jobs.crawls().get(root):
+        if (task := self._jobs.task(root)) and task.is_busy:
+            task.stop()
+        elif crawl := self._jobs.crawls().get(root):
             crawl.pause()
 
     def cancel(self, request: Request, root: Path) -> str | None:
@@ -43,8 +60,9 @@ class Actions:
         self._jobs.cancel(root)
         if not Copy.exists(root):
             return ""
-        entry = self._cards.of(root).entry
-        return None if entry.is_update or entry.is_finished else f"{link(root)}confirm?cancelled"
+        status = self._cards.of(root).entry.status
+        is_first = status and not (status.finished or status.last_run.was_update)
+        return f"{link(root)}confirm?cancelled" if is_first else None
 
     def dismiss(self, request: Request, root: Path) -> str | None:
         self._jobs.forget(root)
@@ -57,7 +75,14 @@ class Actions:
         self._jobs.run(root, "check", lambda progress: Copy(root).verify(progress=progress))
 
     def repair(self, request: Request, root: Path) -> None:
-        self._jobs.run(root, "repair", lambda progress: Copy(root).repair(progress=progress))
+        copy = Copy(root)
+        browser = copy.status().next_step.action is Action.REPAIR
+        self._jobs.run(
+            root,
+            "repair",
+            lambda progress: copy.repair(browser=browser, progress=progress),
+            copy.stop,
+        )
 
     def export(self, request: Request, root: Path) -> None:
         if (chosen := request.form.get("format", "")) not in FORMATS:
@@ -65,8 +90,8 @@ class Actions:
         self._jobs.run(root, "export", partial(tasks.export, Copy(root), chosen))
 
     def restore(self, request: Request, root: Path) -> None:
-        number = request.form.get("to", 0, type=int)
-        self._jobs.run(root, "restore", lambda _: tasks.restore(Copy(root), number))
+        number, url = request.form.get("to", 0, type=int), request.form.get("url", "")
+        self._jobs.run(root, "restore", lambda _: tasks.restore(Copy(root), number, url))
 
     def reveal(self, request: Request, root: Path) -> None:
         task = self._jobs.task(root)

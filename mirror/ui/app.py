@@ -8,7 +8,7 @@ from werkzeug.utils import redirect
 from werkzeug.wrappers import Request, Response
 
 from mirror.errors import MirrorError
-from mirror.ui import form
+from mirror.ui import form, labels
 from mirror.ui.actions import Actions
 from mirror.ui.cards import Cards, link
 from mirror.ui.jobs import Jobs
@@ -31,7 +31,7 @@ class Application:
         self._cards = Cards(Shelf(folder), self._jobs)
         self._pages = pages = Pages(folder, self._cards)
         do = Actions(folder, self._cards, self._jobs)
-        of_copies = (pages.open, pages.changes, pages.confirm, pages.download)
+        of_copies = (pages.open, pages.earlier, pages.changes, pages.confirm, pages.download)
         shown: dict[str, Callable[..., Response]] = {
             "/": pages.shelf,
             "/search": pages.search,
@@ -39,7 +39,16 @@ class Application:
             _COPY: pages.copy,
             **{_COPY + page.__name__: page for page in of_copies},
         }
-        on_crawls = (do.update, do.resume, do.pause, do.cancel, do.dismiss)
+        on_crawls = (
+            do.update,
+            do.resume,
+            do.lift,
+            do.sign_in,
+            do.accept,
+            do.pause,
+            do.cancel,
+            do.dismiss,
+        )
         on_copies = (do.check, do.repair, do.export, do.restore, do.reveal, do.close, do.delete)
         done: dict[str, Callable[..., object]] = {
             "/add": do.add,
@@ -82,7 +91,7 @@ class Application:
         try:
             order = form.update(root, texts) if root else form.new(self._folder, texts)
         except MirrorError as error:
-            return Response(str(error), 400)
+            return Response(labels.reworded(str(error)), 400)
         return Response(order.command)
 
 

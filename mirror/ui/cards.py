@@ -81,9 +81,9 @@ class Cards:
     def start(self, order: Order) -> None:
         """A crawl that carries on counts on from what is saved."""
         card = self.of(order.root)
-        before, entry = Running(card.name), card.entry
+        before, status = Running(card.name), card.entry.status
         if card.crawl and card.state is State.PAUSED:
             before = card.crawl.figures
-        elif not (entry.is_finished or entry.is_update):
-            before = Running(card.name, saved=entry.files, pages=entry.pages)
+        elif status and not (status.finished or status.last_run.was_update):
+            before = Running(card.name, saved=status.files, pages=status.pages)
         self._jobs.crawl(order, before)

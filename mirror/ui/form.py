@@ -1,5 +1,6 @@
-"""The options as a form, made from their one declaration, and a filled form as a crawl."""
+"""The options as a form, and a filled form as a crawl. `labels.py` has its words."""
 
+import json
 import os
 import re
 import shlex
@@ -12,28 +13,17 @@ from mirror.batch import sites
 from mirror.batch.sites import Site
 from mirror.copy import Copy
 from mirror.errors import UsageError
-from mirror.options import (
-    AUTO,
-    DEFAULTS,
-    LAYOUT,
-    SCRIPT_MODES,
-    SPECS,
-    Options,
-    Spec,
-    long_flag,
-    values,
-)
+from mirror.options import AUTO, DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, long_flag, values
 from mirror.policy import secrets
+from mirror.results.status import Remembered
+from mirror.ui.labels import GROUPS, LABELS, Label
 
 _SCOPES: dict[str, dict[str, bool]] = {
     "site": {"no_parent": False, "page": False},
     "folder": {"no_parent": True, "page": False},
-    "page": {"no_parent": False, "page": True},
+    "page": {"page": True},
 }
-# The shelf decides where copies go, and there is no terminal to be verbose in.
-_DECIDED = {"directory", "host_directory", "verbose"}
-_NEW = SPECS.keys() - _DECIDED - _SCOPES["site"].keys()
-_UPDATE = SPECS.keys() - _DECIDED - set(LAYOUT)
+_UPDATE = LABELS.keys() - set(LAYOUT)
 _CHOICES = {"scripts": SCRIPT_MODES}
 _EXAMPLES = {
     "N": "a number",
@@ -42,22 +32,18 @@ _EXAMPLES = {
     "LIST": "with commas between",
     "FILE": "a file's path",
     "URL": "such as /login",
-    "SELECTOR": "one on each line",
     "'NAME:VALUE'": "Name: value",
 }
 _SECRETS = ("password", "headers")
-# A new copy is explored unless the user objects, so its switch is for objecting.
-_NO_EXPLORE = SPECS["explore"]._replace(
-    flags=(SPECS["explore"].undo,), help="Use no browser to find what pages load."
-)
+# What a switch means when it is not ticked. A new copy is explored unless the user objects.
+_UNTICKED = DEFAULTS | {"explore": AUTO}
 
 
 class Field(NamedTuple):
     """One option's control in a form."""
 
     name: str
-    spec: Spec
-    flag: str
+    label: Label
     control: str
     text: str  # What it holds. A switch that is on holds anything.
 
@@ -67,80 +53,99 @@ class Field(NamedTuple):
 
     @property
     def example(self) -> str:
-        return _EXAMPLES.get(self.spec.metavar, "")
+        return _EXAMPLES.get(SPECS[self.name].metavar, "")
 
 
 class Order(NamedTuple):
-    """A crawl, and the command that would do the same."""
+    """A crawl, the command that would do the same, and the form that asked for it."""
 
     site: Site
     root: Path
     command: str
     address: str
+    texts: Mapping[str, str]  # With no secret.
 
 
-def groups_for_new(texts: Mapping[str, str]) -> dict[str, list[Field]]:
-    return _groups(SPECS | {"explore": _NO_EXPLORE}, _NEW, texts)
-
-
-def groups_for_update(texts: Mapping[str, str]) -> dict[str, list[Field]]:
-    return _groups(SPECS, _UPDATE, texts)
-
-
-def _groups(
-    specs: Mapping[str, Spec], names: set[str], texts: Mapping[str, str]
-) -> dict[str, list[Field]]:
+def groups(texts: Mapping[str, str], is_update: bool) -> dict[str, list[Field]]:
     """A secret is never sent back to the browser."""
-    found: dict[str, list[Field]] = {}
-    for name, spec in specs.items():
-        if name in names:
-            text = "" if name in _SECRETS else texts.get(name, "")
-            field = Field(name, spec, long_flag(spec), _control(name), text)
-            found.setdefault(spec.group, []).append(field)
-    return found
+    texts = without_secrets(texts)
+    return {
+        title: [
+            Field(name, label, _control(name), texts.get(name, ""))
+            for name, label in labels.items()
+            if name in _UPDATE or not is_update
+        ]
+        for title, labels in GROUPS.items()
+    }
 
 
-def as_texts(remembered: Mapping[str, Any]) -> dict[str, str]:
-    return {name: _text(name, value) for name, value in remembered.items()}
+def without_secrets(texts: Mapping[str, str]) -> dict[str, str]:
+    safe = {name: text for name, text in texts.items() if name not in _SECRETS}
+    if "address" in safe:
+        safe["address"] = re.sub("[^/]*:[^/]*@", "", safe["address"])
+    return safe
+
+
+def as_texts(settings: Remembered) -> dict[str, str]:
+    """A copy's settings as its form shows them. `shown` lets `update` tell what was changed."""
+    options = dict(settings.options)
+    if options.pop("explore", False) is False:
+        options["explore"] = True
+    if level := max((start.level for start in settings.starts), default=0):
+        options["level"] = level
+    texts = {name: _text(name, value) for name, value in options.items()}
+    return texts | {"shown": json.dumps(texts)}
 
 
 def new(shelf: Path, texts: Mapping[str, str]) -> Order:
-    """An address that is on the shelf already updates its copy, as the command does."""
+    """An address on a site that is on the shelf already adds to its copy, as the command does."""
     if not (start := texts.get("address", "").strip()):
         raise UsageError("Paste the address of a site, such as example.org.")
     if (scope := _SCOPES.get(texts.get("scope", "site"))) is None:
         raise UsageError("Choose the whole site, this folder or this page.")
-    start = _as_folder(start) if scope["no_parent"] else start
+    start = _as_folder(start) if scope.get("no_parent") else start
     root = Path(sites.plan([start], {"directory": shelf})[0].options["directory"])
-    remembered = _remembered(root)
-    given = _changed(scope, remembered) | _changed(_read(_NEW, texts), {})
-    if "explore" in given:
-        given["explore"] = False
-    (site,) = sites.plan([start], {"explore": AUTO, **given, "directory": shelf})
-    place = root if given.get("flat") or remembered.get("flat") else shelf
-    words = [*_flags(given), *(["-P", _short(place)] if place != Path.cwd() else [])]
     typed = urls.parse_typed(start)
-    has_secret = typed.password or typed.user or secrets.tokens_in(typed.url)
-    shown = secrets.without_tokens(typed.url) if has_secret else start
-    return Order(
-        site, root, shlex.join(["mirror", *words, shown]), secrets.without_tokens(typed.url)
+    settings = Copy(root).settings() if Copy.exists(root) else None
+    given: dict[str, Any] = {name: True for name, is_on in scope.items() if is_on}
+    was_folder = settings and any(
+        s.url == typed.url and s.reach == "folder" for s in settings.starts
     )
+    if was_folder and not given:
+        given["no_parent"] = False
+    given |= _changed(_read(texts), _read({}))
+    (site,) = sites.plan([start], {"explore": AUTO, **given, "directory": shelf})
+
+    is_flat = given.get("flat") or (settings and settings.options.get("flat"))
+    place = root if is_flat else shelf
+    words = [*_flags(given), *(["-P", _short(place)] if place != Path.cwd() else [])]
+    address = secrets.without_tokens(typed.url)
+    has_secret = typed.password or typed.user or address != typed.url
+    command = shlex.join(["mirror", *words, address if has_secret else start])
+    return Order(site, root, command, address, without_secrets(texts))
 
 
-def update(root: Path, texts: Mapping[str, str] | None = None) -> Order:
-    """With no form, it keeps to what the copy remembers."""
-    status = Copy(root).status()
-    starts, remembered = status.starts, status.options
+def update(root: Path, texts: Mapping[str, str]) -> Order:
+    """Only what differs from the form as it was shown is given, so nothing else changes."""
+    try:
+        shown = {
+            str(name): str(text) for name, text in json.loads(texts.get("shown", "{}")).items()
+        }
+    except (ValueError, AttributeError):
+        raise UsageError("This form is out of date. Load the page again.") from None
+    given = _changed(_read(texts), _read(shown))
+    given = {name: value for name, value in given.items() if name in _UPDATE}
+    return update_with(root, given)._replace(texts=without_secrets(texts))
+
+
+def update_with(root: Path, given: Mapping[str, Any]) -> Order:
+    starts = [start.url for start in Copy(root).settings().starts]
     if not starts:
         raise UsageError("This copy was stopped before it began. Paste its address again.")
-    given = _changed(_read(_UPDATE, texts), remembered) if texts else {}
-    if given.get("forget"):  # What was left as it is would otherwise seem to have been typed.
-        given = _changed(given, {})
     options = sites.plan(starts[:1], given)[0].options
     site = Site(root.name, (), {**options, "directory": str(root)})
-    return Order(
-        site, root, shlex.join(["mirror", "update", _short(root), *_flags(given)]), starts[0]
-    )
+    command = shlex.join(["mirror", "update", _short(root), *_flags(given)])
+    return Order(site, root, command, starts[0], {})
 
 
 def _control(name: str) -> str:
@@ -156,13 +161,13 @@ def _control(name: str) -> str:
 def _text(name: str, value: Any) -> str:
     if isinstance(value, tuple):
         return ("\n" if _control(name) == "lines" else ",").join(value)
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
-    """A value for every name. An empty field means the default."""
-    typed: dict[str, Any] = {}
-    for name in names:
+def _read(texts: Mapping[str, str]) -> dict[str, Any]:
+    """A value for every control. An empty one means the default."""
+    typed: dict[str, Any] = {"explore": AUTO}
+    for name in LABELS:
         text = texts.get(name, "")
         if name != "password":
             text = text.strip()
@@ -170,22 +175,17 @@ def _read(names: set[str], texts: Mapping[str, str]) -> dict[str, Any]:
             continue
         match _control(name):
             case "switch":
-                typed[name] = not DEFAULTS[name]
+                typed[name] = not _UNTICKED[name]
             case "lines":
                 typed[name] = [line.strip() for line in text.splitlines()]
             case _:
                 typed[name] = text
     options = Options.build(typed)
-    return {name: getattr(options, name) for name in SPECS if name in names}
+    return {name: getattr(options, name) for name in SPECS if name in LABELS}
 
 
-def _changed(wanted: Mapping[str, Any], remembered: Mapping[str, Any]) -> dict[str, Any]:
-    before = {**DEFAULTS, **remembered, "explore": bool(remembered.get("explore"))}
+def _changed(wanted: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if value != before[name]}
-
-
-def _remembered(root: Path) -> dict[str, Any]:
-    return dict(Copy(root).status().options) if Copy.exists(root) else {}
 
 
 def _flags(given: Mapping[str, Any]) -> list[str]:
@@ -194,6 +194,8 @@ def _flags(given: Mapping[str, Any]) -> list[str]:
         flag = long_flag(SPECS[name])
         if name == "password":
             words.append("--ask-password")
+        elif name == "explore" and value == AUTO:
+            words.append(flag)
         elif isinstance(value, bool):
             words.append(SPECS[name].undo if value == DEFAULTS[name] else flag)
         else:

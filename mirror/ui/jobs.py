@@ -65,7 +65,9 @@ class Crawl:
     @property
     def speed(self) -> float:
         """Bytes a second, of late."""
-        (began, first), *_, (ended, last) = list(self._samples) * 2 or [(0.0, 0)] * 2
+        if not (samples := list(self._samples)):
+            return 0.0
+        (began, first), (ended, last) = samples[0], samples[-1]
         return (last - first) / (ended - began) if ended > began else 0.0
 
     def pause(self) -> None:
@@ -101,8 +103,13 @@ class Crawl:
 class Task:
     """Anything else that takes a while, such as a check. It ends with a `result` or an `error`."""
 
-    def __init__(self, kind: str, work: Callable[[OnProgress], object]) -> None:
+    def __init__(
+        self, kind: str, work: Callable[[OnProgress], object], stop: Callable[[], None] | None
+    ) -> None:
         self.kind = kind
+        self.can_stop = stop is not None
+        self.is_stopping = False
+        self._stop = stop
         self.progress = ("", 0, 0)
         self.result: object = None
         self.error = ""
@@ -112,6 +119,11 @@ class Task:
     @property
     def is_busy(self) -> bool:
         return self._thread.is_alive()
+
+    def stop(self) -> None:
+        if self._stop:
+            self.is_stopping = True
+            self._stop()
 
     def _run(self, work: Callable[[OnProgress], object]) -> None:
         try:
@@ -148,14 +160,20 @@ class Jobs:
             self._clear(order.root)
             self._crawls[order.root] = Crawl(order, before, self._slots)
 
-    def run(self, root: Path, kind: str, work: Callable[[OnProgress], object]) -> None:
+    def run(
+        self,
+        root: Path,
+        kind: str,
+        work: Callable[[OnProgress], object],
+        stop: Callable[[], None] | None = None,
+    ) -> None:
         """A paused crawl stays, with its options and its login."""
         with self._lock:
             crawl = self._crawls.get(root)
             self._clear(root)
             if crawl and crawl.state is State.PAUSED:
                 self._crawls[root] = crawl
-            self._tasks[root] = Task(kind, work)
+            self._tasks[root] = Task(kind, work, stop)
 
     def cancel(self, root: Path) -> None:
         if crawl := self._crawls.get(root):

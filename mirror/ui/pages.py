@@ -1,11 +1,11 @@
 """What a GET shows. Nothing here changes a copy."""
 
 import os
-import re
 import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import urlencode
 
 from werkzeug.exceptions import NotFound
 from werkzeug.utils import redirect, send_file
@@ -15,10 +15,10 @@ from mirror import assets, limits
 from mirror.copy import FORMATS, Copy
 from mirror.errors import MirrorError
 from mirror.results import Exported, Hits
-from mirror.ui import form
+from mirror.ui import form, labels
 from mirror.ui.cards import Card, Cards
 from mirror.ui.shelf import name_of
-from mirror.ui.viewer import Viewer
+from mirror.ui.viewer import EARLIER, Viewer
 from mirror.urls import media
 
 _PASSAGES = 8
@@ -36,33 +36,42 @@ class Pages:
         self._searching = threading.Lock()
 
     def shelf(self, request: Request, error: str = "") -> Response:
-        texts: Mapping[str, str] = request.form if request.path == "/add" else {}
+        """After a mistake, the form has what was typed into it."""
+        texts: Mapping[str, str] = {}
+        if request.path == "/add":
+            texts = form.without_secrets(request.form)
+        elif name := request.args.get("correct"):
+            crawl = self._cards.of(self._cards.find(name)).crawl
+            texts = crawl.order.texts if crawl else {}
         return render(
             request,
             "shelf",
             error,
             folder=_from_home(self._folder),
             cards=self._cards.all(),
-            address=re.sub("[^/]*:[^/]*@", "", texts.get("address", "")),  # Without a password.
-            scope=texts.get("scope", "site"),
+            texts=texts,
             kept="kept" in request.args,
-            groups=form.groups_for_new(texts),
+            groups=form.groups(texts, is_update=False),
         )
 
     def copy(self, request: Request, root: Path, error: str = "") -> Response:
         card = self._cards.of(root)
-        texts: Mapping[str, str] = form.as_texts(card.entry.options)
-        if is_refused := "with_options" in request.form:
+        settings = Copy(root).settings() if card.entry.status else None
+        texts: Mapping[str, str] = form.as_texts(settings) if settings else {}
+        if "shown" in request.form:
             texts = request.form
-        groups = form.groups_for_update(texts)
+        elif "correct" in request.args and card.crawl and "shown" in card.crawl.order.texts:
+            texts = card.crawl.order.texts
         return render(
             request,
             "copy",
             error,
             card=card,
-            groups=groups,
+            settings=settings,
+            groups=form.groups(texts, is_update=True),
+            shown=texts.get("shown", "{}"),
             formats=FORMATS.values(),
-            is_refused=is_refused,
+            is_correcting="shown" in request.form or "correct" in request.args,
         )
 
     def confirm(self, request: Request, root: Path) -> Response:
@@ -75,7 +84,7 @@ class Pages:
         runs = [run for run in copy.history() if run.kept]
         last = request.args.get("to", runs[-1].number if runs else 0, type=int)
         diff = copy.diff(url, to=last, limit=limits.UI_LISTED) if runs else None
-        if diff and diff.from_ == diff.to:
+        if diff and diff.from_ == diff.to and not diff.gone:
             diff = None
         return render(
             request,
@@ -92,7 +101,7 @@ class Pages:
         cards = [self._cards.of(self._cards.find(name))] if name else self._cards.all()
         most = request.args.get("n", _HITS if name else _HITS_OF_EACH, type=int)
         most = min(max(most, 1), limits.UI_LISTED)
-        found = [(card, *self._hits(card, query, most)) for card in cards if card.entry.verdict]
+        found = [(card, *self._hits(card, query, most)) for card in cards if card.entry.exists]
         return render(
             request,
             "search",
@@ -107,10 +116,16 @@ class Pages:
 
     def open(self, request: Request, root: Path) -> Response:
         """What follows `path` in the query is the page's own, such as the words to mark."""
-        path = request.args.get("path") or self._cards.of(root).entry.home or "_mirror/report.html"
+        status = self._cards.of(root).entry.status
+        path = request.args.get("path") or (status and status.home) or "_mirror/report.html"
         query = request.query_string.decode(errors="replace").partition("&")[2]
         address = self._viewer.address(root, path)
         return redirect(f"{address}?{query}" if query else address, 303)
+
+    def earlier(self, request: Request, root: Path) -> Response:
+        """One page as a run left it. As a stranger's markup, it too is on the copy's origin."""
+        query = urlencode({name: request.args.get(name, "") for name in ("url", "at")})
+        return redirect(f"{self._viewer.address(root, EARLIER)}?{query}", 303)
 
     def download(self, request: Request, root: Path) -> Response:
         task = self._cards.of(root).task
@@ -136,7 +151,8 @@ def render(request: Request, name: str, error: str = "", /, **values: object) ->
         top=f"{request.script_root}/",
         error=error,
         when=_when,
-        reworded=_reworded,
+        common=labels.COMMON,
+        reworded=labels.reworded,
         listed=limits.UI_LISTED,
         **values,
     )
@@ -150,10 +166,3 @@ def _from_home(folder: Path) -> Path:
 
 def _when(seconds: float) -> str:
     return time.strftime("%d %b %Y, %H:%M", time.localtime(seconds)).lstrip("0")
-
-
-def _reworded(message: str) -> str:
-    """The library's advice is for a terminal, or for the report."""
-    message = message.replace("Run the same command again to retry", "Update to try again")
-    message = message.replace("listed below", "listed in the report")
-    return message.replace("run the same command again", "try again")

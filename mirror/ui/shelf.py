@@ -3,14 +3,12 @@
 import contextlib
 import os
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from mirror.copy import Copy
 from mirror.errors import MirrorError
-from mirror.results.status import Status, Verdict
+from mirror.results.status import Status
 
 _SPARING = 10  # A copy that keeps changing is read for at most a tenth of the time.
 
@@ -20,19 +18,20 @@ class Entry:
     """What is shown of a copy, even of one that does not exist yet or cannot be read."""
 
     title: str
-    verdict: Verdict | None = None  # None until its journal has been read.
-    address: str = ""
-    home: str = ""
-    at: float = 0.0
-    pages: int = 0
-    files: int = 0
-    size: int = 0
-    is_readable: bool = False
-    is_update: bool = False
-    is_finished: bool = True
-    is_bounded: bool = False  # By --max-pages or --max-file-size, which an update lifts.
-    is_signed_in: bool = False
-    options: Mapping[str, Any] = field(default_factory=dict)
+    status: Status | None = None
+    problem: str = ""  # Why it cannot be read.
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.status or self.problem)
+
+    @property
+    def address(self) -> str:
+        return self.status.url.partition("://")[2].removesuffix("/") if self.status else ""
+
+    @property
+    def at(self) -> float:
+        return (self.status and self.status.last_run.at) or 0.0
 
 
 def name_of(root: Path) -> str:
@@ -75,26 +74,7 @@ class Shelf:
 
 def _read(root: Path) -> Entry:
     try:
-        return _describe(Copy(root).status())
+        status = Copy(root).status()
     except (MirrorError, OSError) as error:
-        return Entry(name_of(root), Verdict("bad", "This copy cannot be read", str(error)))
-
-
-def _describe(status: Status) -> Entry:
-    start = status.starts[0] if status.starts else ""
-    return Entry(
-        title=status.title or name_of(status.folder),
-        verdict=status.verdict,
-        address=start.partition("://")[2].removesuffix("/"),
-        home=status.home,
-        at=status.at,
-        pages=status.pages,
-        files=status.files,
-        size=status.size,
-        is_readable=True,
-        is_update=status.is_update,
-        is_finished=status.is_finished,
-        is_bounded=status.is_bounded,
-        is_signed_in=status.is_signed_in,
-        options=status.options,
-    )
+        return Entry(name_of(root), problem=str(error))
+    return Entry(status.title or name_of(root), status)

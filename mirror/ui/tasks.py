@@ -23,11 +23,11 @@ def export(copy: Copy, format: str, progress: OnProgress) -> Exported:
     return copy.export(file, format=format, progress=progress)
 
 
-def restore(copy: Copy, number: int) -> list[str]:
+def restore(copy: Copy, number: int, url: str) -> list[str]:
     """Returns what to tell the user."""
-    restored = copy.restore(number)
+    restored = copy.restore(number, url)
     undo = f" To undo this, restore version {restored.run.number - 1}." if restored.run else ""
-    done = f"The copy is as it was in version {number}.{undo}"
+    done = f"{url or 'The copy'} is as it was in version {number}.{undo}"
     return [done, *restored.notices, *restored.failures]
 
 

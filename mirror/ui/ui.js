@@ -72,7 +72,7 @@ async function keepCurrent(address) {
 /** @param {HTMLFormElement} form */
 function showCommand(form) {
   const output = form.querySelector("output");
-  const options = form.querySelector("details.options") ?? form.closest("details");
+  const options = form.querySelector("details.terminal");
   let latest = 0;
   async function show() {
     if (!output || !options?.hasAttribute("open")) return;

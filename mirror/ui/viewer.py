@@ -13,8 +13,12 @@ from werkzeug.utils import send_file
 from werkzeug.wrappers import Request, Response
 
 from mirror.copy import Copy
+from mirror.errors import MirrorError
 from mirror.ui.loopback import Server
 from mirror.urls import media
+from mirror.urls.naming import ADDED
+
+EARLIER = f"{ADDED}/earlier/page"
 
 
 class Viewer:
@@ -35,6 +39,8 @@ def _send(copy: Copy, request: Request) -> Response:
     if request.method not in ("GET", "HEAD"):
         raise MethodNotAllowed(["GET", "HEAD"], "A copy can be read, but takes no forms.")
     path = request.path[1:]
+    if path == EARLIER:
+        return _earlier(copy, request)
     if request.path.endswith("/"):
         path += "index.html"
     # A service worker would outlive us, and answer for whatever uses this port next.
@@ -44,3 +50,11 @@ def _send(copy: Copy, request: Request) -> Response:
     # With no charset: as on file://, the file itself says which it has.
     response.content_type = media.expected(quote(path)) if file.suffix else "text/plain"
     return response
+
+
+def _earlier(copy: Copy, request: Request) -> Response:
+    try:
+        page = copy.read_as_page(request.args.get("url", ""), request.args.get("at", 0, type=int))
+    except MirrorError as error:
+        raise NotFound(str(error)) from None
+    return Response(page, content_type=media.HTML)

@@ -6,6 +6,7 @@ from mirror.crawl.follower import Follower
 from mirror.crawl.seen import Seen
 from mirror.crawl.stats import Stats
 from mirror.options import Options
+from mirror.policy.reach import Reach
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
 
@@ -31,13 +32,15 @@ def stats():
 
 @pytest.fixture
 def scope():
-    return Scope(Options(), [HOME])
+    return Scope(Options(), {HOME: Reach()})
 
 
 @pytest.fixture
 def make_follower(store, seen, stats):
     def make(**given):
         options = Options(**given)
-        return Follower(options, Scope(options, [HOME]), seen, store, stats)
+        return Follower(
+            options, Scope(options, {HOME: Reach(level=options.level)}), seen, store, stats
+        )
 
     return make

@@ -32,13 +32,13 @@ def prose(n):
 @pytest.mark.parametrize(
     ("path_of", "words_of", "length", "cut"),
     [
-        ("/cal?month={}".format, figures, LIMIT + 1, "/cal?month=*"),
-        ("/item?n={}".format, figures, 20 * LIMIT + 1, "/item?n=*"),
-        ("/item/{}".format, figures, 20 * LIMIT + 1, "/item/N"),
-        ("/list?page={}".format, figures, 100 * LIMIT + 1, "/list?page=*"),
+        ("/cal?month={}".format, figures, LIMIT + 1, "trap /cal?month=*"),
+        ("/item?n={}".format, figures, 20 * LIMIT + 1, "trap /item?n=*"),
+        ("/item/{}".format, figures, 20 * LIMIT + 1, "trap /item/N"),
+        ("/list?page={}".format, figures, 100 * LIMIT + 1, "trap /list?page=*"),
         ("/cal?month={}".format, prose, 2000, ""),
-        ("/item/{}".format, lambda n: "Not found", 3, "every path gives the same page"),
-        (lambda n: "/a" * (n + 1) + "/x.html", prose, 12, "/a/x.html…"),
+        ("/item/{}".format, lambda n: "Not found", 3, "loop every path gives the same page"),
+        (lambda n: "/a" * (n + 1) + "/x.html", prose, 12, "loop /a/x.html…"),
     ],
 )
 def test_how_far_a_series_is_followed(path_of, words_of, length, cut):

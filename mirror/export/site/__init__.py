@@ -108,7 +108,7 @@ def _write_search(copy: Snapshot, layout: Layout, base: Base, add: Adder) -> Non
 def _write_defaults(task: Task, rewriter: Rewriter, add: Adder) -> None:
     """The page for a missing address, and one for the root if the copy is of a part of the site."""
     copy, layout, base = task.copy, rewriter.layout, rewriter.base
-    home = next(filter(None, map(copy.capture_at, copy.facts.latest_starts)), None)
+    home = copy.capture_at(copy.main_start)
     address = home and layout.address(home.url)
     if address and not layout.has(INDEX):
         add(INDEX, _stub(base, address, ""))

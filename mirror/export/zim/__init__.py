@@ -50,7 +50,7 @@ def write(task: Task, draft: Path) -> None:
 
 
 def _home(copy: Snapshot) -> Capture:
-    starts = [*copy.facts.latest_starts, *(url for url, _, _ in copy.captures.pages())]
+    starts = [copy.main_start, *(url for url, _, _ in copy.captures.pages())]
     for capture in filter(None, map(copy.capture_at, starts)):
         if capture.kind in media.PAGES:
             return capture

@@ -2,7 +2,6 @@
 
 from mirror import assets
 from mirror.report.subject import LISTED, Subject
-from mirror.store.facts import Round
 
 
 def render(subject: Subject) -> str:
@@ -23,5 +22,5 @@ def render(subject: Subject) -> str:
         ],
         has_gone=bool(facts.gone),
         pruned=facts.last_run.pruned,
-        is_finished=facts.state is not Round.OPEN,
+        is_finished=not copy.unfinished,
     )

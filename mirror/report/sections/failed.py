@@ -9,7 +9,7 @@ from mirror.report.names import Name
 from mirror.report.subject import LISTED, Subject
 
 _GROUPS = (
-    ("Could not be fetched", "Run the same command again to retry these."),
+    ("Could not be fetched", "An update tries these again."),
     ("Could not be fetched from other sites", "Pages that use these may look incomplete."),
     ("Already broken on the site", "These lead nowhere on the live site either."),
 )

@@ -1,15 +1,30 @@
 """The words that the last run with any change added and removed, and what history costs."""
 
+import os
 import time
+from typing import NamedTuple
 
 from mirror import assets
-from mirror.history import diff, versions
+from mirror.assets.words import command_line
+from mirror.history import diff, earlier, versions
+from mirror.report.names import Name
 from mirror.report.subject import Subject
-from mirror.results.passages import excerpt
+from mirror.results import Difference
+from mirror.results.passages import Passage, excerpt
 
 _COMPARED = 200
 _PAGES = 50
 _PASSAGES = 10
+
+
+class _Page(NamedTuple):
+    """A page that changed, and the ways to its version from before."""
+
+    name: Name
+    passages: list[Passage]
+    total: int
+    earlier: str  # A file beside the report, if there is one.
+    restore: str  # The command.
 
 
 def render(subject: Subject) -> str:
@@ -28,9 +43,22 @@ def render(subject: Subject) -> str:
         day=time.strftime("%Y-%m-%d", time.localtime(run.at)),
         size=versions.size(copy),
         shared=found.shared[:_PAGES],
-        pages=[
-            (subject.names.titled(each.url), excerpt(each.passages, _PASSAGES), len(each.passages))
-            for each in reworded[:_PAGES]
-        ],
+        pages=[_page(subject, each, first) for each in reworded[:_PAGES]],
         unlisted=len(reworded[_PAGES:]) + found.uncompared,
+    )
+
+
+def _page(subject: Subject, change: Difference, run: int) -> _Page:
+    copy, name = subject.copy, ""
+    if page := earlier.page(copy, change.url, run):
+        name = earlier.name_of(change.url, run)
+        subject.attachments[name] = page
+    return _Page(
+        name=subject.names.titled(change.url),
+        passages=excerpt(change.passages, _PASSAGES),
+        total=len(change.passages),
+        earlier=name,
+        restore=command_line(
+            "mirror", "restore", os.path.abspath(copy.root), change.url, "--to", run
+        ),
     )

@@ -4,12 +4,11 @@ from mirror import assets
 from mirror.policy.rules import Rule
 from mirror.report import commands, waiting
 from mirror.report.subject import EXAMPLES, Subject
-from mirror.store.facts import Round
 
 
 def render(subject: Subject) -> str:
     copy, facts = subject.copy, subject.copy.facts
-    is_open = facts.state is Round.OPEN
+    is_open = bool(copy.unfinished)
     if not (is_open or subject.skips[Rule.MAX_PAGES]):
         return ""
     urls = waiting.urls(copy)
