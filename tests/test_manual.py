@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
-PAGES = [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *(PROJECT / "docs").rglob("*.md")]
 
 
 def links(page):

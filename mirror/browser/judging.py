@@ -59,7 +59,7 @@ class Judge:
                 self._file_failed(page, request)
             elif not requests.asks_server(request):
                 group = Group.NETWORK if request.url in badges else Group.LOST
-                self._missed(page, request, "lacking", group)
+                self._missed(page, request, "not in the copy", group)
             elif request.step.act in (Act.OPEN, Act.TYPE):
                 path = request._replace(url=request.url.partition("?")[0])
                 self._note(Group.NETWORK, Problem.SERVER, path, "needs the site's server", page)
@@ -70,7 +70,7 @@ class Judge:
         group = Group.WARNING if is_routed else Group.LOST
         for request in made:
             if "?" not in request.url:
-                self._missed(page, request, "lacking, though a script links to it", group)
+                self._missed(page, request, "not in the copy, though a script links to it", group)
 
     def compare(self, page: Capture, ours: Report, theirs: Report | None, starved: bool) -> None:
         """`starved` tells that the original, too, went without something that it asked for."""
@@ -148,14 +148,16 @@ class Judge:
         )
         url = urls.resolve(site, site) if request.kind != "post" else None
         if url and self._copy.options.scripts == "adapt" and not self._copy.place(url).path:
-            self._missed(page, request._replace(url=url), "lacking")
+            self._missed(page, request._replace(url=url), "not in the copy")
         elif url:
             self._note(Group.LOST, Problem.LOAD, request._replace(url=path), "fails to load", page)
 
     def _note(
         self, group: Group, kind: Problem, request: Request, detail: str, page: Capture
     ) -> None:
-        finding = Finding(group, kind, request.url, f"{detail}, on {request.step}", page.path)
+        finding = Finding(
+            group, kind, request.url, f"{detail}, and needed on {request.step}", page.path
+        )
         self._found.setdefault((kind, request.url), finding)
 
     def _blame(

@@ -123,7 +123,7 @@ def _briefly(findings: list[Finding]) -> Iterator[str]:
     if len(single) > most:
         yield f"and {len(single) - most} more (-v lists them)"
     if hosts := len(findings) - len(single):
-        yield f"links to pages on {counted(hosts, 'host')} (-v lists them)"
+        yield f"links to unsaved pages on {counted(hosts, 'host')} (-v lists them)"
 
 
 def _sample(text: str) -> int:

@@ -9,6 +9,7 @@ import importlib
 from pathlib import Path
 from typing import NamedTuple
 
+from mirror.assets.words import command_line
 from mirror.errors import MirrorError, UsageError
 from mirror.export.target import Target
 from mirror.export.task import Task
@@ -81,9 +82,10 @@ def export(
             chosen.write(task, draft)
             path = target.replace(is_whole=not task.damaged)
     if damaged := task.damaged:
+        repair = command_line("mirror", "verify", "--repair", latest.root)
         raise MirrorError(
             f"The copy has missing or altered files ({len(damaged)}, such as {damaged[0]}), so the "
-            f"export is named {path}. 'mirror verify --repair' mends the copy."
+            f"export is named {path}. To mend the copy, run {repair}"
         )
     size = sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
     warning = ""

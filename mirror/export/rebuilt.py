@@ -45,7 +45,7 @@ def rebuilt(task: Task, beside: Path, **changes: Any) -> Iterator[Snapshot]:
             store.put_redirect(url, status, location)
         store.captures.pin_names()
         task.stage("Converting")
-        task.note(*rebuild(store, options).failures)
+        task.note(*rebuild(store, options, is_exported=True).failures)
         yield store
 
 

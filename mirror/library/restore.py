@@ -2,6 +2,7 @@
 
 import time
 
+from mirror.assets.words import command_line
 from mirror.history.versions import find_url
 from mirror.model import Use
 from mirror.offline import rescan
@@ -71,7 +72,8 @@ def _differing(
         if then.file is None or store.is_stored(then.file):
             wanted[url] = then
         elif is_same:
-            lost.append(f"{url}: {then.file.path} is missing. 'mirror verify --repair' fetches it")
+            repair = command_line("mirror", "verify", "--repair", store.root)
+            lost.append(f"{url}: {then.file.path} is missing. To fetch it, run {repair}")
         else:
             lost.append(f"{url}: that version is no longer kept, so today's stays")
     return wanted, lost

@@ -137,8 +137,8 @@ class Options:
                             read=values.size)
     timeout: float = _pace(20.0, "-T --timeout SECONDS", "Give up on a silent server (default 20; "
                            "0 never does).", read=values.seconds)
-    tries: int | str = _pace(AUTO, "-t --tries N", "Tries for each URL; 0 has no limit (default: 2 "
-                             "to 6, by the kind of failure).", read=values.tries)
+    tries: int | str = _pace(AUTO, "-t --tries N", "Tries for each URL; 0 has no limit (default "
+                             "auto: 2 to 6, by the kind of failure).", read=values.tries)
     wait_retry: float = _pace(10.0, "--waitretry SECONDS", "Longest wait between tries (default "
                               "10).", read=values.seconds)
     user_agent: str = _pace(f"mirror/{VERSION}", "-U --user-agent TEXT", "How to introduce "

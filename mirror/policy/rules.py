@@ -61,18 +61,18 @@ _NO_ROBOTS = {"robots": False}
 _MEANINGS: dict[str, _Meaning] = {
     Rule.MAILTO: _Meaning(_HARMLESS, "mailto"),
     Rule.DOMAIN: _Meaning(_HARMLESS, "not in the domain", "-H -D HOST"),
-    Rule.EXCLUDED_DOMAIN: _Meaning(
-        _CHOSEN, "in a domain that you excluded", "--exclude-domains ''"
-    ),
+    Rule.EXCLUDED_DOMAIN: _Meaning(_CHOSEN, "in a domain that you excluded", "--exclude-domains="),
     Rule.EXTERNAL: _Meaning(_CHOSEN, "needed from another host", "--external-assets"),
     Rule.PARENT: _Meaning(_CHOSEN, "outside the start folder", "--parent"),
     Rule.LEVEL: _Meaning(_CUTS, "past the limit on depth", "-l inf", {"level": 0}),
     Rule.PAGE: _Meaning(_CHOSEN, "beyond the given pages", "--no-page"),
-    Rule.DIRECTORY: _Meaning(_CHOSEN, "in a folder that you excluded", "-I '' -X ''"),
-    Rule.REGEX: _Meaning(
-        _CHOSEN, "refused by a regular expression", "--accept-regex '' --reject-regex ''"
+    Rule.DIRECTORY: _Meaning(
+        _CHOSEN, "in a folder that you excluded", "--include-directories= --exclude-directories="
     ),
-    Rule.NAME: _Meaning(_CHOSEN, "with a name that you excluded", "-A '' -R ''"),
+    Rule.REGEX: _Meaning(
+        _CHOSEN, "refused by a regular expression", "--accept-regex= --reject-regex="
+    ),
+    Rule.NAME: _Meaning(_CHOSEN, "with a name that you excluded", "--accept= --reject="),
     Rule.REMOVED: _Meaning(_CHOSEN, "in a part that you removed from the copy"),
     Rule.ROBOTS: _Meaning(_CUTS, "forbidden by robots.txt", "--no-robots", _NO_ROBOTS),
     Rule.ROBOTS_DOWN: _Meaning(

@@ -49,10 +49,12 @@ def absent(copy: Snapshot) -> list[Absent]:
     for url, rule, referrer in copy.skips.by_rules(rules.CUTTING):
         cause = Cause.LIMIT
         if rule == Rule.ROBOTS_DOWN:
+            if copy.attempts.get(url):  # The host's earlier answer stands.
+                continue
             cause = Cause.FAILED if urls.domain(url) in own else Cause.OTHER_HOST
         if rule not in _OF_ROBOTS or not _is_for_visitors(url):
             found.append(Absent(url, referrer, cause, rules.explain(rule).reason, rule))
-    found = [each for each in found if not copy.place(each.url).path and not _is_unread(each)]
+    found = [each for each in found if not (_is_answered(copy, each.url) or _is_unread(each))]
     return _apart_from_sign_in(copy, found)
 
 
@@ -72,6 +74,10 @@ def of(copy: Snapshot, lacking: Sequence[Absent]) -> Iterator[Gap]:
     yield from _on_other_hosts(by_cause[Cause.OTHER_HOST])
     yield from _cut(by_cause[Cause.LIMIT])
     yield from _in_browser(copy)
+
+
+def _is_answered(copy: Snapshot, url: str) -> bool:
+    return bool(copy.place(url).path) or url in copy.redirects
 
 
 def _is_for_visitors(url: str) -> bool:

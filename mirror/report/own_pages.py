@@ -16,7 +16,9 @@ _EARLIER = r"\d+-[0-9a-f]+\.html"
 _QUICKLY_INDEXED = 500  # Files.
 
 
-def refresh(store: Store, options: Options, hurries: bool = False) -> Status:
+def refresh(
+    store: Store, options: Options, hurries: bool = False, is_exported: bool = False
+) -> Status:
     """Returns the verdict that the report shows.
 
     A crawl `hurries` if it was stopped: the user wants to leave, and the next search catches up.
@@ -33,7 +35,7 @@ def refresh(store: Store, options: Options, hurries: bool = False) -> Status:
         is_stopped = hurries and bool(store.unfinished)
         _refresh_search(store, has_search, options.search_page, is_stopped)
     finally:  # Last, to count the index's size, but even if indexing is interrupted.
-        subject = Subject(store, options)
+        subject = Subject(store, options, is_exported)
         verdict = status.of_subject(subject)
         store.tree.add("report.html", report.render(subject, verdict, has_search))
     _replace_attachments(store, subject.attachments)

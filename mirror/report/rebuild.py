@@ -10,13 +10,17 @@ from mirror.system.processes import Processes
 
 
 def rebuild(
-    store: Store, options: Options, processes: Processes | None = None, thorough: bool = False
+    store: Store,
+    options: Options,
+    processes: Processes | None = None,
+    thorough: bool = False,
+    is_exported: bool = False,
 ) -> Converted:
     """The site's files that are stale, and then our own pages. `thorough` reads every file."""
     builder = Builder(store, options, processes)
     rescan.if_outdated(store)
     written = builder.finish(thorough=thorough)
-    own_pages.refresh(store, options)
+    own_pages.refresh(store, options, is_exported=is_exported)
     return Converted(
         rebuilt=written,
         home=store.root / store.home,

@@ -57,8 +57,7 @@ class Usage(NamedTuple):
 
 def usage(copy: Snapshot, site: int) -> Usage:
     added = _taken(copy.root / ADDED)
-    if not copy.tree.size(f"{ADDED}/report.html"):
-        added += _FIRST_REPORT
+    added += max(0, _FIRST_REPORT - (copy.tree.size(f"{ADDED}/report.html") or 0))
     # While a run lasts, the journal is spread over several files that overlap.
     state = _taken(copy.root / STATE, but=os.path.basename(journal.FILE)) + copy.journal_size()
     return Usage(site, added, state)

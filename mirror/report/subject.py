@@ -16,9 +16,12 @@ EXAMPLES = 20
 class Subject:
     """What every section of the report is given."""
 
-    def __init__(self, copy: Snapshot, options: Options | None = None) -> None:
+    def __init__(
+        self, copy: Snapshot, options: Options | None = None, is_exported: bool = False
+    ) -> None:
         """`options` are the last run's, with those that the copy does not remember."""
         self.copy = copy
+        self.is_exported = is_exported  # Then no command could act on it.
         self.options = options or copy.options
         self.names = Names(copy)
         self.attachments: dict[str, bytes] = {}  # Files that the report links to, by name.

@@ -40,6 +40,11 @@ def remove_tokens(store: Store) -> bool:
     return bool(starts)
 
 
+def _are_twins(store: Store, first: str, second: str) -> bool:
+    one, other = store.captures.get(first), store.captures.get(second)
+    return bool(one and other and one.digest == other.digest)
+
+
 class _Scrubber:
     """Masks the tokens as a new copy would have them masked."""
 
@@ -48,6 +53,7 @@ class _Scrubber:
         self._journal = journal
         self._tokens: dict[str, str] = {}
         self._renamed: dict[str, str] = {}  # Start URLs that can take their plain form.
+        self._twins: list[str] = []  # Those whose plain form is saved too, with the same body.
         for url in starts:
             self._tokens |= secrets.tokens_in(url)
             key, plain = store.key(url), store.key(secrets.without_tokens(url))
@@ -56,6 +62,8 @@ class _Scrubber:
             )
             if not is_taken and plain not in self._renamed.values():
                 self._renamed |= {key: plain, url: secrets.without_tokens(url)}
+            elif _are_twins(store, key, plain):
+                self._twins.append(key)
 
     def run(self) -> None:
         store, journal = self._store, self._journal
@@ -65,6 +73,8 @@ class _Scrubber:
         }
         reaches = {secrets.without_tokens(url): reach for url, reach in store.reaches.items()}
         store.remember(**starts, reaches=reaches, explored=0)
+        for capture in filter(None, map(store.captures.get, self._twins)):
+            store.drop(capture)  # Or it would be reported as gone ever after.
         for table in ("captures", "versions"):
             sql = f"SELECT {COLUMNS}, rowid FROM {table} WHERE digest NOTNULL"
             for *fields, row in journal.run(sql).fetchall():

@@ -32,7 +32,7 @@ GROUPS: dict[str, dict[str, Label]] = {
         "password": Label("Password", "It is used for this run, and never saved."),
         "login": Label(
             "Sign-in page",
-            "The page with the form for that name and password. Leave it empty if the site asks in a pop-up box.",
+            "The page with the form. Leave it empty if the site asks in a pop-up box.",
         ),
         "load_cookies": Label("Cookie file", "Exported from a browser in which you are signed in."),
         "save_cookies": Label("Save cookies to", "A file for the next run to use."),
@@ -151,10 +151,14 @@ _CONTROLS |= {
     "--no-page": "Whole site",
 }
 _FLAG = re.compile(
-    r"(?<![\w/.=-])(--?[A-Za-z][A-Za-z-]*)(?: (?:[A-Z]{1,8}\b(?![a-z])|''|inf\b|\d+t?\b))?"
+    r"(?<![^\s(])(--?[A-Za-z][A-Za-z-]*)(?: (?:[A-Z]{1,8}\b(?![a-z])|''|inf\b|\d+t?\b))?"
 )
 _PHRASES = (
-    (r"(?:run )?'?mirror verify(?: --browser)? --repair'?(?: --browser)?(?: \S*/\S+)?", "“Repair”"),
+    (
+        r"(?:run )?'?mirror verify(?: --browser)? --repair(?: --browser)?(?: '[^']+'| \S+$)?'?",
+        "“Repair”",
+    ),
+    (r" ?\(--accept-changes takes the site as it now is\)", ""),
     (r"[Rr]un the same command again", "Try again"),
     (r"--login URL --user NAME --ask-password", "“User name”, “Password” and “Sign-in page”"),
     (r"Choose another folder \(-P\)", "Delete that copy first"),

@@ -26,10 +26,10 @@ def test_the_command_explores_by_itself_and_an_update_repeats_nothing(serve, com
     home = scripted(code, "<button id=more>More</button><input id=q type=search>")
     site = serve({"/": home, "/part/two": "Second part", **shards})
     first = command(site.url, browser=True)
-    assert "offline. Nothing failed." in first.stdout
+    assert "offline. Those worked." in first.stdout
     folder = tmp_path / site.folder_name
     assert {"part/two/index.html", *(name[1:] for name in shards)} <= set(tree(folder))
-    assert "Nothing failed." in (folder / "_mirror/report.html").read_text()
+    assert "Those worked." in (folder / "_mirror/report.html").read_text()
     with Snapshot.read(folder) as copy:
         assert "</script>Five words" in copy.rendered(copy.capture_at(site.url)).decode()
 

@@ -55,7 +55,10 @@ def test_a_gap_is_named_and_repair_goes_on_until_there_is_none(serve, crawl, com
     folder = crawl(site).folder
     run = command("verify", folder, "--browser")
     assert run.returncode == 1
-    assert f'{site.url}part/one: lacking, on clicking "More" (from index.html)' in run.stdout
+    assert (
+        f'{site.url}part/one: not in the copy, and needed on clicking "More" (from index.html)'
+        in run.stdout
+    )
     run = command("verify", folder, "--browser", "--repair")
     assert (run.returncode, run.stdout.splitlines()[-1]) == (0, "The copy is whole.")
     assert sorted(site.asked) == ["/", "/gone/there", "/part/one", "/second"]
@@ -67,8 +70,7 @@ def test_a_cut_copy_is_not_called_whole(serve, crawl, command):
     routes = {f"/{letter}.html": page(text=letter) for letter in "abcdef"}
     folder = crawl(serve({"/": page(*routes), **routes}), max_pages=3).folder
     said = command("verify", folder).stdout
-    assert "at least 4 URLs" in said
-    assert "whole" not in said
+    assert "not whole.\n  At least 4 pages are left out" in said
     assert json.loads(command("verify", folder, "--json").stdout)["whole"] is False
 
 

@@ -77,7 +77,7 @@ def test_a_pipe_gets_plain_lines_and_a_summary(run, site, tmp_path):
     assert (code, err, re.search(CLOSING, out)[1]) == (0, "", "2")
     assert f"added {site.url}docs/a\n" in out
     assert f"  {site.url}dead: 404 Not Found (linked from {site.url})\n" in out
-    assert "robots.txt made this copy smaller than the site. --no-robots ignores it." in out
+    assert "forbidden by robots.txt. (--no-robots lifts that.)" in out
     assert out.endswith(f"Open: {tmp_path / site.folder_name / 'index.html'}\n")
     assert "\x1b" not in out
 

@@ -102,9 +102,12 @@ def test_a_dry_run_counts_and_leaves_nothing(book, tmp_path, capsys):
         ("ch/1.html", "{}/ch/1.html\nSaved as:"),
         ("/old", "Redirects to: {}/ch/0.html\nSaved as:"),
         ("/ch/5.html", "Failed: 404 Not Found"),
-        ("/big.bin", "Left out: named so that -A or -R leaves it out; to include, use -A '' -R ''"),
+        (
+            "/big.bin",
+            "Left out: with a name that you excluded; to include, use --accept= --reject=",
+        ),
         ("a.test", "Left out: not in the domain"),
-        ("/other.bin", "no saved page links to it.\nA link to it would be left out: named so"),
+        ("/other.bin", "no saved page links to it.\nA link to it would be left out: with a name"),
     ],
 )
 def test_why(book, crawl, capsys, asked, told):

@@ -104,7 +104,7 @@ def test_a_link_to_an_unsaved_page_is_explained(serve, crawl, command, tab, head
     assert tab.locator("pre:visible").count() == 0
     tab.click("#back")
     tab.click("a[href$=part]")
-    assert "in a folder that -I or -X leaves out" in tab.inner_text("#why")
+    assert "in a folder that you excluded" in tab.inner_text("#why")
     assert tab.get_attribute("#live a", "href") == f"{site.url}{wanted}#part"
     assert tab.errors == tab.online == []
     assert command(*shlex.split(tab.inner_text("#one pre"))[1:]).returncode == 0

@@ -78,7 +78,7 @@ def test_a_growing_path_ends_even_when_each_page_differs(serve, crawl):
     site, counter = serve(), itertools.count()
     site.fallback = lambda request: page("deeper/", text=spelt(next(counter)))
     summary = crawl(site)
-    assert summary.fetched < 20 and summary.left_out[0].rule == "trap"
+    assert summary.fetched < 20 and summary.left_out[0].rule == "loop"
 
 
 def test_a_listing_is_saved_once_and_its_sort_links_work(serve, crawl):

@@ -11,7 +11,7 @@ from mirror.urls.naming import href_from_own_page
 from tests.sites.library import HOSTILE, article, library
 from tests.sites.server import page
 
-COMPLETE = "This copy is complete"
+COMPLETE = "The copy is whole."
 ASK = """async query => {
   const results = document.querySelector("#results");
   document.querySelector("input").value = query;

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mirror.model import Attempt, Capture, Fault, State
-from mirror.report import report, sizes
+from mirror.report import report, sizes, status
+from mirror.report.subject import Subject
 from mirror.store.store import Store
 from tests.sites.copies import tree
 from tests.sites.server import Reply, page, png, redirect
@@ -40,7 +41,7 @@ def test_a_whole_copy_and_its_sizes(serve, crawl):
     summary = crawl(serve(routes))
     soup, files = read(summary), tree(summary.folder)
     assert summary.report == summary.folder / "_mirror/report.html"
-    assert (soup.h1.text, verdict(summary)) == ("Maps", "This copy is complete")
+    assert (soup.h1.text, verdict(summary)) == ("Maps", "The copy is whole.")
     assert texts(soup, ".totals a")[::2] == ["1 page, of 3 files", "0 failed"]
     assert f"{sum(map(len, files.values()))} B for the site’s own" in texts(soup, "#usage")[0]
     assert texts(soup, "#sections bdi") == ["/docs/", "Top level", "/img/"]
@@ -62,7 +63,7 @@ def test_failures_are_told_apart_with_every_page_that_links_to_them(serve, crawl
         }
     )
     summary = crawl(site, tries=1)
-    assert verdict(summary) == "This copy is not complete"
+    assert verdict(summary) == "The copy is not whole."
     error = "The server had an error (500 Internal Server Error)."
     assert groups(read(summary), "failures") == {
         "Could not be fetched 1": [f"/down {error} Linked from /a.html, /b.html"],
@@ -72,12 +73,13 @@ def test_failures_are_told_apart_with_every_page_that_links_to_them(serve, crawl
         ],
     }
     site.routes["/down"] = page()
-    assert verdict(crawl(site, tries=1)) == "This copy is nearly complete"
+    assert verdict(crawl(site, tries=1)) == "The copy is not whole."
     site.routes["/"] = page("a.html", "dead")
-    assert verdict(crawl(site, tries=1)) == "This copy is complete"
+    assert verdict(crawl(site, tries=1)) == "The copy is whole."
     site.routes["/a.html"] = Reply(status=500)
     summary = crawl(site, tries=1)
-    assert verdict(summary) == "This copy is complete, but may be out of date"
+    assert verdict(summary) == "The copy is whole."
+    assert not summary.status.last_run.succeeded
     assert "The earlier copy is kept" in read(summary).text
 
 
@@ -85,9 +87,9 @@ def test_a_copy_that_was_cut_short_never_passes_for_whole(serve, crawl, tmp_path
     chain = {f"/{n}.html": page(f"{n + 1}.html", text="x" * 500) for n in range(9)}
     site = serve({"/": page("0.html"), **chain})
     cases = {
-        "This copy is not finished": {"quota": 600},
-        "This copy is smaller than the site": {"max_pages": 2},
-        "This copy is complete, within its settings": {"reject": ["3.html"]},
+        "The copy is not finished.": {"quota": 600},
+        "The copy is not whole.": {"max_pages": 2},
+        "The copy is whole.": {"reject": ["3.html"]},
     }
     for number, (expected, options) in enumerate(cases.items()):
         assert verdict(crawl(site, directory=tmp_path / str(number), **options)) == expected
@@ -130,7 +132,7 @@ def test_a_huge_copy_has_a_small_report(serve, crawl):
             store.put(capture, {f"{url}dead": 1})
             store.attempts.put(Attempt(f"{url}dead", State.FAILED, url, 404, "404", Fault.GONE, 2))
             store.skips.put(f"{url}next", f"trap /{n}/*", url)
-        html = report.render(store, has_search=False).decode()
+        html = report.render(Subject(store), status.of(store), has_search=False).decode()
     assert len(html) < 300_000
     for words in ("5,001", "and 4,500 more", "and 4,980 more", "4,994 more sections"):
         assert words in html
@@ -176,6 +178,6 @@ def test_a_stopped_run_says_what_waits_and_keeps_its_secrets(serve, crawl):
     soup = read(summary)
     assert texts(soup, "#remaining li") == ["/a.html", "/b.html"]
     assert texts(soup, "#remaining p")[0].startswith("1 file is saved, and 2 more are known")
-    flags = "--user NAME --ask-password --header NAME:VALUE --max-file-size 9999"
+    flags = "--user NAME --ask-password --header NAME:VALUE"
     assert texts(soup, ".command") == [f"mirror update {summary.folder} {flags}"]
     assert not any(b"hunter" in file.read_bytes() for file in summary.report.parent.iterdir())

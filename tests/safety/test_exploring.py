@@ -59,7 +59,7 @@ def test_a_button_whose_answer_is_read_works_in_the_copy(serve, crawl, tab):
     site = serve({"/": home, "/y/3?size=9": Reply(png(9), headers={"Content-Type": "image/png"})})
     site.routes |= {f"/y/{n}": Reply(f'["row {n}"]', headers=JSON) for n in (1, 2)}
     summary = crawl(site, explore=True)
-    assert summary.browsing[0].endswith("Nothing failed.")
+    assert summary.browsing[0].endswith("Those worked.")
     tab.goto(summary.home.as_uri())
     for button in tab.get_by_role("button").all():
         button.click()

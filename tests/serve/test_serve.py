@@ -146,7 +146,7 @@ def test_an_apps_routes_get_its_page(serve, served):
 
 def test_what_is_absent_is_explained_as_text(serve, served):
     get = served(serve({"/": page("private/a", "dead")}), exclude_directories=["/private"])
-    assert "-I or -X" in get("/private/a").text
+    assert "you excluded" in get("/private/a").text
     assert "404 Not Found" in get("/dead").text
     assert "<b>" not in get("/<b>?'<b>").text
 

@@ -15,6 +15,7 @@ from mirror.system import locked_files
 from tests.sites.copies import tree
 from tests.sites.server import page
 
+REPORT = "_mirror/report.html"  # A run that changes the copy writes it twice.
 SITE = {"/": page("/a.txt", "/b.txt"), "/a.txt": "one", "/b.txt": "one"}
 CHANGES = {"/a.txt": "two", "/b.txt": "two"}
 
@@ -116,8 +117,7 @@ def hold(monkeypatch):
         yield lambda file, most: held.update({str(file): (stack.enter_context(file.open()), most)})
 
 
-@pytest.mark.parametrize("name", ["a.txt", "_mirror/report.html"])
-@pytest.mark.parametrize("waits", [2, 7])
+@pytest.mark.parametrize(("name", "waits"), [("a.txt", 2), ("a.txt", 7), (REPORT, 2), (REPORT, 13)])
 def test_a_held_file_is_waited_for_and_then_costs_only_itself(serve, crawl, hold, name, waits):
     folder = crawl(site := serve(SITE)).folder
     site.routes |= CHANGES

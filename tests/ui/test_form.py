@@ -2,10 +2,11 @@ import shlex
 
 import pytest
 
+from mirror import Copy
 from mirror.cli.crawl import build_parser
 from mirror.cli.parser import given_options
 from mirror.options import SPECS, Options
-from mirror.ui import form
+from mirror.ui import form, labels
 from tests.sites.server import page
 
 
@@ -40,13 +41,17 @@ def test_this_folder(shelf, typed, start):
     assert form.new(shelf, {"address": typed, "scope": "folder"}).site.starts == (start,)
 
 
-def test_a_form_can_undo_what_a_copy_remembers(serve, crawl, shelf):
+def test_an_update_changes_only_what_was_changed(serve, crawl, shelf):
     site = serve({"/": page()})
-    root = crawl(site, no_parent=True, reject=["zip"], level=2).folder
+    root = crawl(
+        site, no_parent=True, reject=["zip"], level=2, limit_rate="1.5m", wait=0.001
+    ).folder
     assert form.new(shelf, {"address": site.url}).command == f"mirror --parent {site.url}"
-    order = form.update(root, {"level": "2", "wait_retry": "0.01"})
-    assert order.command == f"mirror update {root.name} --parent --reject ''"
-    assert order.site.options["reject"] == () and "level" not in order.site.options
+    shown = form.as_texts(Copy(root).settings())
+    assert form.update(root, shown).command == f"mirror update {root.name}"
+    Copy(root).update(jobs=3)  # Since the form was shown.
+    order = form.update(root, shown | {"reject": ""})
+    assert order.command == f"mirror update {root.name} --reject ''"
 
 
 def test_a_browser_is_used_as_the_command_uses_it(serve, crawl, shelf):
@@ -54,10 +59,26 @@ def test_a_browser_is_used_as_the_command_uses_it(serve, crawl, shelf):
     order = form.new(shelf, {"address": "a.test", "explore": "on"})
     assert (order.command, order.site.options["explore"]) == ("mirror --no-explore a.test", False)
     root = crawl(serve({"/": page()}), explore="auto").folder
-    assert "explore" not in form.update(root, {"explore": "on"}).site.options
-    assert form.update(root, {"level": ""}).site.options["explore"] is False
+    shown = form.as_texts(Copy(root).settings())
+    assert "explore" not in form.update(root, shown).site.options
+    assert form.update(root, shown | {"explore": "on"}).site.options["explore"] is False
 
 
 def test_every_option_has_a_field_or_is_decided():
-    fields = {field.name for group in form.groups_for_new({}).values() for field in group}
+    fields = {field.name for group in form.groups({}, is_update=False).values() for field in group}
     assert SPECS.keys() - fields == {"directory", "host_directory", "verbose", "no_parent", "page"}
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (
+            "Try -j 2, or --no-robots.",
+            "Try “Downloads at once”, or “Ignore the site's rules for robots”.",
+        ),
+        ("To mend the copy, run mirror verify --repair '/a b/c'", "To mend the copy, “Repair”"),
+        ("https://a.test/x--y?-l=1 is down", "https://a.test/x--y?-l=1 is down"),
+    ],
+)
+def test_a_message_names_controls_and_not_flags(message, shown):
+    assert labels.reworded(message) == shown

@@ -115,7 +115,7 @@ def test_a_damaged_copy_costs_only_its_own_card(user, copy, shelf):
     (shelf / "bad #1%/.mirror").mkdir(parents=True)
     (shelf / "bad #1%/.mirror/journal.sqlite").write_text("not a journal " * 100)
     soup = user.settled()
-    assert [each.text for each in soup.select(".status")] == ["Complete", "Cannot be read"]
+    assert [each.text for each in soup.select(".status")] == ["Whole", "Cannot be read"]
     assert "Restore .mirror" in user.get(soup.select("h3 a")[1]["href"].split("/", 2)[2]).text
     assert len(user.settled("search?q=limpet").select("mark")) == 2
 
@@ -127,15 +127,17 @@ def test_a_failed_start_says_what_to_do_and_the_login_then_works(user, serve, sh
 
     site = serve({"/": guarded})
     user.post("add", address=site.url)
-    assert "Give a login" in user.settled().select_one(".copy .note").text
+    assert "Press Sign in" in user.settled().select_one(".copy .note").text
     user.post("add", address=site.url, user="ann", password="hunter2-secret")
     soup = user.settled()
-    assert soup.select_one(".status").text == "Complete" and "hunter2" not in str(soup)
+    assert soup.select_one(".status").text == "Whole" and "hunter2" not in str(soup)
 
 
 def test_a_refused_form_is_kept_without_its_secrets(user):
     answer = user.post("add", address="a:hunter2@a.test", jobs="many", password="hunter2")
-    assert answer.status_code == 400 and "--jobs: expected a whole number" in answer.text
+    assert (
+        answer.status_code == 400 and "“Downloads at once”: expected a whole number" in answer.text
+    )
     assert 'value="many"' in answer.text and "hunter2" not in answer.text
 
 
@@ -146,8 +148,8 @@ def test_a_stand_in_is_refused_until_it_is_accepted(user, serve, crawl):
     copy = crawl(site).folder
     site.routes, site.fallback = {}, "<h1>Closed</h1>"
     user.post(f"copies/{copy.name}/update")
-    assert "Update with options" in user.settled().select_one(".copy .note").text
+    assert user.settled().select_one("[formaction$=accept]").text == "Take the site as it now is"
     assert "Welcome" in (copy / "index.html").read_text()
-    user.post(f"copies/{copy.name}/update", with_options="", accept_changes="on")
+    user.post(f"copies/{copy.name}/accept")
     user.settled()
     assert "Closed" in (copy / "index.html").read_text()

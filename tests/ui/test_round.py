@@ -52,7 +52,7 @@ def test_the_whole_round(serve, program, shelf, tab):
     expect(status).to_have_text("Paused")
     site.gate.set()
     button(tab, "Carry on").click()
-    expect(status).to_have_text("Complete")
+    expect(status).to_have_text("Whole")
     expect(tab.locator(".facts")).to_contain_text("3 pages")
     assert site.asked.count("/tides") == 1
 
@@ -95,18 +95,18 @@ def test_a_killed_program_leaves_a_copy_to_carry_on(serve, program, tab):
     tab.goto("about:blank")
     site.gate.set()
     tab.goto(address)
-    expect(tab.locator(".status")).to_have_text("Complete")
+    expect(tab.locator(".status")).to_have_text("Whole")
 
 
 @pytest.mark.slow
 def test_cancelling_asks_whether_to_delete(serve, program, shelf, tab):
     site = stalling_site(serve)
     add(tab, program().address, site)
-    tab.get_by_text("Limits, sign-in").click()
-    tab.get_by_text("This run only").click()
+    tab.get_by_text("Options", exact=True).click()
+    tab.get_by_text("The same from a terminal").click()
     tab.get_by_label("Keep a website").fill("ann:hunter2@example.org/docs")
     tab.get_by_text("This folder").click()
-    tab.get_by_label("--max-pages").fill("5")
+    tab.get_by_label("Most pages").fill("5")
     command = "mirror --no-parent --max-pages 5 https://example.org/docs/"
     expect(tab.locator("output")).to_have_text(command)
 

@@ -91,7 +91,7 @@ def test_verify_and_the_report_agree_that_a_depth_limit_cuts_a_copy(serve, crawl
     summary = crawl(serve({"/": page("a"), "/a": page("b"), "/b": page()}), level=1)
     with Snapshot.read(summary.folder) as copy:
         assert verify(copy).cut == 1
-    assert "smaller than the site" in summary.report.read_text()
+    assert "not whole" in summary.report.read_text()
 
 
 def test_converted_files_are_mended_with_no_network(site, crawl):

@@ -9,7 +9,7 @@ from mirror.report.subject import EXAMPLES, Subject
 def render(subject: Subject) -> str:
     copy, facts = subject.copy, subject.copy.facts
     is_open = bool(copy.unfinished)
-    if not (is_open or subject.skips[Rule.MAX_PAGES]):
+    if subject.is_exported or not (is_open or subject.skips[Rule.MAX_PAGES]):
         return ""
     urls = waiting.urls(copy)
     return assets.render(
