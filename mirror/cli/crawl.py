@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mirror import urls
-from mirror.cli import display, mistakes, prompt, summary, wget
+from mirror.cli import commands, display, mistakes, prompt, summary, wget
 from mirror.cli.parser import Parser, add_options, given_options
 from mirror.cli.signals import stopping_on_signals
 from mirror.cli.terminal import complain, say
@@ -41,17 +41,6 @@ wget's flags:
   -e COMMAND  a wgetrc command, such as robots=off        -nv  no live progress
   -k, -E, -N, -c, -K and -x ask for what mirror does anyway.
 """
-COMMANDS = """\
-commands:
-  update    fetch what has changed         status   tell whether a copy is whole
-  search    find words in a copy           verify   check every file and link
-  serve     browse a copy through loopback export   to a host, a book, Markdown, zip
-  history   list the runs that changed it  diff     show what an update changed
-  restore   go back to an earlier run      remove   take pages out of a copy
-  settings  show what a copy remembers     convert  rebuild a copy from its originals
-  why       explain what became of a URL   batch    mirror a list of sites
-  ui        do all this from your browser
-"""
 
 
 def build_parser(brief: bool = True) -> Parser:
@@ -59,7 +48,7 @@ def build_parser(brief: bool = True) -> Parser:
         prog="mirror",
         usage=argparse.SUPPRESS,
         description=EXAMPLES,
-        epilog=COMMANDS if brief else f"{WGET}\n{COMMANDS}",
+        epilog=commands.listing() if brief else f"{WGET}\n{commands.listing()}",
         add_help=False,
     )
     add = parser.add_argument

@@ -14,7 +14,6 @@ from mirror.results.status import Gap, Status
 
 _LISTED = 10
 _REASONS: dict[str, str] = {Rule.DOMAIN: "on other sites, which links still lead to"}
-_PATTERNED = (Rule.TRAP, Rule.LOOP, Rule.VARIANT)
 
 
 def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
@@ -129,7 +128,8 @@ def _left_out(groups: Sequence[LeftOut]) -> None:
         reason = _REASONS.get(rule, explain(rule).reason)
         flag = f"; to include, use {first.flag}" if first.flag else ""
         say(f"  {count} {reason}{flag}")
-        # These rules go by a pattern, which follows the reason in brackets.
-        if patterns := [each.reason[len(reason) + 2 : -1] for each in alike if rule in _PATTERNED]:
+        # A rule that goes by a pattern has that after its reason, in brackets.
+        plain = explain(rule).reason
+        if patterns := [each.reason[len(plain) + 2 : -1] for each in alike if each.reason != plain]:
             more = f" and {len(patterns) - _LISTED} more" if len(patterns) > _LISTED else ""
             say(f"    of the form {'  '.join(patterns[:_LISTED])}{more}")

@@ -1,4 +1,13 @@
-"""Every reason to leave a URL out: in words, what it means for the copy, and how to lift it."""
+"""Every reason to leave a URL out: in words, what it means for the copy, and how to lift it.
+
+A new rule is a member of `Rule` and a row in `_MEANINGS`. The summary, the report and `mirror why`
+then explain it. Return it from the place that has the facts to decide:
+
+- `scope.py` judges a link by its URL and its use. It asks `filters.py` for the user's filters, and
+  `sending.py` for what is not safe to send.
+- `crawl/follower.py` applies the limits that depend on the crawl so far, such as `traps.py`.
+- `crawl/hosts.py` applies robots.txt, and `net/download.py` what only a response's headers show.
+"""
 
 from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
@@ -51,9 +60,12 @@ class Effect(Enum):
 
 class _Meaning(NamedTuple):
     effect: Effect
-    reason: str  # It follows "3 URLs", and names no flag, as `mirror ui` shows it too.
+    # It follows both "3 URLs" and "it is", and names no flag, as `mirror ui` shows it too.
+    reason: str
     flag: str = ""  # What includes such URLs.
-    lift: Mapping[str, Any] | None = None  # The options with which an update does, if it cuts.
+    # For a rule that cuts: the options with which an update fetches the rest. They are empty if a
+    # plain update may do, and None if there are none or they depend on the copy.
+    lift: Mapping[str, Any] | None = None
 
 
 _HARMLESS, _CHOSEN, _CUTS = Effect
@@ -122,7 +134,9 @@ _MEANINGS: dict[str, _Meaning] = {
 
 CUTTING = tuple(rule for rule, meaning in _MEANINGS.items() if meaning.effect is Effect.CUTS)
 OF_REACH = (Rule.PAGE, Rule.PARENT, Rule.LEVEL)  # These belong to a start URL, and not to the copy.
+# What `Filters.refusal` returns. With --prune, these take saved files out of the copy.
 OF_FILTERS = (Rule.EXCLUDED_DOMAIN, Rule.DIRECTORY, Rule.REGEX, Rule.NAME)
+UNSAFE = (Rule.ACTION,)  # We never advise asking for such a URL by name.
 
 
 def name_of(rule: str) -> str:

@@ -138,7 +138,7 @@ class Scope:
         return base + first + slash if slash or "?" in url else base
 
     def exclusion(self, url: str) -> Rule | None:
-        """The user's rule that keeps a URL out, whatever refers to it."""
+        """The user's rule that keeps a URL out, whatever refers to it. --prune goes by this too."""
         if self._removed and is_within(_place(url), self._removed):
             return Rule.REMOVED
         return self._filters.refusal(url)

@@ -1,4 +1,7 @@
-"""Requests that only count or advertise to visitors. A copy is no worse without them."""
+"""Requests that only count or advertise to visitors. A copy is no worse without them.
+
+This is no rule of the crawl: it only keeps a browser's visit, and the verdict, from counting them.
+"""
 
 import re
 

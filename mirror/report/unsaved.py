@@ -73,9 +73,8 @@ def _left_out(rule: str) -> Reason:
     left = rules.explain(rule)
     # No limit on sizes is remembered, so an update has none.
     flags = "" if rule == Rule.MAX_SIZE else left.flag or None
-    return Reason(
-        f"It was left out on purpose, as it is {left.reason}.", flags, rule != Rule.ACTION
-    )
+    text = f"It was left out on purpose, as it is {left.reason}."
+    return Reason(text, flags, can_add=rule not in rules.UNSAFE)
 
 
 def _unknown(copy: Snapshot) -> Reason:
