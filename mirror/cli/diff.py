@@ -67,6 +67,10 @@ def _lines(found: Diff, most: int | None, has_colour: bool) -> Iterator[Text]:
         yield Text()
         yield Text.assemble((f"On {counted(pages, 'page')}, ", "bold"), f"such as {safe(example)}")
         yield from (_passage(passage, has_colour) for passage in alike)
+    if found.gone:
+        yield Text()
+    for url in found.gone:
+        yield Text.assemble(("Gone from the site, and kept: ", "bold"), safe(url))
 
 
 def _about(entry: Difference) -> str:

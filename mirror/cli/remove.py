@@ -67,10 +67,12 @@ def _show(removed: Removed, copy: Copy, quiet: bool) -> None:
         complain(notice)
     if quiet:
         return
-    what = f"{counted(len(removed.pages), 'page')} and {counted(len(removed.files), 'other file')}"
+    groups = (("page", removed.pages), ("other file", removed.files))
+    what = " and ".join(counted(len(urls), noun) for noun, urls in groups if urls) or "nothing"
+    updates = "Updates will leave that part of the site out."
     if removed.run:
         undo = command_line("mirror", "restore", copy.folder, "--to", removed.run.number - 1)
-        say(f"Removed {what}. Updates will leave them out.")
-        say(f"They are still in the copy's history. To bring them back: {undo}")
+        say(f"Removed {what}. {updates}")
+        say(f"The copy's history still has it. To bring it back: {undo}")
     else:
-        say(f"Erased {what} from the copy and its history. Updates will leave them out.")
+        say(f"Erased {what} from the copy and its history. {updates}")

@@ -11,6 +11,7 @@ from mirror.errors import Exit
 from mirror.options import SPECS, as_flags, long_flag
 from mirror.results.status import Remembered, Start
 
+# The widest comes first.
 _REACHES = {"site": "the whole site", "folder": "its folder", "page": "this page only"}
 
 
@@ -54,7 +55,9 @@ def _show(settings: Remembered, folder: Path) -> None:
         for line in lines:
             say(f"  {line}")
     names = [long_flag(SPECS[name]).removeprefix("--") for name in options]
-    if choices := [*names, *settings.removed, *(start.url for start in settings.starts[1:])]:
+    # The example should not be the start URL that the rest of the copy hangs on.
+    by_reach = sorted(settings.starts, key=lambda start: list(_REACHES).index(start.reach))
+    if choices := [*names, *settings.removed, *(start.url for start in by_reach[1:])]:
         example = command_line("mirror", "settings", folder, "--forget", choices[0])
         say(f"To take one back, name it as in: {example}")
 

@@ -128,8 +128,16 @@ def _left_out(groups: Sequence[LeftOut]) -> None:
         reason = _REASONS.get(rule, explain(rule).reason)
         flag = f"; to include, use {first.flag}" if first.flag else ""
         say(f"  {count} {reason}{flag}")
-        # A rule that goes by a pattern has that after its reason, in brackets.
-        plain = explain(rule).reason
-        if patterns := [each.reason[len(plain) + 2 : -1] for each in alike if each.reason != plain]:
+        if patterns := _patterns(alike):
             more = f" and {len(patterns) - _LISTED} more" if len(patterns) > _LISTED else ""
             say(f"    of the form {'  '.join(patterns[:_LISTED])}{more}")
+
+
+def _patterns(alike: Sequence[LeftOut]) -> list[str]:
+    """A rule that goes by a pattern has that after its reason, in brackets."""
+    rule = alike[0].rule
+    plain = explain(rule).reason
+    details = [each.reason[len(plain) + 2 : -1] for each in alike if each.reason != plain]
+    if rule == Rule.LOOP:  # A loop may have a remark there, which is not the form of a URL.
+        return [detail for detail in details if detail.startswith("/")]
+    return details
