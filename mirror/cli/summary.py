@@ -60,7 +60,8 @@ def show(summary: Summary, quiet: bool, dry_run: bool) -> None:
 
 def show_status(status: Status, with_basis: bool) -> None:
     """`with_basis` adds what the verdict rests on, which a run has said already."""
-    holds = f"It has {counted(status.pages, 'page')}, and takes {amount(status.size)} on disk."
+    contents = counted(status.pages, "page") if status.pages else counted(status.files, "file")
+    holds = f"It has {contents}, and takes {amount(status.size)} on disk."
     say(f"{status.verdict} {holds}")
     for gap in status.missing:
         say(f"  {with_flag(gap)}")
