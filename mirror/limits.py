@@ -30,6 +30,7 @@ WRONG_GUESSES = 500  # Each right guess allows five more.
 VARIANTS = 6
 LINKED_FILE_SIZE = 50 * MB
 HISTORY_SIZE = 1024 * MB
+POSTED_SIZE = 1024 * MB  # To `serve`, which says that it takes no form.
 UI_CRAWLS = 4
 UI_LISTED = 300
 SEARCHED_PDF_PAGES = 5000

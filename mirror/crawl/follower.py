@@ -168,6 +168,8 @@ class Follower:
             self._stats.verdict(url, rules.explain(rule).reason)
         if rule in rules.OF_REACH and self._is_partial and self._has_verdict(url):
             return  # Another start URL reaches it.
+        if rule == Rule.ROBOTS_DOWN and self._store.place(url).path:
+            return  # The copy has it, and the failure of robots.txt says why it was not checked.
         if rule != Rule.MAILTO:
             self._store.skips.put(url, rule, referrer)
 

@@ -46,6 +46,7 @@ class Rounds:
         self._was_open = store.facts.state is Round.OPEN
         self._has_said_unfinished = False
         self._pruned = 0
+        self._had_wrong_start = False
 
     def begin(self, carries_on: bool, says_so: bool) -> None:
         """Open the last round again, or start the next."""
@@ -145,6 +146,7 @@ class Rounds:
             failure=failure,
             added=stats.changes(Change.ADDED),
             changed=stats.changes(Change.CHANGED),
+            had_wrong_start=self._had_wrong_start,
         )
 
     def _forget_wrong_starts(self) -> None:
@@ -156,6 +158,7 @@ class Rounds:
                 continue
             if attempt.fault is Fault.GONE or url not in store.starts:
                 wrong.add(url)
+                self._had_wrong_start |= attempt.fault is Fault.GONE
                 if not attempt.referrer:
                     store.attempts.drop(attempt.url)
         if wrong and (others := [url for url in store.starts if url not in wrong]):

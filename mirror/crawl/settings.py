@@ -134,7 +134,7 @@ class Settings:
     def _choose_reaches(self, store: Store, stats: Stats) -> list[str]:
         """Decide each start URL's reach, for this run and for later ones.
 
-        Returns, as flags, what the first one only remembers.
+        Returns, as flags, what the widest one only remembers.
         """
         given, stored, kept = self._given_reach(), store.reaches, store.reaches
         self.reaches = {}
@@ -160,7 +160,7 @@ class Settings:
             removed=[part for part in store.facts.removed if part not in typed],
             purged=[part for part in store.facts.purged if part not in typed],
         )
-        first = next(iter(self.reaches.values()))._asdict()
+        first = min(self.reaches.values(), key=Reach.narrowness)._asdict()
         return as_flags(
             {name: value for name, value in first.items() if value and name not in given}
         )

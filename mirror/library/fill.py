@@ -14,13 +14,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mirror import urls
 from mirror.crawl.follower import as_page
 from mirror.crawl.result import Result
 from mirror.crawl.settings import Settings
 from mirror.errors import MirrorError
 from mirror.events import Listener, Notice
 from mirror.library.services import SERVICES
-from mirror.model import Ancestry, Job, Use
+from mirror.model import Ancestry, Fault, Job, Use
+from mirror.policy.rules import Rule
+from mirror.report import unsaved
 from mirror.run import Mode, Run
 
 _IDLE = 1.5  # Seconds with no request, after which what has come is converted.
@@ -33,6 +36,8 @@ class _Request:
     url: str
     use: int
     page: str
+    was_known: bool = False  # Whether a crawl had tried it, or left it out.
+    problem: str = ""
     is_answered: threading.Event = field(default_factory=threading.Event)
 
 
@@ -40,7 +45,9 @@ class Filler:
     """Any thread may call `fetch`."""
 
     def __init__(self, root: Path, given: Mapping[str, Any], on_event: Listener | None) -> None:
-        self._settings = Settings.of_copy(root, {"no_clobber": True, "max_pages": 0, **given})
+        # A reader is waiting, and tries again by reloading.
+        defaults = {"no_clobber": True, "max_pages": 0, "tries": 1}
+        self._settings = Settings.of_copy(root, {**defaults, **given})
         self._listener = on_event
         self._requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()
         self._has_news = threading.Event()
@@ -49,14 +56,18 @@ class Filler:
         self._owner = threading.Thread(target=self._serve, name="mirror-fill", daemon=True)
         self._owner.start()
 
-    def fetch(self, url: str, use: int, page: str) -> None:
-        """Return once a URL has had its outcome. `page` is the saved page that asks for it."""
+    def fetch(self, url: str, use: int, page: str) -> str:
+        """Wait for a URL's outcome, and return why it failed if it did.
+
+        `page` is the saved page that asks for it.
+        """
         request = _Request(url, use, page)
         self._requests.put(request)
         self._has_news.set()
         self._run.inbox.post(lambda: None)  # The owner may be waiting there.
         while self._owner.is_alive() and not request.is_answered.wait(_IDLE):
             pass
+        return request.problem
 
     def close(self) -> None:
         self._is_closing = True
@@ -98,7 +109,9 @@ class Filler:
             if self._listener:
                 self._listener(Notice(message=str(error)))
             while not self._requests.empty():
-                self._requests.get().is_answered.set()
+                request = self._requests.get()
+                request.problem = str(error)
+                request.is_answered.set()
 
 
 class _ReadersBrowser:
@@ -118,6 +131,8 @@ class _ReadersBrowser:
         run = self._run
         while not self._requests.empty():
             self._waiting.append(request := self._requests.get())
+            key = run.store.key(request.url)
+            request.was_known = bool(run.store.attempts.get(key) or run.store.skips.get(key))
             parent = as_page(Job(request.page))
             run.dispatcher.enqueue(
                 run.follower.admit(request.url, request.use, 0, parent, Ancestry())
@@ -132,16 +147,44 @@ class _ReadersBrowser:
 
     def close(self) -> None:
         while self._waiting:
-            self._waiting.pop().is_answered.set()
+            request = self._waiting.pop()
+            request.problem = self._run.stats.stopped
+            request.is_answered.set()
 
     def _answer(self, request: _Request) -> None:
         store = self._run.store
         if store.place(request.url).path:
             store.fill(request.page, {request.url: _as_stored(request.use)})
+        else:
+            request.problem = self._problem(request.url)
+            if not request.was_known:
+                self._forget(request.url)
         store.commit()  # The server reads through a connection of its own.
         self._waiting.remove(request)
         self._idle_at = time.monotonic() + _IDLE
         request.is_answered.set()
+
+    def _problem(self, url: str) -> str:
+        store = self._run.store
+        end = store.hops(url)[-1]
+        skip, attempt = store.skips.get(end), store.attempts.get(end)
+        if skip and skip.rule == Rule.ROBOTS_DOWN:
+            attempt = store.attempts.get(f"{urls.origin(end)}/robots.txt")
+            return f"The live site does not answer ({attempt.reason if attempt else 'no reply'})."
+        if skip or not (attempt and attempt.fault):
+            return unsaved.reason(store, url).text
+        if attempt.fault is Fault.GONE:
+            return f"The live site has no page at this address ({attempt.reason})."
+        return f"The live site did not send it ({attempt.reason}). Reload to try again."
+
+    def _forget(self, url: str) -> None:
+        """A reader's typo is no broken link of the site's, and nothing that the copy lacks."""
+        store = self._run.store
+        for hop in store.hops(url):
+            store.attempts.drop(hop)
+            store.skips.drop(hop)
+            if hop not in store.paths:
+                store.drop_redirect(hop)
 
     # The rest is for a browser that the run drives itself.
 

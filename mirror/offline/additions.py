@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,6 +13,7 @@ from mirror.model import Capture
 from mirror.offline import guide, sidecars
 from mirror.offline.scripts import RUNTIME, TABLE
 from mirror.offline.table import SHARDS, Table
+from mirror.policy import matching
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
@@ -20,7 +22,7 @@ from mirror.urls.naming import ADDED
 
 _DATA = "data"
 _OURS = re.compile(rf"{_DATA}/[0-9a-f]{{16}}\.js|{SHARDS}/\d+\.js")
-_NAMED_SIDECAR = re.compile(rb'\\t([0-9a-f]{16})(?:\\n|")')
+_NAMED_SIDECAR = re.compile(rb'\\t([0-9a-f]{16})(?:\\[nt]|")')
 _PARTS = (
     "patch table lookup shards address sidecars modules markup selectors elements postponed styles"
     " sheets frames history routes forms storage pages requests worker-side workers quiet found"
@@ -35,7 +37,8 @@ _File = tuple[str, Callable[[], bytes]]
 def runtime(copy: Snapshot) -> bytes:
     folder = resources.files("mirror.offline") / "runtime"
     parts = ((folder / f"{name}.js").read_text("utf-8") for name in _PARTS.split())
-    code = guide.Settings.of(copy).declaration + "".join(parts)
+    patterns = f"const patterns = {json.dumps(matching.PATTERNS)};\n"
+    code = guide.Settings.of(copy).declaration + patterns + "".join(parts)
     return f'{_BOM}(() => {{\n"use strict";\n{code}}})();\n'.encode()
 
 

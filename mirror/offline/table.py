@@ -6,7 +6,6 @@ runtime/table.js reads both, and must find the same shard for a URL as `_shard_k
 
 import contextlib
 import json
-import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -15,7 +14,10 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.model import Capture, Use
+from mirror.offline.resolver import Resolver
 from mirror.offline.scripts import TABLE, key_of
+from mirror.policy import matching
+from mirror.policy.matching import Candidate
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
@@ -26,12 +28,12 @@ SHARDS = "table"
 _PAGE = "p"
 _HAS_RUNTIME = "+"
 _SHARED = "c"  # Its server lets other origins read it.
+_STATIC = "s"
 
 _MOST_UNSHARDED = 4000
 _SHARD_SIZE = 256
 _MOST_AT_HAND = 300
 _MOST_QUERIES = 64  # Of one path, in one shard.
-_INDEX = re.compile(r"(/index\.html|\.html|/)$")
 
 
 class Row(NamedTuple):
@@ -41,6 +43,7 @@ class Row(NamedTuple):
     path: str
     kind: str
     extra: str
+    facts: str = ""  # What `matching.Candidate` says of its parameters, in JSON.
 
 
 class Table:
@@ -48,6 +51,7 @@ class Table:
 
     def __init__(self, copy: Snapshot) -> None:
         self._copy = copy
+        self._resolver = Resolver(copy)
         self._rows: dict[str, Row] = {}
         self._blocking: list[str] = []  # A script that adds one of these cannot wait for a shard.
         self._modules: list[str] = []
@@ -59,7 +63,10 @@ class Table:
             kind += _HAS_RUNTIME
         if "access-control-allow-origin" in capture.headers:
             kind += _SHARED
-        self._rows[key] = Row(key, capture.path, kind, sidecar)
+        candidate = self._resolver.describe(capture.url, capture)
+        if candidate.is_static:
+            kind += _STATIC
+        self._rows[key] = Row(key, capture.path, kind, sidecar, _facts(candidate))
         if Use.is_imported(capture.uses):
             self._modules.append(capture.url)
         is_classic = capture.kind is Kind.SCRIPT and not Use.is_module(capture.uses)
@@ -72,7 +79,7 @@ class Table:
         facts: dict[str, object] = {"cyclic": self._cyclic()}
         if len(rows) > _MOST_UNSHARDED:
             count = 1 << (len(rows) // _SHARD_SIZE).bit_length()
-            stems = Counter(_stem(row.key) for row in rows)
+            stems = Counter(matching.stem(row.key) for row in rows)
             crowded = {stem for stem, times in stems.items() if times > _MOST_QUERIES}
             yield from self._shards(rows, count, crowded)
             facts |= {"shards": count, "crowded": sorted(crowded)}
@@ -94,10 +101,12 @@ class Table:
             yield f"{SHARDS}/{number}.js", call("list", _lines(shards[number]))
 
     def _redirects(self) -> Iterator[Row]:
-        for url in sorted(self._copy.redirects):
-            place = self._copy.place(url)
+        variants = self._resolver.variants
+        for url in sorted({*self._copy.redirects, *variants}):
+            place = self._copy.place(variants.get(url, url))
             if place.path and place.url != url:
-                yield Row(self._key(url), "", self._key(place.url), place.fragment)
+                facts = _facts(self._resolver.candidate(url))
+                yield Row(self._key(url), "", self._key(place.url), place.fragment, facts)
 
     def _cyclic(self) -> list[str]:
         """Modules that import each other, which Firefox must be told of before it runs any."""
@@ -142,14 +151,16 @@ def _sortable(graph: dict[str, set[str]]) -> set[str]:
 
 def _lines(rows: list[Row]) -> str:
     """One string, which a browser loads far faster than an object of that size."""
-    return "\n".join(map("\t".join, rows))
+    return "\n".join("\t".join(row if row.facts else row[:-1]) for row in rows)
 
 
-def _stem(key: str) -> str:
-    return _INDEX.sub("", key.partition("?")[0])
+def _facts(candidate: Candidate) -> str:
+    named = candidate._asdict().items()
+    facts = {name: value for name, value in named if value and name not in ("key", "is_static")}
+    return json.dumps(facts, separators=(",", ":")) if facts else ""
 
 
 def _shard_key(key: str, crowded: set[str]) -> str:
     """All the spellings that the runtime tries for a URL are in one shard."""
-    stem = _stem(key)
+    stem = matching.stem(key)
     return f"{stem}?{key.partition('?')[2]}" if stem in crowded else stem

@@ -2,11 +2,9 @@
 
 import re
 
-_TRACKING = re.compile(
-    r"(utm_\w+|(pk|mtm)_(campaign|source|medium|kwd|keyword|content)|[dg]clid|gclsrc|[gw]braid"
-    r"|(fb|ms|tw|tt|y)clk?id|igshid|mc_[ce]id|mkt_tok|srsltid|_ga|_gl|_hs(enc|mi)|ref_src)=.*",
-    re.I,
-)
+from mirror.urls.conventions import TRACKING_NAME
+
+_TRACKING = re.compile(rf"(?:{TRACKING_NAME})=.*", re.I)
 
 
 class Duplicates:

@@ -136,6 +136,7 @@ CUTTING = tuple(rule for rule, meaning in _MEANINGS.items() if meaning.effect is
 OF_REACH = (Rule.PAGE, Rule.PARENT, Rule.LEVEL)  # These belong to a start URL, and not to the copy.
 # What `Filters.refusal` returns. With --prune, these take saved files out of the copy.
 OF_FILTERS = (Rule.EXCLUDED_DOMAIN, Rule.DIRECTORY, Rule.REGEX, Rule.NAME)
+OF_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 UNSAFE = (Rule.ACTION,)  # We never advise asking for such a URL by name.
 
 

@@ -24,7 +24,6 @@ from mirror.urls import media
 _EXAMPLES = 5
 _HOSTS = 5  # Past this many, the rest are counted together.
 _MOST_OF_SIGN_IN = 100  # With more gaps than this, the verdict is the same either way.
-_OF_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
 
 
 class Absent(NamedTuple):
@@ -52,7 +51,7 @@ def absent(copy: Snapshot) -> list[Absent]:
             if copy.attempts.get(url):  # The host's earlier answer stands.
                 continue
             cause = Cause.FAILED if urls.domain(url) in own else Cause.OTHER_HOST
-        if rule not in _OF_ROBOTS or not _is_for_visitors(url):
+        if rule not in rules.OF_ROBOTS or not _is_for_visitors(url):
             found.append(Absent(url, referrer, cause, rules.explain(rule).reason, rule))
     found = [each for each in found if not (_is_answered(copy, each.url) or _is_unread(each))]
     return _apart_from_sign_in(copy, found)

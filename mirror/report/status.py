@@ -90,14 +90,16 @@ def _next_step(
 ) -> Step:
     copy, causes = subject.copy, {gap.cause for gap in missing}
     update = commands.carry_on(copy, subject.options)
-    if Cause.LOGIN in causes or copy.facts.last_run.exit_code == Exit.AUTH:
+    exit_code = copy.facts.last_run.exit_code
+    if Cause.LOGIN in causes or exit_code == Exit.AUTH:
         command = command_line("mirror", "update", os.path.abspath(copy.root), "--login-browser")
         return Step(action=Action.SIGN_IN, text="Sign in, and update the copy.", command=command)
     if Cause.UNFINISHED in causes:
         return Step(action=Action.CARRY_ON, text="Carry on from where it stopped.", command=update)
     if causes & {Cause.FAILED, Cause.OTHER_HOST, Cause.DISK}:
         return Step(action=Action.RETRY, text="Try again for what failed.", command=update)
-    for each in lacking:
+    # The user's own limits come first, as the site's rules for robots are not lightly set aside.
+    for each in sorted(lacking, key=lambda each: each.rule in rules.OF_ROBOTS):
         if lift := _lift(copy, each.rule):
             command = f"{update} {_as_typed(each.rule, lift)}"
             return Step(action=Action.LIFT, text="Fetch the rest.", command=command, options=lift)
@@ -105,7 +107,8 @@ def _next_step(
         folder = os.path.abspath(copy.root)
         command = command_line("mirror", "verify", "--browser", "--repair", folder)
         return Step(action=Action.REPAIR, text="Fetch what those pages lack.", command=command)
-    if not last_run.succeeded and copy.facts.last_run.exit_code != Exit.INTERRUPTED:
+    was_mistyped = copy.facts.last_run.had_wrong_start
+    if not last_run.succeeded and not was_mistyped and exit_code != Exit.INTERRUPTED:
         return Step(action=Action.RETRY, text="Update it again later.", command=update)
     return Step(action=Action.READ, text="Open it in a browser.")
 

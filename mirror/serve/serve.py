@@ -11,9 +11,10 @@ import os
 import re
 import socket
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any, BinaryIO, cast
+from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress.server import create_server
@@ -24,10 +25,11 @@ from werkzeug.http import parse_range_header
 from werkzeug.wrappers import Request, Response
 from werkzeug.wsgi import wrap_file
 
-from mirror import assets, urls
+from mirror import assets, limits, urls
 from mirror.assets.words import command_line
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
+from mirror.policy.matching import Purpose
 from mirror.report import unsaved
 from mirror.search import page, search
 from mirror.serve import gaps, isolation, rewrite
@@ -44,6 +46,7 @@ REPORT = f"/{ADDED}/report.html"
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.I)
 _REPLAYED = ("content-language", "content-disposition", "last-modified")
 _THREADS = 16  # A paused video holds one.
+_SEARCH_FORM_SIZE = 256 * 1024
 _RESULTS = 10
 _MOST_RESULTS = 1000
 _MARKING = re.compile(f"[?&]{FOUND}=[^&]*$")
@@ -87,28 +90,29 @@ class Application:
             return _not_from_here()
         if request.method in ("GET", "HEAD") and (own := self._own(request)):
             return own
+        problem = ""
         if self._fetch and request.method == "GET":
-            self._fill(self._fetch, request, target)
+            problem = self._fill(self._fetch, request, target)
         with self._lock:
             self._follow_updates()
             url = self._routes.url_of(target)
-            if request.method not in ("GET", "HEAD"):
+            if request.method in ("GET", "HEAD"):
+                found = self._find(request, url, target)
+            elif not (found := self._search_for(url, _small_form(request))):
                 return _no_forms(url)
-            found = self._find(request, url, target)
             if isinstance(found, Capture):
                 return self._send(request, found, bool(marks))
             if found is None:
-                return self._absent(url)
+                return self._absent(url, problem)
         return _Redirect(
             b"", found.status, {"Location": found.location, "Cache-Control": "no-store"}
         )
 
-    def _fill(self, fetch: gaps.Fetch, request: Request, target: str) -> None:
+    def _fill(self, fetch: gaps.Fetch, request: Request, target: str) -> str:
         with self._lock:
             self._follow_updates()
             gap = gaps.gap(self._routes, request, self._routes.url_of(target))
-        if gap:
-            fetch(*gap)
+        return fetch(*gap) if gap else ""
 
     def _follow_updates(self) -> None:
         if (copy := self._routes.copy.latest()) is not self._routes.copy:
@@ -117,7 +121,12 @@ class Application:
     def _find(self, request: Request, url: str, target: str) -> Capture | Moved | None:
         routes = self._routes
         referrer = urls.target(request.referrer or "")
-        if found := routes.exact(url) or routes.near(url, target, referrer):
+        found = (
+            routes.exact(url)
+            or self._search_for(url, request.args if gaps.purpose(request) is Purpose.PAGE else {})
+            or routes.near(url, gaps.purpose(request), referrer)
+        )
+        if found:
             return found
         if target == "/" and routes.home:
             return Moved(302, routes.local(routes.home))
@@ -126,7 +135,15 @@ class Application:
         is_dead = (attempt := routes.copy.attempts.get(url)) and attempt.state is State.FAILED
         return routes.shell if wants_page and is_route and not is_dead else None
 
-    def _absent(self, url: str) -> Response:
+    def _search_for(self, url: str, fields: Mapping[str, str]) -> Moved | None:
+        """The site's own search box leads to the copy's search."""
+        words = self._routes.resolver.searched_for(url, fields) if fields else None
+        return None if words is None else Moved(303, f"{SEARCH}?{urlencode({'q': words})}")
+
+    def _absent(self, url: str, problem: str) -> Response:
+        """`problem` is why it could not be fetched just now."""
+        if problem:
+            return _message(404, "This page is not in the copy", problem, url)
         copy = self._routes.copy
         text, flags, _ = unsaved.reason(copy, url)
         update = command_line("mirror", "update", os.path.abspath(copy.root))
@@ -173,6 +190,11 @@ class Application:
             page.TEMPLATE, site=routes.domain, home="/", local=routes.local, **values
         )
         return Response(body, mimetype=media.HTML)
+
+
+def _small_form(request: Request) -> Mapping[str, str]:
+    """A search is a few words, so an upload need not be read."""
+    return request.form if (request.content_length or 0) < _SEARCH_FORM_SIZE else {}
 
 
 def _content_type(capture: Capture, charset: str) -> str:
@@ -247,7 +269,7 @@ def listening(
             sockets=[listener],
             threads=_THREADS,
             ident="mirror",
-            max_request_body_size=1 << 20,
+            max_request_body_size=limits.POSTED_SIZE,
         )
         thread = threading.Thread(target=server.run, name="mirror-server", daemon=True)
         thread.start()

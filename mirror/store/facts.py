@@ -28,6 +28,7 @@ class LastRun:
     failure: str = ""  # The first that counted, if it did not end early.
     added: int = 0
     changed: int = 0
+    had_wrong_start: bool = False  # It was given a URL that the site lacks, which is forgotten.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,7 @@ class Facts:
     removed: Sequence[str] = ()  # Parts of the site that the user took out.
     purged: Sequence[str] = ()  # Those that no restore brings back.
     sitemaps: Sequence[str] = ()
+    robots: str = ""  # The site's robots.txt, as it was last read.
     options: Mapping[str, Any] = field(default_factory=dict)
     signed_in: bool = False
     declines_search: bool = False  # Whether --no-search-page was given.

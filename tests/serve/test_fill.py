@@ -1,8 +1,11 @@
 import contextlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from werkzeug.test import Client
 
+from mirror import Copy
 from mirror.library.fill import Filler
 from mirror.serve.serve import Application
 from mirror.store.facts import Round
@@ -77,3 +80,51 @@ def test_another_website_cannot_make_it_fetch(site, crawl, headers):
         assert get("/hidden", headers).status_code == 403
         assert "frame-ancestors 'self'" in get("/").headers["Content-Security-Policy"]
     assert site.asked == ["/"]
+
+
+TYPED = {"Sec-Fetch-Site": "none", "Sec-Fetch-Dest": "document"}
+
+
+def test_a_files_name_leads_to_its_url_and_a_typo_leaves_no_trace(serve, crawl):
+    site = serve({"/": page("guide", "?p=1"), "/guide": page(text="guide"), "/?p=1": "<p>one"})
+    folder = crawl(site).folder
+    asked = site.asked
+    with filling(folder) as get:
+        assert get("/guide/index.html", TYPED).headers["Location"] == "/guide"
+        assert get("/index@p=1.html", TYPED).headers["Location"] == "/?p=1"
+        assert site.asked == asked
+        assert "The live site has no page at this address" in get("/giude", TYPED).text
+    assert b"giude" not in (folder / "_mirror/report.html").read_bytes()
+    assert not [each for each in Copy(folder).verify().findings if "giude" in each.subject]
+
+
+@pytest.mark.parametrize("outage", ["closed", "503"])
+def test_a_site_that_is_down_is_the_reason_and_the_copy_stays_whole(serve, crawl, outage):
+    site = serve({"/": page()})
+    folder = crawl(site).folder
+    if outage == "closed":
+        site.close()
+    else:
+        site.fallback = Reply("Down", 503)
+    with filling(folder) as get:
+        text = get("/new", TYPED).text
+    assert ("503" if outage == "503" else "refused") in text
+    assert Copy(folder).status().whole
+
+
+def test_a_url_that_hangs_holds_up_no_other(serve, crawl):
+    has_begun = threading.Event()
+
+    def hang(request):
+        has_begun.set()
+        request.server.closing.wait(60)
+        return page()
+
+    site = serve({"/": page(text="home"), "/slow": hang, "/new": page(text="news")})
+    with filling(crawl(site).folder) as get, ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(get, "/slow", TYPED)
+        assert has_begun.wait(30)
+        assert "home" in get("/", TYPED).text
+        assert "news" in get("/new", TYPED).text
+        assert not slow.done()
+        site.closing.set()

@@ -25,7 +25,7 @@ function laterTarget(element, role, given) {
 function showsOtherSize(image, url) {
   const given = real.getAttribute.call(image, GIVEN) ?? real.getAttribute.call(image, "src");
   const keys = [given && meant(given), url].map(
-    (each) => each && imageKey(keyOf(each), each.search.slice(1)),
+    (each) => each && pictureOf(keyOf(each) + each.search),
   );
   return keys[0] === keys[1];
 }

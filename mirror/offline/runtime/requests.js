@@ -5,7 +5,7 @@
 /** Rejects as a failed connection does. @param {URL | null} url @param {string} method @returns {Promise<Answer>} */
 async function answer(url, method) {
   await whenKnown(url);
-  const entry = url && entryFor(url);
+  const entry = url && resolve(url, "data");
   const isRead = /^(GET|HEAD)$/i.test(method);
   if (!entry || !isRead) missed(url, isRead ? "fetch" : "post");
   if (isRead ? !entry?.sidecar || entry.isPage : url && isOwn(url)) routerLacks();
@@ -82,7 +82,7 @@ function installXhr() {
     const url = meant(reference);
     opened.delete(self);
     if (url && !isWeb(url)) return original.call(self, method, reference, isAsync);
-    const entry = url && entryFor(url);
+    const entry = url && resolve(url, "data");
     if (!isAsync && !entry) missed(url, "xhr");
     if (!isAsync) return original.call(self, "GET", entry ? fileOf(entry) : NOWHERE, false);
     opened.set(self, { url, method });

@@ -11,6 +11,14 @@
  * @property {string} [fragment] Added by a redirect.
  */
 
+/**
+ * A key, a file, a kind, a sidecar, and facts in JSON. One with no file leads to another row, whose
+ * key stands in place of its kind, with a fragment in place of its sidecar.
+ * @typedef {string[]} Row
+ */
+
+/** @typedef {{significant?: string[], varying?: string[], clocks?: string[]}} Facts */
+
 const saved = {
   origin: "",
   /** None when the table is whole from the start. */
@@ -20,9 +28,9 @@ const saved = {
   /** @type {string[]} Modules that import each other. */
   cyclic: [],
 };
-/** @type {Map<string, string[]>} */
+/** @type {Map<string, Row>} */
 const rowsByKey = new Map();
-/** @type {Map<string, string[]>} */
+/** @type {Map<string, Row>} */
 const rowsByPath = new Map();
 
 /** @param {URL} url */
@@ -60,7 +68,17 @@ function urlOfKey(key) {
   return key.startsWith("//") ? saved.origin.split("//")[0] + key : saved.origin + key;
 }
 
-/** @param {string[] | undefined} row @returns {Entry | null} */
+/** @param {Row} row @returns {Facts} */
+function factsOf(row) {
+  return row[4] ? JSON.parse(row[4]) : {};
+}
+
+/** Whether it came from a file on the server's disk. @param {Row} row */
+function isStatic(row) {
+  return Boolean(row[1]) && row[2].includes("s");
+}
+
+/** @param {Row | undefined} row @returns {Entry | null} */
 function entryOf(row) {
   if (!row) return null;
   const [key, path, kind, extra] = row;
