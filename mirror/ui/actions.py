@@ -13,6 +13,7 @@ from mirror.results.status import Action
 from mirror.ui import form, tasks
 from mirror.ui.cards import Cards, link
 from mirror.ui.jobs import Jobs
+from mirror.ui.shelf import name_of
 
 
 class Actions:
@@ -24,7 +25,13 @@ class Actions:
         self._jobs = jobs
 
     def add(self, request: Request) -> None:
-        self._cards.start(form.new(self._folder, request.form))
+        """A corrected address takes the place of the wrong one, if that left no copy."""
+        order = form.new(self._folder, request.form)
+        self._cards.start(order)
+        for root in self._jobs.crawls():
+            is_corrected = name_of(root) == request.form.get("correct")
+            if is_corrected and not (self._jobs.is_busy(root) or Copy.exists(root)):
+                self._jobs.forget(root)
 
     def update(self, request: Request, root: Path) -> None:
         self._cards.start(form.update(root, request.form))
@@ -56,13 +63,16 @@ class Actions:
             crawl.pause()
 
     def cancel(self, request: Request, root: Path) -> str | None:
-        """Of a first copy, the user is asked whether to keep what is saved."""
+        """Of a first copy, the user is asked whether to keep what is saved, if anything is."""
         self._jobs.cancel(root)
         if not Copy.exists(root):
             return ""
         status = self._cards.of(root).entry.status
-        is_first = status and not (status.finished or status.last_run.was_update)
-        return f"{link(root)}confirm?cancelled" if is_first else None
+        if not status or status.finished or status.last_run.was_update:
+            return None
+        if not status.files:
+            return self.delete(request, root)
+        return f"{link(root)}confirm?cancelled"
 
     def dismiss(self, request: Request, root: Path) -> str | None:
         self._jobs.forget(root)

@@ -8,7 +8,7 @@ from werkzeug.utils import redirect
 from werkzeug.wrappers import Request, Response
 
 from mirror.errors import MirrorError
-from mirror.ui import form, labels
+from mirror.ui import form, messages
 from mirror.ui.actions import Actions
 from mirror.ui.cards import Cards, link
 from mirror.ui.jobs import Jobs
@@ -91,7 +91,7 @@ class Application:
         try:
             order = form.update(root, texts) if root else form.new(self._folder, texts)
         except MirrorError as error:
-            return Response(labels.reworded(str(error)), 400)
+            return Response(messages.reworded(str(error)), 400)
         return Response(order.command)
 
 

@@ -27,7 +27,7 @@ _UPDATE = LABELS.keys() - set(LAYOUT)
 _CHOICES = {"scripts": SCRIPT_MODES}
 _EXAMPLES = {
     "N": "a number",
-    "SIZE": "such as 500k or 20m",
+    "SIZE": "such as 20 MB",
     "SECONDS": "seconds",
     "LIST": "with commas between",
     "FILE": "a file's path",

@@ -57,6 +57,16 @@ class Crawl:
         return State.PAUSED if self._is_pausing and was_cut else State.ENDED
 
     @property
+    def is_signing_in(self) -> bool:
+        """Whether it waits for the user to close a browser window. No figure moves until then."""
+        has_window = bool(self.order.site.options.get("login_browser"))
+        return has_window and self.is_busy and self._now == Running(self.order.site.name)
+
+    @property
+    def needs_login(self) -> bool:
+        return bool(self.outcome and self.outcome.exit_code == Exit.AUTH)
+
+    @property
     def figures(self) -> Running:
         before, now = self._before, self._now or Running("")
         sums = {n: getattr(before, n) + getattr(now, n) for n in ("saved", "pages", "received")}
@@ -77,7 +87,8 @@ class Crawl:
     def end(self) -> None:
         """Returns once nothing writes to the copy."""
         self.pause()
-        self._thread.join(_PATIENCE)
+        if not self.is_signing_in:
+            self._thread.join(_PATIENCE)
         self._local.kill()
         self._thread.join()
 

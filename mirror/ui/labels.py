@@ -1,9 +1,6 @@
-"""The options in words for someone who has never seen a terminal, and messages in those words."""
+"""The options in words for someone who has never seen a terminal."""
 
-import re
 from typing import NamedTuple
-
-from mirror.options import SPECS, Spec
 
 
 class Label(NamedTuple):
@@ -138,40 +135,3 @@ GROUPS: dict[str, dict[str, Label]] = {
     },
 }
 LABELS = {name: label for group in GROUPS.values() for name, label in group.items()}
-
-
-def _flags_of(spec: Spec) -> list[str]:
-    return [flag for flag in (*spec.flags, spec.undo) if flag]
-
-
-_CONTROLS = {flag: LABELS[name].text for name in LABELS for flag in _flags_of(SPECS[name])}
-_CONTROLS |= {
-    "--ask-password": LABELS["password"].text,
-    "--parent": "Whole site",
-    "--no-page": "Whole site",
-}
-_FLAG = re.compile(
-    r"(?<![^\s(])(--?[A-Za-z][A-Za-z-]*)(?: (?:[A-Z]{1,8}\b(?![a-z])|''|inf\b|\d+t?\b))?"
-)
-_PHRASES = (
-    (
-        r"(?:run )?'?mirror verify(?: --browser)? --repair(?: --browser)?(?: '[^']+'| \S+$)?'?",
-        "“Repair”",
-    ),
-    (r" ?\(--accept-changes takes the site as it now is\)", ""),
-    (r"[Rr]un the same command again", "Try again"),
-    (r"--login URL --user NAME --ask-password", "“User name”, “Password” and “Sign-in page”"),
-    (r"Choose another folder \(-P\)", "Delete that copy first"),
-    (r"listed (?:above|below)", "listed in the report"),
-)
-
-
-def reworded(message: str) -> str:
-    """The library's advice names flags and commands. This names the controls that do the same."""
-    for pattern, words in _PHRASES:
-        message = re.sub(pattern, words, message)
-    return _FLAG.sub(lambda flag: _quoted(flag[1]) or flag[0], message)
-
-
-def _quoted(flag: str) -> str:
-    return f"“{_CONTROLS[flag]}”" if flag in _CONTROLS else ""

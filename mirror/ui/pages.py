@@ -15,7 +15,7 @@ from mirror import assets, limits
 from mirror.copy import FORMATS, Copy
 from mirror.errors import MirrorError
 from mirror.results import Exported, Hits
-from mirror.ui import form, labels
+from mirror.ui import form, labels, messages
 from mirror.ui.cards import Card, Cards
 from mirror.ui.shelf import name_of
 from mirror.ui.viewer import EARLIER, Viewer
@@ -38,11 +38,12 @@ class Pages:
     def shelf(self, request: Request, error: str = "") -> Response:
         """After a mistake, the form has what was typed into it."""
         texts: Mapping[str, str] = {}
+        corrected = request.values.get("correct", "")
+        needs_login = False
         if request.path == "/add":
             texts = form.without_secrets(request.form)
-        elif name := request.args.get("correct"):
-            crawl = self._cards.of(self._cards.find(name)).crawl
-            texts = crawl.order.texts if crawl else {}
+        elif corrected and (crawl := self._cards.of(self._cards.find(corrected)).crawl):
+            texts, needs_login = crawl.order.texts, crawl.needs_login
         return render(
             request,
             "shelf",
@@ -50,6 +51,8 @@ class Pages:
             folder=_from_home(self._folder),
             cards=self._cards.all(),
             texts=texts,
+            corrected=corrected,
+            needs_login=needs_login,
             kept="kept" in request.args,
             groups=form.groups(texts, is_update=False),
         )
@@ -152,7 +155,7 @@ def render(request: Request, name: str, error: str = "", /, **values: object) ->
         error=error,
         when=_when,
         common=labels.COMMON,
-        reworded=labels.reworded,
+        reworded=messages.reworded,
         listed=limits.UI_LISTED,
         **values,
     )

@@ -10,6 +10,7 @@ const IDLE_PAUSE = 3000;
  * @param {Node} fresh
  */
 function morph(old, fresh) {
+  if (old instanceof HTMLOutputElement) return; // This script fills it.
   if (!(old instanceof Element && fresh instanceof Element)) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;

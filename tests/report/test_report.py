@@ -1,7 +1,9 @@
+import shlex
 import subprocess
 import sys
 from urllib.parse import unquote
 
+import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
@@ -181,3 +183,33 @@ def test_a_stopped_run_says_what_waits_and_keeps_its_secrets(serve, crawl):
     flags = "--user NAME --ask-password --header NAME:VALUE"
     assert texts(soup, ".command") == [f"mirror update {summary.folder} {flags}"]
     assert not any(b"hunter" in file.read_bytes() for file in summary.report.parent.iterdir())
+
+
+@pytest.mark.slow
+def test_a_changed_page_leads_to_its_earlier_version(serve, crawl, command, tab):
+    tides = page("/", text="Limpets graze at high water. <img src=/a.png>")
+    site = serve({"/": page("/tides?a=1&b=2"), "/tides?a=1&b=2": tides, "/a.png": png(8)})
+    crawl(site)
+    site.routes |= {"/tides?a=1&b=2": tides.replace("high", "low"), "/a.png": png(16)}
+    summary = crawl(site)
+    tab.goto(summary.report.as_uri())
+    program, *words = shlex.split(tab.inner_text("#history .command"))
+    today = tab.evaluate("document.querySelector('#history h3 a').href")
+    tab.get_by_role("link", name="Read the earlier version").click()
+    tab.wait_for_url("**/earlier/*")
+    assert "high water" in tab.inner_text("p")
+    assert tab.evaluate("document.images[0].naturalWidth") == 8
+
+    assert program == "mirror" and command(*words).returncode == 0
+    tab.goto(today)
+    assert "high water" in tab.inner_text("p") and tab.online == []
+
+
+def test_an_exported_report_names_no_folder_to_restore(serve, crawl):
+    site = serve({"/": page(text="high water")})
+    crawl(site)
+    site.routes["/"] = page(text="low water")
+    folder = crawl(site).folder
+    with Store.open(folder) as store:
+        html = report.render(Subject(store, is_exported=True), status.of(store), has_search=False)
+    assert b"<del>high</del>" in html and str(folder).encode() not in html

@@ -6,7 +6,7 @@ from mirror import Copy
 from mirror.cli.crawl import build_parser
 from mirror.cli.parser import given_options
 from mirror.options import SPECS, Options
-from mirror.ui import form, labels
+from mirror.ui import form, messages
 from tests.sites.server import page
 
 
@@ -76,9 +76,14 @@ def test_every_option_has_a_field_or_is_decided():
             "Try -j 2, or --no-robots.",
             "Try “Downloads at once”, or “Ignore the site's rules for robots”.",
         ),
-        ("To mend the copy, run mirror verify --repair '/a b/c'", "To mend the copy, “Repair”"),
+        (
+            "To mend the copy, run mirror verify --repair '/a b/c'",
+            "To mend the copy, press “Check”, then “Repair”",
+        ),
+        ("Run again with --explore.", "Run again with “Try every page in a browser”."),
+        ("Use --external-assets.", "Use “Ask no other website for anything” switched off."),
         ("https://a.test/x--y?-l=1 is down", "https://a.test/x--y?-l=1 is down"),
     ],
 )
 def test_a_message_names_controls_and_not_flags(message, shown):
-    assert labels.reworded(message) == shown
+    assert messages.reworded(message) == shown

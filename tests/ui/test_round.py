@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.sites.server import page
-
-expect.set_options(timeout=30_000)
+from tests.ui.controls import button, opened
 
 
 def stalling_site(serve):
@@ -22,16 +21,6 @@ def stalling_site(serve):
     )
     site.gate = gate
     return site
-
-
-def button(tab, name):
-    return tab.get_by_role("button", name=name, exact=True)
-
-
-def opened(tab, name):
-    with tab.context.expect_page() as new:
-        tab.get_by_role("link", name=name, exact=True).click()
-    return new.value
 
 
 def add(tab, address, site):

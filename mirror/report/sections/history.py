@@ -24,7 +24,7 @@ class _Page(NamedTuple):
     passages: list[Passage]
     total: int
     earlier: str  # A file beside the report, if there is one.
-    restore: str  # The command.
+    restore: str  # The command, unless this is an export.
 
 
 def render(subject: Subject) -> str:
@@ -44,21 +44,23 @@ def render(subject: Subject) -> str:
         size=versions.size(copy),
         shared=found.shared[:_PAGES],
         pages=[_page(subject, each, first) for each in reworded[:_PAGES]],
+        is_exported=subject.is_exported,
         unlisted=len(reworded[_PAGES:]) + found.uncompared,
     )
 
 
 def _page(subject: Subject, change: Difference, run: int) -> _Page:
-    copy, name = subject.copy, ""
+    copy, name, restore = subject.copy, "", ""
     if page := earlier.page(copy, change.url, run):
         name = earlier.name_of(change.url, run)
         subject.attachments[name] = page
+    if not subject.is_exported:
+        folder = os.path.abspath(copy.root)
+        restore = command_line("mirror", "restore", folder, change.url, "--to", run)
     return _Page(
         name=subject.names.titled(change.url),
         passages=excerpt(change.passages, _PASSAGES),
         total=len(change.passages),
         earlier=name,
-        restore=command_line(
-            "mirror", "restore", os.path.abspath(copy.root), change.url, "--to", run
-        ),
+        restore=restore,
     )
