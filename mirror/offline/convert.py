@@ -14,7 +14,7 @@ from mirror.links.document import Document
 from mirror.links.html import Page
 from mirror.links.text import Edit
 from mirror.model import Capture, Place, Use
-from mirror.offline import guide, scripts, security, sprites
+from mirror.offline import guide, notice, scripts, security, sprites
 from mirror.offline import page as pages
 from mirror.options import Options
 from mirror.urls import media, naming
@@ -42,7 +42,9 @@ class Settings(NamedTuple):
 
 
 def convert(original: Document, places: Places, settings: Settings) -> bytes:
-    options, references = settings.options, References(places, settings)
+    options = settings.options
+    has_runtime = needs_runtime(original, options)
+    references = References(places, settings, has_runtime)
 
     def adjust(page: Page) -> list[Edit]:
         return pages.adjust(page, options) + sprites.inline(page, references.sprite)
@@ -52,7 +54,7 @@ def convert(original: Document, places: Places, settings: Settings) -> bytes:
     )
     if original.page and options.remove and original.kind is not Kind.SVG:
         edits += pages.removals(original.page.markup, options.remove)
-    if original.page and needs_runtime(original, options):
+    if original.page and has_runtime:
         edits += scripts.adapt(original.page, places.path, settings.domain)
     elif original.page:
         edits += security.edits(original, original.page, options)
@@ -72,12 +74,13 @@ def needs_runtime(original: Document, options: Options) -> bool:
 class References:
     """What a converted file says in place of each URL."""
 
-    def __init__(self, places: Places, settings: Settings) -> None:
+    def __init__(self, places: Places, settings: Settings, has_runtime: bool = False) -> None:
         self._folder = places.path[: places.path.rfind("/") + 1]
         self._targets = places.targets
         self._inlined = places.inlined
         self._settings = settings
-        self.unsaved: set[str] = set()  # The site's own URLs that were met, and are not saved.
+        self._has_runtime = has_runtime
+        self.unsaved: set[str] = set()  # The URLs that were met, and are left to lead to the web.
 
     def map(self, url: str, use: int) -> str | None:
         place = self._targets.get(url)
@@ -102,13 +105,16 @@ class References:
         if Use.is_beacon(use):
             return _BLANK_IMAGE
         is_own = urls.domain(url) == self._settings.domain
-        if Use.is_loaded(use) and (is_own or self._settings.options.external_assets):
+        is_blocked = is_own or self._settings.options.external_assets
+        # The runtime's policy lets no frame load from the web.
+        if Use.is_frame(use) and (is_blocked or self._has_runtime):
+            return notice.for_frame(url)
+        if Use.is_loaded(use) and is_blocked:
             return UNAVAILABLE + url
         if Use.is_refresh(use) and self._settings.options.scripts == "adapt":
             # It would lead to the web with no click, so it leads to the page that explains.
             return f"{_relative(self._folder, f'{naming.ADDED}/unsaved.html')}#{url}"
-        if is_own:
-            self.unsaved.add(url)
+        self.unsaved.add(url)
         return url
 
     def _data_url(self, url: str) -> str | None:

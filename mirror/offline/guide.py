@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from mirror.links.html import Page
 from mirror.links.text import Edit
-from mirror.offline import search_boxes
+from mirror.offline import notice, search_boxes
 from mirror.options import Options
 from mirror.store.snapshot import Snapshot
 from mirror.urls import naming
@@ -20,7 +20,7 @@ _PARTS = ("patch", "table", "found", "guide")
 
 
 def edits(page: Page, path: str, options: Options, unsaved: Collection[str]) -> list[Edit]:
-    """For a page without the runtime. `unsaved` has the site's own URLs that the copy lacks."""
+    """For a page without the runtime. `unsaved` has the URLs that the copy lacks."""
     links_out = unsaved and any(url in unsaved for url in page.anchor_targets())
     if not (options.search_page or links_out or search_boxes.boxes(page)):
         return []
@@ -50,7 +50,8 @@ class Settings(NamedTuple):
 
     @property
     def declaration(self) -> str:
-        return f"const guide = {json.dumps(self._asdict())};\n"
+        frames = {"noticePrefix": notice.PREFIX, "noticeTemplate": notice.TEMPLATE}
+        return f"const guide = {json.dumps(self._asdict() | frames)};\n"
 
 
 def script(settings: Settings) -> bytes:

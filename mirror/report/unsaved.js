@@ -5,7 +5,7 @@
 
   /** @param {string} selector */
   const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-  /** @type {{domain: string, signedIn: boolean, known: [Reason, string[]][], unknown: Reason}} */
+  /** @type {{domain: string, signedIn: boolean, known: [Reason, string[]][], unknown: Reason, saved: string[][]}} */
   const facts = JSON.parse(part("#facts").textContent ?? "");
   const isWindows = navigator.userAgent.includes("Windows");
 
@@ -41,11 +41,17 @@
       return;
     }
     if (url.host.replace(/^www\./, "") !== facts.domain) {
-      part("#why").textContent = "It is on another website.";
+      part("h1").textContent = "This page is on the web";
+      part("#why").textContent = "It belongs to another website, so it is not in the copy.";
       return;
     }
     // Browsers escape a few characters that the crawl does not.
     const target = unescape(url.pathname + url.search);
+    const [, file] = facts.saved.find(([each]) => unescape(each) === target) ?? [];
+    if (file) {
+      location.replace(file.includes("#") ? file : file + url.hash);
+      return;
+    }
     const known = facts.known.find(([, targets]) => targets.some((each) => unescape(each) === target));
     const [text, flags, canAdd] = known?.[0] ?? facts.unknown;
     part("#why").textContent = text;

@@ -1,18 +1,21 @@
 """`_mirror/unsaved.html`, where a link to a page that the copy lacks leads. It says why."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from mirror import assets, limits, urls
-from mirror.model import Fault, State
+from mirror.model import Fault, State, Use
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.report import failures
 from mirror.store.snapshot import Snapshot
+from mirror.urls import media
 from mirror.urls.naming import href_from_own_page
 
+_MOST_SAVED = 2000
 _NOT_REACHED = "The run that made the copy stopped before it came to this page."
 _NOT_MET = "The last run met no link to it. A script may have made the link."
 
@@ -53,8 +56,26 @@ def render(copy: Snapshot, has_search: bool) -> bytes:
             "signedIn": copy.facts.signed_in,
             "known": list(targets.items()),
             "unknown": _unknown(copy),
+            "saved": sorted(_lately_saved(copy)),
         },
     )
+
+
+def _lately_saved(copy: Snapshot) -> Iterator[tuple[str, str]]:
+    """Targets and their files. A reader who adds a page as advised, and reloads, is taken to it."""
+    own = copy.origin + "/"
+    linked = (
+        (capture.fetched_at, capture.url)
+        for capture in copy.captures
+        if capture.url.startswith(own)
+        and (capture.kind in media.PAGES or Use.is_link(capture.uses))
+    )
+    latest = {url for _, url in heapq.nlargest(_MOST_SAVED, linked)}
+    for url in latest.union(copy.redirects):
+        place = copy.place(url)
+        if url.startswith(own) and place.path and place.url in latest:
+            fragment = f"#{place.fragment}" if place.fragment else ""
+            yield urls.target(url), href_from_own_page(place.path) + fragment
 
 
 def _known(copy: Snapshot) -> Iterator[tuple[str, Reason]]:

@@ -1,10 +1,10 @@
 // One result: the part of its page that best answers the query. It must agree with excerpt.py.
 
 /** @typedef {{start: number, end: number, phrase: number}} Span */
-/** @typedef {{text: string, spans: Span[], at: number, merit: number}} Stretch */
+/** @typedef {{text: string, spans: Span[], at: number, merit: number, isExact: boolean}} Stretch */
 
-/** @param {string} text @param {Phrase[]} phrases @returns {Stretch} */
-function stretchOf(text, phrases) {
+/** @param {string} text @param {Phrase[]} phrases @param {string} typed @returns {Stretch} */
+function stretchOf(text, phrases, typed) {
   const words = [...text.matchAll(WORD)].flatMap(({ 0: word, index: start }) =>
     termsOf(word).map((term) => ({ term, start, end: start + word.length })),
   );
@@ -21,32 +21,38 @@ function stretchOf(text, phrases) {
     );
   };
   const spans = phrases.flatMap(spansOf).sort((a, b) => a.start - b.start || a.end - b.end);
-  const [together] = spans.length ? spansOf(joined(phrases), 0) : [];
-  if (together) return { text, spans, at: together.start, merit: phrases.length + 1 };
+  const together = spans.length ? spansOf(joined(phrases), 0) : [];
+  if (together.length) {
+    const exact = together.find(({ start, end }) => spelling(text.slice(start, end)) === typed);
+    return { text, spans, at: (exact ?? together[0]).start, merit: phrases.length + 1, isExact: !!exact };
+  }
   let [at, merit, last] = [0, 0, 0];
   spans.forEach(({ start }, first) => {
     while (spans[last]?.start < start + index.snippet - 2 * index.snippetLead) last++;
     const count = new Set(spans.slice(first, last).map((span) => span.phrase)).size;
     if (count > merit) [at, merit] = [start, count];
   });
-  return { text, spans, at, merit };
+  return { text, spans, at, merit, isExact: false };
 }
 
 /**
- * Even stretches are headings. Among equals the first heading wins, or else the most matches.
+ * Even stretches are headings. Among equals a heading wins, then the spelling typed, then the most matches.
  * @param {Stretch[]} stretches
  */
 function bestOf(stretches) {
-  const merits = stretches.map(({ merit, spans }, n) => [merit, 1 - (n % 2), spans.length * (n % 2), n]);
-  return merits.sort((a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2])[0][3];
+  const merits = stretches.map(({ merit, spans, isExact }, n) => {
+    const isHeading = n % 2 === 0;
+    return [merit, Number(isHeading), Number(isExact), isHeading ? 0 : spans.length, n];
+  });
+  return merits.sort((a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2] || b[3] - a[3])[0][4];
 }
 
 /** The query that has the page mark the words. @param {Stretch[]} stretches @param {Stretch} best */
 function markingQuery(stretches, best) {
   const matches = [best, ...stretches].flatMap(({ text, spans }) =>
-    spans.flatMap(({ start, end }) => text.slice(start, end).split(" ")),
+    spans.map(({ start, end }) => text.slice(start, end)),
   );
-  const words = [...new Set(matches)].slice(0, index.markedWords).join(" ");
+  const words = [...new Set(matches)].slice(0, index.markedWords).join("\t");
   const context = [...best.text.slice(best.at, best.at + 2 * index.context)].slice(0, index.context);
   return words && `?${index.found}=${encodeURIComponent(`${words}\n${context.join("")}`)}`;
 }
@@ -92,13 +98,11 @@ function element(name, properties, ...children) {
   return made;
 }
 
-/** @param {number} page @param {Phrase[]} phrases */
-async function result(page, phrases) {
-  const part = partOf(index.pages, (first) => page < first);
-  /** @type {[string, string, string, string[][]]} */
-  const [file, path, title, sections] = (await load(`pages-${part}.js`))[page - index.pages[part]];
+/** @param {number} page @param {Phrase[]} phrases @param {string} typed The query's spelling. */
+async function result(page, phrases, typed) {
+  const [file, path, title, sections] = await textOfPage(page);
   if (!sections.length) sections.push(["", "", ""]);
-  const stretches = sections.flatMap((each) => each.slice(1).map((text) => stretchOf(text, phrases)));
+  const stretches = sections.flatMap((each) => each.slice(1).map((text) => stretchOf(text, phrases, typed)));
   const best = bestOf(stretches);
   const shown = stretches.find(({ text }, n) => n >= best && n % 2 && text) ?? stretches[best | 1];
   const [anchor, heading] = sections[best >> 1];

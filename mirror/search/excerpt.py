@@ -19,7 +19,7 @@ class Excerpt(NamedTuple):
     snippet: tuple[Piece, ...]
     section: str
     fragment: str
-    found: str  # The words as the page spells them, and on a second line the text at the match.
+    found: str  # The matches, between tabs, and on a second line the text at the best one.
 
 
 class _Stretch(NamedTuple):
@@ -29,16 +29,18 @@ class _Stretch(NamedTuple):
     spans: list[tuple[int, int, int]]  # Start, end and the phrase's number.
     at: int  # The best place.
     merit: int  # How many phrases are there, and one more if they stand together.
+    is_exact: bool = False  # Whether they stand together and are spelled as they were typed.
 
 
-def of(entry: Entry, phrases: Sequence[Phrase]) -> Excerpt:
+def of(entry: Entry, phrases: Sequence[Phrase], typed: str) -> Excerpt:
+    """`typed` is the query's spelling."""
     sections = entry.sections or [Section("", "", "")]
-    stretches = [_stretch(text, phrases) for each in sections for text in each[1:]]
+    stretches = [_stretch(text, phrases, typed) for each in sections for text in each[1:]]
 
-    def merit(n: int) -> tuple[int, bool, int]:
-        """Among equals the first heading wins, or else the text with the most matches."""
-        each = stretches[n]
-        return each.merit, n % 2 == 0, len(each.spans) * (n % 2)
+    def merit(n: int) -> tuple[int, bool, bool, int]:
+        """Among equals a heading wins, then the spelling typed, then the most matches."""
+        each, is_heading = stretches[n], n % 2 == 0
+        return each.merit, is_heading, each.is_exact, 0 if is_heading else len(each.spans)
 
     best = max(range(len(stretches)), key=merit)
     shown = next((each for each in stretches[best | 1 :: 2] if each.text), stretches[best | 1])
@@ -54,7 +56,7 @@ def of(entry: Entry, phrases: Sequence[Phrase]) -> Excerpt:
     return Excerpt(snippet, heading, f"#{anchor}" if anchor else "", found)
 
 
-def _stretch(text: str, phrases: Sequence[Phrase]) -> _Stretch:
+def _stretch(text: str, phrases: Sequence[Phrase], typed: str) -> _Stretch:
     words = terms.located(text)
     plain = [term for term, _, _ in words]
     spans = sorted(
@@ -62,8 +64,16 @@ def _stretch(text: str, phrases: Sequence[Phrase]) -> _Stretch:
         for number, phrase in enumerate(phrases)
         for at in terms.occurrences(phrase, plain)
     )
-    for at in terms.occurrences(terms.joined(phrases), plain) if spans else ():
-        return _Stretch(text, spans, words[at][1], len(phrases) + 1)
+    whole = terms.joined(phrases)
+    together = [
+        (words[at][1], words[at + len(whole.terms) - 1][2])
+        for at in (terms.occurrences(whole, plain) if spans else ())
+    ]
+    for start, end in together:
+        if terms.spelling(text[start:end]) == typed:
+            return _Stretch(text, spans, start, len(phrases) + 1, is_exact=True)
+    if together:
+        return _Stretch(text, spans, together[0][0], len(phrases) + 1)
     best = most = last = 0
     for first, (start, _, _) in enumerate(spans):
         while last < len(spans) and spans[last][0] < start + LENGTH - 2 * LEAD:
@@ -75,9 +85,8 @@ def _stretch(text: str, phrases: Sequence[Phrase]) -> _Stretch:
 
 def _found(stretches: Sequence[_Stretch], best: _Stretch) -> str:
     matches = (each.text[start:end] for each in (best, *stretches) for start, end, _ in each.spans)
-    words = dict.fromkeys(word for match in matches for word in match.split(" "))
-    context = best.text[best.at : best.at + CONTEXT]
-    return f"{' '.join(list(words)[:MARKED_WORDS])}\n{context}"
+    marked = "\t".join(list(dict.fromkeys(matches))[:MARKED_WORDS])
+    return f"{marked}\n{best.text[best.at : best.at + CONTEXT]}"
 
 
 def _snippet(stretch: _Stretch, at: int) -> tuple[Piece, ...]:

@@ -39,6 +39,7 @@ _SETTINGS = {
     "shortestPrefix": terms.SHORTEST_PREFIX,
     "weights": search.WEIGHTS,
     "near": search.NEAR,
+    "rivals": search.RIVALS,
     "snippet": excerpt.LENGTH,
     "snippetLead": excerpt.LEAD,
     "markedWords": excerpt.MARKED_WORDS,

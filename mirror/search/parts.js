@@ -92,3 +92,13 @@ async function placesOfPhrase({ terms, isPrefix }) {
   });
   return found;
 }
+
+/**
+ * A page's file, address, title and sections.
+ * @param {number} page
+ * @returns {Promise<[string, string, string, string[][]]>}
+ */
+async function textOfPage(page) {
+  const part = partOf(index.pages, (first) => page < first);
+  return (await load(`pages-${part}.js`))[page - index.pages[part]];
+}

@@ -62,9 +62,24 @@ async function search(query) {
       const group = index.twins[page] ?? page;
       if (!best.has(group)) best.set(group, page);
     }
-    if (best.size) return { phrases, pages: [...best.values()] };
+    if (!best.size) continue;
+    const pages = [...best.values()];
+    const isName = phrases.length === 1 && phrases[0].terms.length > 1;
+    return { phrases, pages: isName ? await exactTitlesFirst(pages, spelling(query)) : pages };
   }
   return { phrases: [], pages: [] };
+}
+
+/**
+ * The index takes `json.dumps` and `json.dump` for one name, and each may have a page.
+ * @param {number[]} pages
+ * @param {string} typed
+ */
+async function exactTitlesFirst(pages, typed) {
+  const rivals = pages.slice(0, index.rivals);
+  const texts = await Promise.all(rivals.map(textOfPage));
+  const exact = rivals.filter((_, n) => ` ${spelling(texts[n][2])} `.includes(` ${typed} `));
+  return [...exact, ...pages.filter((page) => !exact.includes(page))];
 }
 
 /** @type {Asker} */
@@ -73,7 +88,8 @@ async function askIndex(query, limit) {
   const counted = (count) => `${count.toLocaleString("en")} ${count === 1 ? "page" : "pages"}`;
   try {
     const { phrases, pages } = await search(query);
-    const items = await Promise.all(pages.slice(0, limit).map((page) => result(page, phrases)));
+    const typed = spelling(query);
+    const items = await Promise.all(pages.slice(0, limit).map((page) => result(page, phrases, typed)));
     const outcome = items.length ? `${counted(pages.length)} found.` : "No page has all of these words.";
     const message = query ? outcome : `${counted(index.lengths.length)} to search, with no network.`;
     return { items, total: pages.length, message };

@@ -11,22 +11,37 @@ from mirror.store.snapshot import Snapshot
 
 WEIGHTS = (10, 3, 1)  # Of a match in the title, a heading and the text.
 NEAR = 10  # The most words that may lie between those that count as near.
+RIVALS = 10  # How many of the best pages have their titles compared with a name as it was typed.
 
 
 def find(copy: Snapshot, query: str, limit: int, indexing: Listener | None = None) -> Hits:
     """The best pages first, and how many there are."""
     if not (readings := terms.readings(query)):
         return Hits()
-    total, hits = with_index(copy, partial(_find, readings, limit), indexing)
+    total, hits = with_index(copy, partial(_find, readings, terms.spelling(query), limit), indexing)
     return Hits(total, tuple(hits), unread_pdfs(copy))
 
 
-def _find(readings: list[list[Phrase]], limit: int, index: Index) -> tuple[int, list[Hit]]:
+def _find(
+    readings: list[list[Phrase]], typed: str, limit: int, index: Index
+) -> tuple[int, list[Hit]]:
     with index.transaction():
         for phrases in readings:
             if paths := _ranked(index, phrases):
-                return len(paths), [_hit(index, path, phrases) for path in paths[:limit]]
+                if len(phrases) == 1 and len(phrases[0].terms) > 1:
+                    paths = _exact_titles_first(index, paths, typed)
+                return len(paths), [_hit(index, path, phrases, typed) for path in paths[:limit]]
     return 0, []
+
+
+def _exact_titles_first(index: Index, paths: list[str], typed: str) -> list[str]:
+    """The index takes `json.dumps` and `json.dump` for one name, and each may have a page."""
+
+    def differs(path: str) -> bool:
+        _, entry = index.page(path)
+        return f" {typed} " not in f" {terms.spelling(entry.title)} "
+
+    return sorted(paths[:RIVALS], key=differs) + paths[RIVALS:]
 
 
 def _ranked(index: Index, phrases: Sequence[Phrase]) -> list[str]:
@@ -59,6 +74,6 @@ def _ranked(index: Index, phrases: Sequence[Phrase]) -> list[str]:
     return list(best.values())
 
 
-def _hit(index: Index, path: str, phrases: Sequence[Phrase]) -> Hit:
+def _hit(index: Index, path: str, phrases: Sequence[Phrase], typed: str) -> Hit:
     url, entry = index.page(path)
-    return Hit(url=url, path=path, title=entry.title, **excerpt.of(entry, phrases)._asdict())
+    return Hit(url=url, path=path, title=entry.title, **excerpt.of(entry, phrases, typed)._asdict())

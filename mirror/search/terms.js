@@ -20,6 +20,7 @@
  * @property {number} shortestPrefix
  * @property {number[]} weights
  * @property {number} near
+ * @property {number} rivals
  * @property {number} snippet
  * @property {number} snippetLead
  * @property {number} markedWords
@@ -82,4 +83,10 @@ function readings(query) {
 /** @param {Phrase[]} phrases @returns {Phrase} */
 function joined(phrases) {
   return { terms: phrases.flatMap(({ terms }) => terms), isPrefix: phrases[phrases.length - 1].isPrefix };
+}
+
+/** The words as they are written, but for case, which tells `dumps` from `dump`. @param {string} text */
+function spelling(text) {
+  const tidy = text.replace(new RegExp(index.invisible, "g"), "").normalize("NFC");
+  return (tidy.toLowerCase().match(WORD) ?? []).join(" ");
 }

@@ -61,6 +61,11 @@ def located(text: str) -> list[tuple[str, int, int]]:
     return [(term, *match.span()) for match in _WORD.finditer(text) for term in _terms(match[0])]
 
 
+def spelling(text: str) -> str:
+    """The words as they are written, but for case, which tells `dumps` from `dump`."""
+    return " ".join(_WORD.findall(tidy(text).lower()))
+
+
 def readings(query: str) -> list[list[Phrase]]:
     """The ways to read a query, to be tried in turn: as typed, then as an unfinished word."""
     phrases: list[Phrase] = []

@@ -12,6 +12,7 @@ from mirror import urls
 from mirror.assets.words import counted
 from mirror.links.context import UNAVAILABLE
 from mirror.model import Capture, State
+from mirror.offline import notice
 from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -69,8 +70,9 @@ class LinkCheck:
         self._found.setdefault((kind, subject), Finding(group, kind, subject, detail, source))
 
     def _follow(self, source: str, reference: str, is_load: bool) -> None:
-        if reference.startswith(UNAVAILABLE):  # The journal says why it is not here.
-            self._is_stale(source, reference.removeprefix(UNAVAILABLE).partition("#")[0])
+        if reference.startswith((UNAVAILABLE, notice.PREFIX)):
+            # The fragment is the URL, and the journal says why that is not here.
+            self._is_stale(source, reference.partition("#")[2].partition("#")[0])
             return
         head, _, fragment = reference.partition("#")
         if head[:5].lower() == "data:":

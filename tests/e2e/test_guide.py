@@ -95,7 +95,7 @@ def test_a_result_opens_at_the_match_with_the_words_marked(serve, crawl, tab, he
 @with_and_without_scripts
 def test_a_link_to_an_unsaved_page_is_explained(serve, crawl, command, tab, head):
     wanted = "private/it's?a=$b&c=|"
-    home = page(wanted + "#part", "dead", "http://elsewhere.example/", head=head)
+    home = page(wanted + "#part", "dead", head=head)
     site = serve({"/": home, f"/{wanted}": page(text="Added")})
     summary = crawl(site, exclude_directories=["/private"])
     tab.goto(summary.home.as_uri())
@@ -111,9 +111,6 @@ def test_a_link_to_an_unsaved_page_is_explained(serve, crawl, command, tab, head
     tab.goto(summary.home.as_uri())
     tab.click("a[href$=part]")
     tab.get_by_text("Added").wait_for()
-    tab.go_back()
-    with tab.expect_request("http://elsewhere.example/"):
-        tab.click("a[href*=elsewhere]")
 
 
 def test_a_script_may_keep_a_click_or_make_one(serve, crawl, tab):
@@ -133,7 +130,7 @@ def test_a_script_may_keep_a_click_or_make_one(serve, crawl, tab):
 
 
 def test_only_pages_with_a_use_for_it_get_the_script(serve, crawl, tmp_path):
-    plain = page("http://elsewhere.example/", head="<link rel=next href=/dead>")
+    plain = page("/", head="<link rel=next href=/dead>")
     site = serve({"/": page("a.html", "dead") + BOX, "/a.html": plain, "/dead": Reply(status=404)})
     files = tree(crawl(site).folder)
     assert [name for name, data in files.items() if b"<script" in data] == ["index.html"]

@@ -71,7 +71,7 @@ def test_a_hit_names_its_section(ask, heading, fragment):
     text = f"<h1 id=top>Foxes</h1><p>A cub. {FILLER} Red.</p>{heading}<p>A red cub.<h2>Z"
     (hit,) = ask({"/a.html": text}, "red cub").hits
     assert (hit.section, hit.fragment) == ("Dens", fragment)
-    assert hit.link("a?b") == f"a?b&__found=red%20cub%20Red%0Ared%20cub.{fragment}"
+    assert hit.link("a?b") == f"a?b&__found=red%09cub%09Red%0Ared%20cub.{fragment}"
 
 
 def test_a_pdf_is_found_by_its_page(ask):

@@ -23,6 +23,7 @@ function siteBase() {
 /** The site's URL for a file of the copy, or null when it is not one. @param {URL} file */
 function siteUrlOf(file) {
   if (file.href.startsWith(UNAVAILABLE)) return file.href.slice(UNAVAILABLE.length);
+  if (file.href.startsWith(guide.noticePrefix)) return file.hash.slice(1);
   const entry = entryOfFile(file);
   if (!entry) return null;
   const route = file.searchParams.get(ROUTE);
@@ -76,16 +77,40 @@ function assetTarget(reference) {
   const url = meant(text);
   if (url?.protocol === "file:") return UNAVAILABLE + url.href;
   if (!url || !isWeb(url)) return text;
-  const entry = entryFor(url) ?? otherSize(url) ?? entryFor(url, true);
+  const entry = entryFor(url);
   if (entry) return entry.isPage ? fileShowing(url, entry) : fileOf(entry) + url.hash;
   const likely = likelyFile(url);
   if (!likely && !isKnown(url)) void retryWhenKnown(url);
   return likely ?? UNAVAILABLE + url.href;
 }
 
+/** A frame that would load nothing says what it lacks. @param {string} tag @param {string} target */
+function withNotice(tag, target) {
+  if (!/^(iframe|frame|embed|object)$/.test(tag) || !target.startsWith(UNAVAILABLE)) return target;
+  const url = parseUrl(target.slice(UNAVAILABLE.length));
+  if (!url || !isWeb(url)) return target;
+  if (!isKnown(url)) {
+    void whenKnown(url).then(() => settleFrames(target));
+    return target;
+  }
+  missed(url, "document");
+  const escaped = url.href.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const page = guide.noticeTemplate.split("{url}").join(escaped);
+  return `${guide.noticePrefix}${encodeURIComponent(page)}#${url.href}`;
+}
+
+/** For frames that were written before their URL's shard came. @param {string} unavailable */
+function settleFrames(unavailable) {
+  for (const frame of real.querySelectorAll.call(document, "iframe, frame, embed")) {
+    if (real.getAttribute.call(frame, "src") !== unavailable) continue;
+    const target = assetTarget(unavailable.slice(UNAVAILABLE.length));
+    real.setAttribute.call(frame, "src", withNotice(frame.localName, target));
+  }
+}
+
 /** A reference in the document, as the site would have written it. @param {string} written */
 function asWrittenOnSite(written) {
-  if (/^\s*(#|$|data:)/.test(written)) return written;
+  if (/^\s*(#|$|data:)/.test(written) && !written.startsWith(guide.noticePrefix)) return written;
   const file = parseUrl(written, location.href);
   const url = file && parseUrl(siteUrlOf(file));
   if (!url) return written;

@@ -27,10 +27,11 @@ function intercept(element, name, value) {
   postponed.get(element)?.delete(name);
   const later = laterTarget(element, role, given);
   if (later) {
-    postpone(element, name, given, later);
+    const shown = later.then((target) => withNotice(element.localName, target));
+    postpone(element, name, given, shown);
     return null;
   }
-  const written = translated(role, given);
+  const written = withNotice(element.localName, translated(role, given));
   remember(element, name, given, written);
   return written;
 }

@@ -7,4 +7,7 @@ declare const guide: {
   spared: string[];
   /** Whether every page leads to the search. */
   control: boolean;
+  /** What a frame shows in place of a page that the copy lacks. See notice.py. */
+  noticePrefix: string;
+  noticeTemplate: string;
 };

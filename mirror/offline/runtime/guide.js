@@ -1,11 +1,18 @@
 // Ways from a page to our own. A page with no scripts loads this with patch.js, table.js and found.js.
 
+const CONTROL_SIZE = 48; // On the screen, however far a phone has zoomed the page out.
+const CONTROL_MARGIN = 10;
+const CONTROL_PAUSE = 150;
+const PHONE_WIDTH = 700;
+const SITE_CONTROLS =
+  "a[href], button, input, select, textarea, label, summary, iframe, video, audio, [role=button], [onclick]";
 const CONTROL_STYLE = `
-  a { all: initial; position: fixed; z-index: 2147483647; left: 12px; bottom: 12px; display: grid;
-      place-items: center; width: 38px; height: 38px; border-radius: 50%; background: #1d5bd0;
-      box-shadow: 0 0 0 1px #fff8, 0 2px 6px #0005; opacity: 0.8; cursor: pointer; }
+  a { all: initial; position: fixed; z-index: 2147483647; display: grid; place-items: center;
+      border-radius: 50%; background: #1d5bd0; box-shadow: 0 0 0 1px #fff8, 0 2px 6px #0005;
+      opacity: 0.85; cursor: pointer; }
   a:hover, a:focus-visible { opacity: 1; outline: 2px solid #1d5bd0; outline-offset: 2px; }
-  svg { width: 18px; fill: none; stroke: #fff; stroke-width: 2.2; stroke-linecap: round; }
+  a.away:not(:focus-visible) { opacity: 0; pointer-events: none; }
+  svg { width: 45%; fill: none; stroke: #fff; stroke-width: 2.2; stroke-linecap: round; }
   @media print { a { display: none; } }`;
 const CONTROL = `<style>${CONTROL_STYLE}</style>
   <a title="Search this copy" aria-label="Search this copy"><svg xmlns="http://www.w3.org/2000/svg"
@@ -13,8 +20,14 @@ const CONTROL = `<style>${CONTROL_STYLE}</style>
 
 /** Where going to a URL that is not saved should lead. @param {URL} url */
 function unsavedTarget(url) {
-  const isElsewhere = !isOwn(url) || url.href.startsWith(copyRoot);
-  return isElsewhere ? url.href : `${copyRoot}_mirror/unsaved.html#${url.href}`;
+  const isLeftAlone = !isWeb(url) || url.href.startsWith(copyRoot) || (!isOwn(url) && isReachable(url));
+  return isLeftAlone ? url.href : `${copyRoot}_mirror/unsaved.html#${url.href}`;
+}
+
+/** As far as the browser can tell without asking the network. @param {URL} url */
+function isReachable(url) {
+  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  return navigator.onLine || isLocal || url.origin === location.origin;
 }
 
 /** Go as a link would, in the frame or the tab that an element names. @param {string} url @param {Element} source */
@@ -79,10 +92,62 @@ function addControl() {
   host.style.cssText = "display: contents !important";
   const root = host.attachShadow({ mode: "open" });
   root.innerHTML = CONTROL;
-  real.setAttribute.call(root.querySelector("a"), "href", `${copyRoot}_mirror/search.html`);
+  const button = /** @type {HTMLElement} */ (root.querySelector("a"));
+  real.setAttribute.call(button, "href", `${copyRoot}_mirror/search.html`);
   // A router would take the link for one of its own.
   root.addEventListener("click", (event) => event.stopPropagation());
   real.appendChild.call(document.documentElement, host);
+  keepOutOfTheWay(button, host);
+}
+
+/** On a phone there is no margin for the button, so it leaves while the reader scrolls on. @param {HTMLElement} button @param {Element} host */
+function keepOutOfTheWay(button, host) {
+  const view = window.visualViewport;
+  if (!view) return;
+  let [timer, lastTop, isReading] = [0, view.pageTop, false];
+  const place = () => {
+    timer = 0;
+    const size = CONTROL_SIZE / view.scale;
+    const spots = spotsAlongEdges(view, size);
+    const free = spots.find((spot) => !coversControl(spot, host));
+    const { x, y } = free ?? spots[0];
+    Object.assign(button.style, { left: `${x}px`, top: `${y}px`, width: `${size}px`, height: `${size}px` });
+    button.classList.toggle("away", isReading || !free);
+  };
+  const soon = () => {
+    if (view.pageTop !== lastTop) isReading = view.pageTop > lastTop && view.width * view.scale < PHONE_WIDTH;
+    lastTop = view.pageTop;
+    if (isReading) button.classList.add("away");
+    timer ||= setTimeout(place, CONTROL_PAUSE);
+  };
+  for (const type of ["scroll", "click", "transitionend"]) addEventListener(type, soon, true);
+  for (const type of ["scroll", "resize"]) view.addEventListener(type, soon);
+  // For what the site's scripts add late, such as a banner about cookies.
+  new MutationObserver(soon).observe(document.body ?? host, { childList: true, subtree: true });
+  place();
+}
+
+/** Left and right in turn, from the bottom up. @param {VisualViewport} view @param {number} size */
+function spotsAlongEdges(view, size) {
+  const margin = CONTROL_MARGIN / view.scale;
+  const sides = [view.offsetLeft + margin, view.offsetLeft + view.width - margin - size];
+  const spots = [];
+  let y = view.offsetTop + view.height - margin - size;
+  do {
+    for (const x of sides) spots.push(new DOMRect(x, y, size, size));
+    y -= size;
+  } while (y > view.offsetTop);
+  return spots;
+}
+
+/** @param {DOMRect} spot @param {Element} host */
+function coversControl({ x, y, width, height }, host) {
+  const steps = [0, 0.25, 0.5, 0.75, 1];
+  const isControlAt = (/** @type {number} */ left, /** @type {number} */ top) => {
+    const element = document.elementsFromPoint(left, top).find((each) => each !== host);
+    return element && (element.closest(SITE_CONTROLS) || getComputedStyle(element).cursor === "pointer");
+  };
+  return steps.some((across) => steps.some((down) => isControlAt(x + across * width, y + down * height)));
 }
 
 function installGuide() {

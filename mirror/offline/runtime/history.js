@@ -21,6 +21,7 @@ function userJustActed() {
 function navigate(reference, how, owner = location) {
   const url = meant(reference);
   if (!isKnown(url)) return void whenKnown(url).then(() => navigate(reference, how, owner));
+  if (owner === location && leaveForExplanation(url)) return;
   const target = navigationTarget(reference);
   // A redirect that only tidies the URL would lead to this very file, for ever.
   const reloads = target === location.href && !target.includes("#") && !userJustActed();
@@ -33,7 +34,9 @@ function makeLocation() {
   const stand = {
     assign: (/** @type {unknown} */ url) => navigate(url, "assign"),
     replace: (/** @type {unknown} */ url) => navigate(url, "replace"),
-    reload: () => location.reload(),
+    reload() {
+      if (!leaveForExplanation(siteAddress())) location.reload();
+    },
     toString: () => siteAddress().href,
     ancestorOrigins: location.ancestorOrigins,
   };
@@ -64,6 +67,7 @@ function locationFor(value) {
 /** For `location = value`. @param {unknown} old @param {unknown} value */
 function locationValue(old, value) {
   if (old !== location && !isStranger(old)) return value;
+  if (old === location && leaveForExplanation(meant(value))) return "javascript:void 0";
   const isReady = isKnown(meant(value));
   if (!isReady) navigate(value, "assign", /** @type {Location} */ (old));
   const target = isReady ? navigationTarget(value) : null;
@@ -82,6 +86,7 @@ function changeState(original, self, [state, title, reference]) {
   const url = reference === undefined || reference === null ? null : meant(reference);
   if (!url || !isWeb(url)) return original.call(self, state, title);
   const own = entryOfFile(new URL(location.href));
+  if (original.name === "pushState" && top === window) rememberPlace();
   if (original.name === "pushState" && userJustActed()) routerWent();
   const ownUrl = own && new URL(own.url);
   const isPlain = url.pathname === ownUrl?.pathname && (url.search || !ownUrl.search);

@@ -87,7 +87,7 @@ function translateAttributes(tag, attributes) {
     // Template libraries put their own markers where a value will go.
     if (!role || !written || /lit\$\d|\{\{|\$\{/.test(written)) return whole;
     const value = written.includes("&") ? decodeEntities(written) : written;
-    const result = translated(role, value);
+    const result = withNotice(tag, translated(role, value));
     if (result === value) return whole;
     const quoted = (/** @type {string} */ text) =>
       `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
