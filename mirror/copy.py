@@ -15,6 +15,7 @@ from mirror.errors import MirrorError, UsageError
 from mirror.events import Listener, Summary
 from mirror.export import formats
 from mirror.export.formats import FORMATS as FORMATS
+from mirror.export.options import ExportOptions as ExportOptions
 from mirror.history import versions
 from mirror.model import Links
 from mirror.options import CONVERSION, Options
@@ -170,19 +171,21 @@ class Copy:
         *,
         format: str | None = None,
         at: int | None = None,
-        base_url: str = "",
         progress: OnProgress = no_progress,
+        **options: Any,
     ) -> Exported:
         """Write the copy in the format that is named, or else in the one that the suffix names.
 
-        `at` is the number of an earlier run, and `base_url` is where a site will be published.
+        `at` is the number of an earlier run. The options are for a site: `base_url` is where it
+        will be published, and `include_gone` keeps what the live site has dropped.
+
         An earlier export is replaced only by a whole one. From a damaged copy, what is left goes to
         NAME.incomplete.EXT, and MirrorError says so.
         """
-        path = Path(file).expanduser()
+        path, chosen = Path(file).expanduser(), ExportOptions.build(options)
         with Snapshot.read(self.folder) as copy:
             return formats.export(
-                copy, path, format=format, at=at, base_url=base_url, progress=progress
+                copy, path, format=format, at=at, options=chosen, progress=progress
             )
 
     @contextlib.contextmanager

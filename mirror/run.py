@@ -378,6 +378,7 @@ class Run:
 
     def _end_round(self) -> None:
         is_complete = not self.stats.stopped and not (self._mode is Mode.STEP and self.seen.waiting)
+        self._keep_robots()
         self._rounds.find_gone(is_complete)
         self.convert()
         self._report_progress()
@@ -389,6 +390,13 @@ class Run:
             self.convert()
         self.browser.finish(is_complete)
         self._rounds.end(is_complete)
+
+    def _keep_robots(self) -> None:
+        """An exported site publishes it again."""
+        for origin in self.store.homes():
+            if (text := self._hosts.robots_text(origin)) is not None:
+                self.store.remember(robots=text)
+                return
 
     def _take_back_jobs(self) -> None:
         for job in self.q.recall():

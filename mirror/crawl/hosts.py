@@ -41,6 +41,7 @@ class _Origin:
 
     name: str
     rules: Robots | None = None
+    robots_text: str | None = None  # Empty if it has no robots.txt, and None if that is not known.
     closed: Abandoned | Refused | None = None  # Why nothing more is asked of it.
     good_url: str = ""
     streak: int = 0
@@ -81,6 +82,10 @@ class Hosts:
     def sitemaps(self, origin: str) -> list[str]:
         rules = self._get_or_add_origin(origin).rules
         return rules.sitemaps if rules else []
+
+    def robots_text(self, origin: str) -> str | None:
+        """An origin's robots.txt, or None if this run has had no answer about it."""
+        return self._origins[origin].robots_text if origin in self._origins else None
 
     def retry(self, job: Job, failed: Failed) -> bool:
         """Queue another try if one is due. Returns whether one was."""
@@ -134,10 +139,14 @@ class Hosts:
                 again = replace(job, url=outcome.target, hops=job.hops + 1, attempt=1)
                 self._q.send(again, first=True)
                 return
-            rules = other.rules
+            rules, origin.robots_text = other.rules, other.robots_text
         elif isinstance(outcome, Body):
-            rules = Robots(outcome.read(), job.url)
+            data = outcome.read()
+            rules = Robots(data, job.url)
+            origin.robots_text = data[: limits.ROBOTS_SIZE].decode("utf-8-sig", "replace")
             outcome.discard()
+        elif isinstance(outcome, Failed) and outcome.fault is Fault.GONE:
+            origin.robots_text = ""
         elif isinstance(outcome, Failed) and not origin.closed:
             if outcome.fault in _NEVER_THERE and not job.hops:
                 origin.closed = Abandoned(outcome)
@@ -146,7 +155,8 @@ class Hosts:
                 self._q.answer(Job(f"{origin.name}/robots.txt"), Abandoned(outcome))
         name = job.url.removesuffix("/robots.txt")
         if name == urls.origin(job.url) and name not in self._origins and not origin.closed:
-            self._adopt(self._origins.setdefault(name, _Origin(name)), rules)
+            self._origins[name] = _Origin(name, robots_text=origin.robots_text)
+            self._adopt(self._origins[name], rules)
         self._adopt(origin, rules)
 
     def _origin_of(self, job: Job) -> _Origin:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mirror.assets.words import command_line
 from mirror.errors import MirrorError, UsageError
+from mirror.export.options import ExportOptions
 from mirror.export.target import Target
 from mirror.export.task import Task
 from mirror.results import Exported, OnProgress
@@ -24,6 +25,7 @@ class Format(NamedTuple):
     suffix: str  # Empty for a folder.
     title: str  # For someone who does not know the name.
     description: str
+    options: tuple[str, ...] = ()  # The fields of `ExportOptions` that it takes.
 
     @property
     def is_folder(self) -> bool:
@@ -46,7 +48,11 @@ _ROWS = (
     ),
     Format("zim", ".zim", "Kiwix book", "A book for Kiwix, to read on a phone"),
     Format(
-        "site", "", "Website", "A static site for a web host, where the old addresses still answer"
+        "site",
+        "",
+        "Website",
+        "A static site for a web host, where the old addresses still answer",
+        options=("base_url", "include_gone"),
     ),
     Format(
         "markdown",
@@ -64,18 +70,17 @@ def export(
     *,
     format: str | None,
     at: int | None,
-    base_url: str,
+    options: ExportOptions,
     progress: OnProgress,
 ) -> Exported:
     """`Copy.export` says what the arguments mean."""
     from mirror.report import gaps, status
 
     chosen = _choose(path, format)
-    if base_url and chosen.name != "site":
-        raise UsageError("--base-url is only for --format site.")
+    _check_options(chosen, options)
     with contextlib.nullcontext(latest) if at is None else latest.at(at) as copy:
         target = Target(latest, path, chosen.suffix)
-        task = Task(copy, path.name, progress, base_url, is_earlier=at is not None)
+        task = Task(copy, path.name, progress, options, is_earlier=at is not None)
         missing = list(gaps.of(copy, gaps.absent(copy)))
         verdict = status.verdict(is_whole=not missing, is_finished=not copy.unfinished)
         with target.draft() as draft:
@@ -109,3 +114,10 @@ def _choose(path: Path, name: str | None) -> Format:
         wanted = "a folder" if chosen.is_folder else f"a {chosen.suffix} file"
         raise UsageError(f"{path} has another format's suffix: --format {name} writes {wanted}.")
     return chosen
+
+
+def _check_options(chosen: Format, options: ExportOptions) -> None:
+    for name in options.given():
+        if name not in chosen.options:
+            takers = " or ".join(row.name for row in _ROWS if name in row.options)
+            raise UsageError(f"{options.flag(name)} is only for --format {takers}.")

@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from mirror.errors import UsageError, disk_error
+from mirror.export import drafts
 from mirror.store.snapshot import Snapshot
 from mirror.store.tree import digest_of
 from mirror.system import disk
@@ -27,7 +27,7 @@ class Target:
         self._suffix = suffix
         # A link to a folder stays, and the folder is replaced.
         self._real = path if suffix else Path(os.path.realpath(path))
-        self._draft = self._real.parent / f".mirror-export-{secrets.token_hex(4)}.part"
+        self._draft = drafts.new_name(self._real.parent)
         _check_apart(copy, path, is_folder=not suffix)
         self._check(path)
 
@@ -35,17 +35,15 @@ class Target:
     def draft(self) -> Iterator[Path]:
         try:
             self._draft.parent.mkdir(parents=True, exist_ok=True)
-            if not self._suffix:
-                self._draft.mkdir()
-            yield self._draft
+            drafts.remove_abandoned(self._draft.parent)
+            with drafts.claimed(self._draft):
+                if not self._suffix:
+                    self._draft.mkdir()
+                yield self._draft
         except OSError as error:
-            if str(error.filename).startswith(str(self._draft)):
-                error.filename = None
+            if str(error.filename).startswith(str(self._draft.with_suffix(""))):
+                error.filename = None  # The user knows nothing of the draft or its lock.
             raise disk_error(error, self._path) from None
-        finally:
-            shutil.rmtree(self._draft, ignore_errors=True)
-            with contextlib.suppress(OSError):
-                self._draft.unlink()
 
     def replace(self, is_whole: bool) -> Path:
         """Put the draft in place, and say where. One that is not whole gets another name."""
@@ -123,7 +121,7 @@ def _stray(folder: Path) -> str:
 
 
 def _swap(draft: Path, folder: Path) -> None:
-    old = draft.with_suffix(".old")
+    old = drafts.replaced_name(draft)
     if folder.exists():
         shutil.copymode(folder, draft)
         folder.rename(old)
@@ -133,4 +131,3 @@ def _swap(draft: Path, folder: Path) -> None:
         if old.exists():
             old.rename(folder)
         raise
-    shutil.rmtree(old, ignore_errors=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from mirror import limits
+from mirror.export.options import ExportOptions
 from mirror.model import Capture
 from mirror.results import OnProgress
 from mirror.store.snapshot import Snapshot
@@ -30,11 +31,16 @@ class Task:
     """One export. A format reads bodies through it, so that any damage is noticed."""
 
     def __init__(
-        self, copy: Snapshot, name: str, progress: OnProgress, base_url: str, is_earlier: bool
+        self,
+        copy: Snapshot,
+        name: str,
+        progress: OnProgress,
+        options: ExportOptions,
+        is_earlier: bool,
     ) -> None:
         self.copy = copy
         self.name = name  # Of the file or folder that the user asked for.
-        self.base_url = base_url
+        self.options = options
         self.is_earlier = is_earlier  # Then the files on disk are not those of `copy`.
         self._progress = progress
         self._damaged: dict[str, None] = {}

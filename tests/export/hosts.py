@@ -40,6 +40,7 @@ Group nogroup
 TypesConfig /dev/null
 AddType text/html .html
 AddType text/css .css
+AddHandler type-map var
 DocumentRoot {root}
 <Directory {root}>
     AllowOverride FileInfo Indexes
@@ -71,7 +72,7 @@ def nginx(root, site, work):
 
 def apache(root, site, work):
     program, config, port = _program("apache2"), work / "apache.conf", free_port()
-    names = ("mpm_prefork", "authz_core", "mime", "dir", "rewrite")
+    names = ("mpm_prefork", "authz_core", "mime", "dir", "rewrite", "negotiation", "headers")
     modules = "".join(f"LoadModule {name}_module {MODULES}/mod_{name}.so\n" for name in names)
     config.write_text(modules + APACHE.format(port=port, root=root, work=work))
     return running([program, "-d", work, "-f", config, "-DFOREGROUND"], port)
@@ -90,6 +91,12 @@ def get(origin, target):
         if not target.startswith("/"):
             return response.status, "", target
     raise AssertionError(f"{target} redirects for ever")
+
+
+def headers(origin, target):
+    with contextlib.closing(http.client.HTTPConnection(urlsplit(origin).netloc)) as connection:
+        connection.request("HEAD", target)
+        return connection.getresponse().headers
 
 
 def _program(name):

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import subprocess
 import sys
 import zipfile
 
@@ -187,6 +188,21 @@ def test_a_stopped_export_leaves_the_earlier_one(folder, tmp_path):
         with pytest.raises(KeyboardInterrupt):
             Copy(folder).export(target, format=name, progress=stop)
     assert tree(out) == written
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_only_a_draft_that_nobody_is_writing_is_removed(folder, tmp_path):
+    script = (
+        "import sys; from mirror import Copy;"
+        "Copy(sys.argv[1]).export(sys.argv[2], format='site', progress=lambda *_: input('ready'))"
+    )
+    command = [sys.executable, "-c", script, folder, tmp_path / "to/slow"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as slow:
+        assert slow.stdout.read(5) == b"ready"
+        out = Copy(folder).export(tmp_path / "to/a.zip").path
+        assert len(list(out.parent.glob("*.part"))) == 1
+        slow.kill()
+    Copy(folder).export(out)
     assert list(out.parent.iterdir()) == [out]
 
 

@@ -29,6 +29,8 @@ PAGES = {
     "/both": "bare",
     "/both.html": "dotted",
     "/wiki/File:a.png": "file",
+    "/numpy.var.html": "variance",
+    "/about/node.mjs": "node",
     "/.htaccess": "settings",
     **{f"/odd/{quote(name)}": f"odd{n}" for n, name in enumerate(ODD)},
 }
@@ -42,6 +44,16 @@ MOVED = {
     **{f"/?x={quote(name)}": f"/odd/{quote(name)}" for name in ODD},
     "/?raw=$1{a}%0": "/guide",
 }
+LATIN = "text/plain; charset=iso-8859-1"
+FILES = {
+    "/module.mjs": Reply("export {}", 200, {"Content-Type": "text/javascript"}),
+    "/notes.txt": Reply("Größe", 200, {"Content-Type": "text/plain; charset=utf-8"}),
+    "/a%20%22$b.txt": Reply("Größe".encode("latin-1"), 200, {"Content-Type": LATIN}),
+    "/private.pdf": Reply(b"%PDF-1.4", 200, {"X-Robots-Tag": 'noindex, "; evil'}),
+    "/by-header": Reply(page(), 200, {"Content-Type": "text/html", "X-Robots-Tag": "noindex"}),
+    "/by-tag": page(head='<meta name="ROBOTS" content="follow, NoIndex">'),
+    "/no-preview": page(head='<meta name="robots" content="max-image-preview: none">'),
+}
 EXPECTED = PAGES | {old: PAGES[new] for old, new in MOVED.items()} | {"/?p=7": "post"}
 del EXPECTED["/.htaccess"]
 
@@ -52,18 +64,21 @@ def copy(tmp_path_factory):
     old = site.origin
     head = (
         f'<link rel="canonical" href="{old}/"><meta property="og:image" content="{old}/pic.png">'
+        '<link rel="icon" href="/pic.png">'
         '<link rel="stylesheet" href="/s.css?v=2"><script src="app.js"></script>'
         f"<script>var data = {json.dumps({'home': old + '/guide'}).replace('/', chr(92) + '/')}"
         "</script>"
     )
     forms = SEARCH_BOX + '<form method="post" action="/comment.php"></form>'
-    links = [*PAGES, *MOVED, "/feed/", "/away", "/part", "/dead", f"{old}/guide"]
+    links = [*PAGES, *MOVED, *FILES, "/feed/", "/away", "/part", "/dead", f"{old}/guide"]
     site.routes |= {path: page(text=f"is {word}.") for path, word in PAGES.items()}
     site.routes |= {path: redirect(target, 301) for path, target in MOVED.items()}
-    site.routes |= {
+    site.routes |= FILES | {
+        "/robots.txt": f"User-agent: *\nDisallow: /admin/\nSITEMAP: {old}/old-map.xml\n",
         "/": page(*links, text=f"is home. {forms}", head=head),
         "/2024/01/post/": page(text="is post.", head='<link rel="shortlink" href="/?p=7">'),
         "/guide": page(text='is guide. <img src="pic.png">', head='<script src="app.js"></script>'),
+        "/about/node.mjs": Reply(page(text="is node."), 200, {"Content-Type": "text/html"}),
         "/away": redirect("http://elsewhere.invalid/a?b=1", 302),
         "/part": redirect("/guide#part", 301),
         "/feed/": Reply(f"<rss><link>{old}/guide</link></rss>", 200, {"Content-Type": "text/xml"}),
@@ -99,6 +114,7 @@ def test_every_old_address_answers_under_the_rules(published, host, tmp_path):
         assert hosts.get(origin, f"{prefix}/guide")[2] == f"{prefix}/guide"
         assert hosts.get(origin, f"{prefix}/part")[2] == f"{prefix}/guide#part"
         assert hosts.get(origin, f"{prefix}/?p=12&utm_source=a")[2] == f"{prefix}/2024/01/post/"
+        assert hosts.get(origin, f"{prefix}/?p=12&MC_CID=a")[2] == f"{prefix}/2024/01/post/"
         assert hosts.get(origin, f"{prefix}/away") == (302, "", "http://elsewhere.invalid/a?b=1")
         assert "is home." in hosts.get(origin, f"{prefix}/?p=120")[1]
         assert hosts.get(origin, f"{prefix}/feed/")[1].startswith("<rss>")
@@ -111,6 +127,7 @@ def test_pages_stand_in_for_the_rules_on_a_plain_host(published, tab):
     with hosts.plain(root) as origin:
         for old in (
             "/?p=12",
+            "/?mc_cid=1&p=7",
             "/before/",
             "/item?id=2",
             "/go.php?to=1",
@@ -118,7 +135,7 @@ def test_pages_stand_in_for_the_rules_on_a_plain_host(published, tab):
             "/old.php",
         ):
             tab.goto(origin + prefix + old, wait_until="commit")
-            tab.get_by_text(f"is {EXPECTED[old]}.").wait_for()
+            tab.get_by_text(f"is {EXPECTED[old.replace('mc_cid=1&', '')]}.").wait_for()
         tab.goto(f"{origin}{prefix}/guide?a=1")
         tab.wait_for_function("document.title == 'loaded' && document.images[0].naturalWidth")
         assert tab.url == f"{origin}{prefix}/guide?a=1"
@@ -160,12 +177,108 @@ def test_an_app_answers_for_its_own_routes(serve, crawl, tmp_path):
     ).read_text() == '<div id="app"></div><script src="/app.js"></script>'
 
 
-def test_redirects_file(published):
+def test_redirects_has_only_what_every_host_accepts(published):
     _, prefix, exported = published
     lines = (exported.path / "_redirects").read_text().splitlines()
+    assert f"{prefix}/away http://elsewhere.invalid/a?b=1 302" in lines
+    assert all(re.fullmatch(r"/[^\s:*]* \S+ 30[12]", line) for line in lines)
+    assert not [line for line in lines if line.startswith(f"{prefix}/ ")]
+
+
+def test_netlify_has_rules_for_queries_too(published):
+    _, prefix, exported = published
+    lines = (exported.path / "_mirror/netlify-redirects").read_text().splitlines()
     assert f"{prefix}/ p=12 {prefix}/2024/01/post/ 301!" in lines
-    assert f"{prefix}/away http://elsewhere.invalid/a?b=1 302!" in lines
+    assert f"{prefix}/both {prefix}/both/ 301!" not in lines
     assert all(re.fullmatch(r"/[^\s:*]*( [^\s:*]+=[^\s:*]+)* \S+ 30\d!", line) for line in lines)
+
+
+@pytest.mark.parametrize("host", [hosts.nginx, hosts.apache])
+def test_files_keep_their_types_and_their_rules_for_robots(published, host, tmp_path):
+    root, prefix, exported = published
+    with host(root, exported.path, tmp_path) as origin:
+        for path in ("/module.mjs", "/notes.txt", "/a%20%22$b.txt"):
+            sent = hosts.headers(origin, prefix + path)["Content-Type"]
+            assert sent == FILES[path].headers["Content-Type"]
+        assert hosts.headers(origin, f"{prefix}/about/node.mjs")["Content-Type"] == "text/html"
+        assert hosts.headers(origin, f"{prefix}/private.pdf")["X-Robots-Tag"] == "noindex"
+        assert hosts.headers(origin, f"{prefix}/favicon.ico")["Content-Length"] == str(len(png()))
+    listed = f"{prefix}/private.pdf\n  Content-Type: application/pdf\n  X-Robots-Tag: noindex\n"
+    assert listed in (exported.path / "_headers").read_text()
+
+
+def test_search_engines_are_asked_what_the_site_asked(published):
+    _, prefix, exported = published
+    expected = f"User-agent: *\nDisallow: {prefix}/admin/\n"
+    if prefix:
+        expected += f"\nSitemap: https://new.example{prefix}/sitemap.xml\n"
+        listed = re.findall(r"/(by-\w+|no-preview)<", (exported.path / "sitemap.xml").read_text())
+        assert listed == ["no-preview"]
+    assert (exported.path / "robots.txt").read_text() == expected
+    assert 'name="robots" content="noindex"' in (exported.path / "by-header.html").read_text()
+
+
+def test_robots_txt_follows_the_site(serve, crawl, tmp_path):
+    site = serve({"/": page(), "/robots.txt": "User-agent: *\nDisallow: /a\n"})
+    out = tmp_path / "site"
+    crawl(site)
+    Copy(crawl(site, robots=False).folder).export(out, format="site")
+    assert "Disallow: /a" in (out / "robots.txt").read_text()
+    del site.routes["/robots.txt"]
+    Copy(crawl(site, robots=True).folder).export(out, format="site")
+    assert not (out / "robots.txt").exists()
+
+
+@pytest.mark.parametrize("there", [page(text="A map"), redirect("/", 301)])
+def test_the_sitemap_gives_way_to_the_site(serve, crawl, tmp_path, there):
+    reply = Reply(there, 200, {"Content-Type": "text/html"}) if isinstance(there, str) else there
+    copy = Copy(crawl(serve({"/": page("/sitemap.xml"), "/sitemap.xml": reply})).folder)
+    out = copy.export(tmp_path / "site", format="site", base_url="https://b.org").path
+    assert "<loc>https://b.org/</loc>" in (out / "sitemap-1.xml").read_text()
+    assert (out / "robots.txt").read_text() == "Sitemap: https://b.org/sitemap-1.xml\n"
+
+
+def test_an_old_search_address_leads_to_our_search_page(published, tab, tmp_path):
+    root, prefix, exported = published
+    with hosts.nginx(root, exported.path, tmp_path) as origin:
+        tab.goto(f"{origin}{prefix}/?s=install", wait_until="commit")
+        tab.locator("#results a").first.click()
+        tab.get_by_text("is install.").wait_for()
+
+
+def test_a_search_address_that_has_no_page(serve, crawl, tab, tmp_path):
+    site = serve({"/": page(text='Walrus <form action="/find.php"><input name="q"></form>')})
+    out = Copy(crawl(site).folder).export(tmp_path / "site", format="site").path
+    with hosts.plain(out) as origin:
+        tab.goto(f"{origin}/find.php?q=walrus", wait_until="commit")
+        assert tab.locator("#results a").first.get_attribute("href").startswith("/")
+
+
+def test_what_the_site_has_dropped_is_left_out(serve, crawl, command, tmp_path):
+    routes = {"/": page("/a", "/b", "/old"), "/a": page(text="Walrus"), "/b": page(text="Seal")}
+    crawl(site := serve(routes | {"/old": redirect("/a", 301)}))
+    del site.routes["/a"]
+    site.routes["/"] = page("/b")
+    folder = crawl(site).folder
+
+    def export(*flags):
+        words = "--format", "site", "--base-url", "https://b.org", *flags
+        said = command("export", folder, tmp_path / "site", *words).stdout
+        files = [file for file in (tmp_path / "site").rglob("*") if file.is_file()]
+        return said, b"".join(file.read_bytes() for file in files).lower()
+
+    said, held = export()
+    assert "Left out 1 file that the live site has dropped, such as /a." in said
+    assert (b"seal" in held, b"walrus" in held, b"b.org/a<" in held) == (True, False, False)
+    said, held = export("--include-gone")
+    assert ("Left out" in said, b"walrus" in held, b"b.org/a<" in held) == (False, True, True)
+
+
+def test_an_option_is_refused_where_it_means_nothing(copy, tmp_path):
+    with pytest.raises(UsageError, match="--include-gone is only for --format site"):
+        Copy(copy[0]).export(tmp_path / "a.zip", include_gone=True)
+    with pytest.raises(UsageError, match="no option 'base'"):
+        Copy(copy[0]).export(tmp_path / "a", format="site", base="https://b.org")
 
 
 def test_it_says_what_cannot_work(published):

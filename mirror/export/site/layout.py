@@ -6,13 +6,16 @@ answered so keeps its address. Any other gets a name from the copy's own rules, 
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mirror import urls
+from mirror.export.site import searches
 from mirror.model import PERMANENT, Capture, Use
+from mirror.offline.resolver import Resolver
+from mirror.policy import matching
+from mirror.policy.matching import Purpose
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media, naming
 from mirror.urls.conventions import SERVER_SIDE
@@ -27,7 +30,9 @@ _NOT_IN_NAME = re.compile(
 )
 # A site's file of such a name would configure the host, or replace one of ours.
 _RESERVED = re.compile(
-    r"\.(\.?|ht.*|user\.ini|git|mirror.*)|web\.config|_(mirror|redirects|headers|worker\.js)", re.I
+    r"\.(\.?|ht.*|user\.ini|git|nojekyll|mirror.*)|web\.config"
+    r"|_(mirror|redirects|headers|worker\.js)",
+    re.I,
 )
 _NAME_BYTES = 245
 _PATH_BYTES = 900
@@ -62,6 +67,7 @@ class Forwarding(NamedTuple):
 
     targets: dict[str, str]
     is_stub: bool  # Whether the site has no page there.
+    search_fields: frozenset[str] = frozenset()  # The parameters that hold words to search for.
 
 
 class _Saved(NamedTuple):
@@ -76,11 +82,10 @@ class _Saved(NamedTuple):
 class Layout:
     """The files and redirects of one exported site."""
 
-    def __init__(
-        self, copy: Snapshot, aliases: Mapping[str, str], fold: Callable[[str], str]
-    ) -> None:
-        """`aliases` are more URLs for saved pages. Paths with one `fold` are one file."""
+    def __init__(self, copy: Snapshot, resolver: Resolver, fold: Callable[[str], str]) -> None:
+        """Paths with one `fold` are one file."""
         self._copy = copy
+        self._resolver = resolver
         self._fold = fold
         self._names = naming.Layout(urls.domain(copy.origin))
         self._digests: dict[str, str] = {}  # By folded path.
@@ -89,11 +94,13 @@ class Layout:
         self._locations: dict[str, Location] = {}
         self._owners: set[str] = set()
         self._locate(sorted(map(self._saved, filter(self._is_kept, copy.captures)), key=_rank))
-        found = sorted(self._moves(aliases))
+        found = sorted(self._moves(resolver.aliases))
         moves = [move for move in found if self.answers(move.source)]
         self.unanswered = len(found) - len(moves)
         self.moves = [move for move in moves if not self._needs_no_rule(move)]
         self.forwarding = self._forwarding(moves)
+        for path, names in sorted(searches.fields_by_path(copy).items()):
+            self._forward_searches(path, names)
 
     def is_own(self, url: str) -> bool:
         return urls.domain(url) == self._names.domain
@@ -103,11 +110,24 @@ class Layout:
         return self._locations[url] if url in self._owners else None
 
     def address(self, url: str) -> str:
-        """Where a link to a URL should lead, or nothing if the export lacks it."""
+        """The new address of a URL that is saved, or nothing if the export lacks it."""
         place = self._copy.place(url)
         if (found := self._locations.get(place.url)) is None:
             return ""
         return f"{found.address}#{place.fragment}" if place.fragment else found.address
+
+    def nearest(self, url: str, purpose: Purpose) -> str:
+        """As `address`, but also for a URL that another saved one answers, such as a short link."""
+        if address := self.address(url):
+            return address
+        place = self._resolver.resolve(url, purpose)
+        address = self.address(place.url) if place else ""
+        if not (place and address):
+            return ""
+        old = urls.target(url)
+        if "?" in old and "?" not in address and matching.stem(old) == matching.stem(address):
+            address += "?" + old.partition("?")[2]  # The page's scripts may read it.
+        return f"{address}#{place.fragment}" if place.fragment else address
 
     @staticmethod
     def answers(address: str) -> bool:
@@ -120,6 +140,9 @@ class Layout:
 
     def has(self, file: str) -> bool:
         return self._fold(file) in self._digests or self._fold(file) in self._folders
+
+    def is_folder(self, name: str) -> bool:
+        return self._fold(name) in self._folders
 
     def _is_kept(self, capture: Capture) -> bool:
         if not capture.path or self._copy.place(capture.url).url != capture.url:
@@ -134,18 +157,13 @@ class Layout:
         return _Saved(url, media_type, capture.digest, wish)
 
     def _locate(self, saved: list[_Saved]) -> None:
-        versions: dict[str, set[str]] = defaultdict(set)
         for each in saved:
             self._folders.update(map(self._fold, _parents(each.wish)))
-            if "?" in each.url:
-                versions[each.wish].add(each.digest)
         for each in saved:
-            # As for `a.css?v=2`, no other query has been seen to change the answer.
-            is_sole = each.media_type != media.HTML and len(versions[each.wish]) == 1
             address = urls.target(each.url)
             if each.wish and self._digests.get(self._fold(each.wish)) == each.digest:
                 self._locations[each.url] = Location(each.wish, address)
-            elif each.wish and ("?" not in address or is_sole) and self._is_free(each.wish):
+            elif each.wish and self._may_take_path(each) and self._is_free(each.wish):
                 self._give(each, Location(each.wish, address))
         for each in saved:
             if each.url not in self._locations:
@@ -153,6 +171,14 @@ class Layout:
                 self._give(each, Location(file, "/" + quote(file, "/@=,+")))
             elif each.url in self._owners and each.media_type == media.HTML:
                 self._add_twin(each)
+
+    def _may_take_path(self, saved: _Saved) -> bool:
+        """It has no query or, as for `a.css?v=2`, no query has been seen to change the answer."""
+        if "?" not in saved.url:
+            return True
+        return (
+            saved.media_type != media.HTML and not self._resolver.candidate(saved.url).significant
+        )
 
     def _give(self, saved: _Saved, location: Location) -> None:
         self._hold(location.file, saved.digest)
@@ -213,8 +239,10 @@ class Layout:
 
     def _served(self, path: str) -> str:
         """The digest of what a host with no rules would send."""
-        bare = "/".join(_segments(path)) if path.startswith("/") else None
-        files = () if bare is None else (bare, f"{bare}.html", f"{bare}/{INDEX}", bare + INDEX)
+        if not (path.startswith("/") and (names := _segments(path))):
+            return ""
+        bare = "/".join(names)
+        files = bare, f"{bare}.html", f"{bare}/{INDEX}", bare + INDEX
         return next(filter(None, (self._digests.get(self._fold(each)) for each in files)), "")
 
     def _forwarding(self, moves: list[Move]) -> dict[str, Forwarding]:
@@ -230,6 +258,17 @@ class Layout:
             if file in found and (found[file].is_stub or (move.query and move in ruled)):
                 found[file].targets.setdefault(move.query, move.target)
         return found
+
+    def _forward_searches(self, path: str, names: set[str]) -> None:
+        """Searching needs JavaScript anyway, so a script does this on every host."""
+        file = _file_for(path, media.HTML)
+        if file in self._pages:
+            self.forwarding.setdefault(file, Forwarding({}, is_stub=False))
+        elif file and self._is_free(file):
+            self._hold(file, "")
+            self.forwarding[file] = Forwarding({}, is_stub=True)
+        if old := self.forwarding.get(file):
+            self.forwarding[file] = old._replace(search_fields=old.search_fields | names)
 
 
 def _rank(saved: _Saved) -> tuple[bool, bool, bool, str]:

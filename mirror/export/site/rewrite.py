@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from mirror import urls
+from mirror.export.site import robots, searches
 from mirror.export.site.base import Base, Rebaser
 from mirror.export.site.layout import Layout, Location
 from mirror.export.site.losses import Losses
@@ -16,6 +17,7 @@ from mirror.model import Capture, Use
 from mirror.offline import page as pages
 from mirror.offline import search_boxes
 from mirror.offline.search_boxes import Box
+from mirror.policy.matching import Purpose
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 from mirror.urls.media import Kind
@@ -48,6 +50,7 @@ class Rewriter:
         self.losses = losses
         self.rebaser = Rebaser(copy.origin, base)
         self.removed = copy.options.remove
+        self.unindexed: set[str] = set()  # The pages whose own tags keep search engines away.
         self._boxes: dict[Box, bool] = {}
         paths = {urls.path(url) for url in copy.paths if layout.is_own(url) and layout.address(url)}
         # A bundler names the folder of its files once, and adds their names to that.
@@ -68,8 +71,7 @@ class Rewriter:
 
     def needs_server(self, box: Box, page: Capture) -> bool:
         if box not in self._boxes:
-            target = self.copy.capture_at(box.target) if box.target else page
-            self._boxes[box] = not (target and search_boxes.works_offline(self.copy, box, target))
+            self._boxes[box] = searches.needs_server(self.copy, box, page)
         return self._boxes[box]
 
     def script_paths(self, text: str, span: tuple[int, int]) -> Iterator[Edit]:
@@ -101,7 +103,7 @@ class _File:
         document, site = self._document, self._site
         edits = pages.charset_edits(document) + document.edits(self._map, self._adjust)
         if (page := document.page) and document.kind in media.PAGES:
-            edits += self._prelude(page)
+            edits += self._prelude(page) + self._robots_edits(page)
             edits += pages.removals(page.markup, site.removed) if site.removed else []
             for script in page.all("script"):
                 edits += site.script_paths(page.markup.text, page.markup.content(script))
@@ -110,10 +112,10 @@ class _File:
     def _real(self, url: str) -> str:
         return self._site.copy.origin + urls.target(url) if urls.authority(url) == _HERE else url
 
-    def _address(self, url: str) -> str:
+    def _address(self, url: str, purpose: Purpose) -> str:
         """One of the site's own that is not saved keeps its path. Another site's has none."""
         layout = self._site.layout
-        if address := layout.address(url):
+        if address := layout.nearest(url, purpose):
             return address
         end = self._site.copy.place(url).url
         if not layout.is_own(url):
@@ -124,9 +126,10 @@ class _File:
         if not url.startswith("http"):
             return None
         site, real = self._site, self._real(url)
-        if not site.layout.address(real):
+        purpose = _purpose(use)
+        if not site.layout.nearest(real, purpose):
             site.losses.unsaved(real, use, self._url, site.layout.serves(real))
-        if not (address := self._address(real)):
+        if not (address := self._address(real, purpose)):
             is_relative = urls.origin(url) == urls.origin(self._base())
             return url if is_relative else None  # It would now lead here.
         if Use.is_possible_page(use):  # The form's fields replace any query.
@@ -146,7 +149,7 @@ class _File:
         edits = list(map(markup.remove, page.meta("http-equiv", "content-security-policy")))
         for element in page.checked:
             url = self._resolved(page, element.attr("src") or element.attr("href"))
-            if url and self._site.layout.address(url):
+            if url and self._site.layout.nearest(url, Purpose.ASSET):
                 edits += markup.set(element, "integrity", None)
         for element in page.all("base") if page.base != page.url else ():
             real = self._real(page.base)
@@ -154,7 +157,7 @@ class _File:
             edits += markup.set(element, "href", local if self._site.layout.is_own(real) else None)
         for element, name in _public_references(page):
             url = self._resolved(page, element.attr(name))
-            if url and (address := self._address(url)):
+            if url and (address := self._address(url, Purpose.PAGE)):
                 edits += markup.set(element, name, self._site.base.absolute(address))
         return edits + self._form_edits(page)
 
@@ -176,6 +179,15 @@ class _File:
                 site.losses.form(action, self._url)
         return edits
 
+    def _robots_edits(self, page: Page) -> list[Edit]:
+        """A tag says on any host what the old server said in a header."""
+        if robots.forbids_indexing(robots.page_rules(page)):
+            self._site.unindexed.add(self._url)
+        if not (rules := robots.header_rules(self._capture)):
+            return []
+        at = page.markup.head_start()
+        return [Edit(at, at, f'<meta name="robots" content="{rules}"/>')]
+
     def _prelude(self, page: Page) -> list[Edit]:
         site, location, code = self._site, self._location, []
         if location is None:
@@ -196,6 +208,12 @@ class _File:
         # A framework that takes over the document expects to find only its own tags.
         tag = f"<script>{';'.join(code)};document.currentScript.remove()</script>"
         return [Edit(at, at, tag)] if code else []
+
+
+def _purpose(use: int) -> Purpose:
+    if Use.is_navigation(use) or Use.is_frame(use):
+        return Purpose.PAGE
+    return Purpose.ASSET if Use.is_asset(use) else Purpose.DATA
 
 
 def _public_references(page: Page) -> Iterator[tuple[Element, str]]:
