@@ -22,6 +22,7 @@ _PHRASES = (
     (r"To narrow it, give the same options to: mirror update .*", ""),
     (r"Choose another folder \(-P\)", "Delete that copy first"),
     (r"listed (?:above|below)", "listed in the report"),
+    (r"\bmore host(s?)\b", r"more website\1"),
     (r"\bunknown host\b", "no site of that name was found"),
     (r"\bconnection refused\b", "the site does not answer"),
     (r"\b401 Unauthorized: ", ""),
