@@ -37,7 +37,7 @@ _PHRASES = (
 
 def _controls() -> dict[str, str]:
     """By flag, the words for what to do in the form."""
-    controls = {}
+    controls: dict[str, str] = {}
     for name, label in LABELS.items():
         spec = SPECS[name]
         controls |= dict.fromkeys(spec.flags, f"“{label.text}”")

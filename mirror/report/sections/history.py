@@ -56,7 +56,7 @@ def _page(subject: Subject, change: Difference, run: int) -> _Page:
         subject.attachments[name] = page
     if not subject.is_exported:
         folder = os.path.abspath(copy.root)
-        restore = command_line("mirror", "restore", folder, change.url, "--to", run)
+        restore = command_line("mirror", "restore", folder, change.url, f"--to={run}")
     return _Page(
         name=subject.names.titled(change.url),
         passages=excerpt(change.passages, _PASSAGES),
