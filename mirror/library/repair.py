@@ -82,8 +82,12 @@ class Repair:
 
     def _advance(self, stage: str, done: int, total: int) -> None:
         if self._is_stopping():
-            raise InterruptedRun(_STOPPED)
+            raise self._interruption()
         self._progress(stage, done, total)
+
+    def _interruption(self) -> InterruptedRun:
+        """An edit that was set aside must be told of, even so."""
+        return InterruptedRun(" ".join([_STOPPED, *self._notices]))
 
     def _fetch(self, wanted: set[str], to_explore: Iterable[str] = ()) -> None:
         """Crawl again, asking for nothing that the site has answered, unless it is `wanted`."""
@@ -105,7 +109,7 @@ class Repair:
             run.work()
             summary = run.finish()
         if summary.exit_code == Exit.INTERRUPTED:
-            raise InterruptedRun(_STOPPED)
+            raise self._interruption()
         self._fetched += summary.fetched
         if summary.stopped:
             self._notices.append(summary.stopped)

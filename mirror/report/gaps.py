@@ -173,13 +173,14 @@ def _first(examples: Iterable[str]) -> tuple[str, ...]:
 
 def _things(group: Sequence[Absent]) -> str:
     """Such as "3 pictures and 1 file"."""
-    nouns = Counter(_noun(each.url) for each in group)
+    nouns = Counter(_noun(each) for each in group)
     *others, last = [counted(count, noun) for noun, count in nouns.most_common()]
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _noun(url: str) -> str:
-    expected = media.expected(url)
+def _noun(each: Absent) -> str:
+    """An address with no ending is most likely a page on the site, and a file on another host."""
+    expected = media.expected(each.url)
     if expected.startswith("image/"):
         return "picture"
-    return "page" if expected == media.HTML else "file"
+    return "page" if expected == media.HTML and each.cause is not Cause.OTHER_HOST else "file"

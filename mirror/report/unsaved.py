@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mirror import assets, limits, urls
 from mirror.model import Fault, State, Use
+from mirror.offline.resolver import Resolver
 from mirror.policy import rules
 from mirror.policy.rules import Rule
 from mirror.report import failures
@@ -56,7 +57,7 @@ def render(copy: Snapshot, has_search: bool) -> bytes:
             "signedIn": copy.facts.signed_in,
             "known": list(targets.items()),
             "unknown": _unknown(copy),
-            "saved": sorted(_lately_saved(copy)),
+            "saved": sorted([*_lately_saved(copy), *_variants(copy)]),
         },
     )
 
@@ -76,6 +77,12 @@ def _lately_saved(copy: Snapshot) -> Iterator[tuple[str, str]]:
         if url.startswith(own) and place.path and place.url in latest:
             fragment = f"#{place.fragment}" if place.fragment else ""
             yield urls.target(url), href_from_own_page(place.path) + fragment
+
+
+def _variants(copy: Snapshot) -> Iterator[tuple[str, str]]:
+    """A permalink that was left out as a variant leads to the page that it would show."""
+    for url, page in islice(Resolver(copy).variants.items(), limits.EXPLAINED_URLS):
+        yield urls.target(url), href_from_own_page(copy.place(page).path)
 
 
 def _known(copy: Snapshot) -> Iterator[tuple[str, Reason]]:

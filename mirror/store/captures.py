@@ -171,6 +171,26 @@ class Captures:
         return rows[0][1] if rows else 0, [url for url, _ in rows]
 
 
+class CapturesExcept(Captures):
+    """The responses, less those of some URLs."""
+
+    def __init__(self, journal: Journal, hidden: frozenset[str]) -> None:
+        super().__init__(journal)
+        self._hidden = hidden
+
+    def __iter__(self) -> Iterator[Capture]:
+        return (each for each in super().__iter__() if each.url not in self._hidden)
+
+    def get(self, url: str) -> Capture | None:
+        return None if url in self._hidden else super().get(url)
+
+    def paths(self) -> Iterable[tuple[str, str]]:
+        return (row for row in super().paths() if row[0] not in self._hidden)
+
+    def pages(self, types: Collection[str] = media.PAGE_TYPES) -> Iterable[tuple[str, str, str]]:
+        return (row for row in super().pages(types) if row[0] not in self._hidden)
+
+
 class Originals:
     """Bodies as the server sent them, each stored once under its digest."""
 

@@ -19,7 +19,7 @@ from mirror.policy.reach import Reach
 from mirror.policy.scope import Scope
 from mirror.store import facts, history, journal
 from mirror.store.attempts import Attempts, Listings, Skips
-from mirror.store.captures import Captures, Originals
+from mirror.store.captures import Captures, CapturesExcept, Originals
 from mirror.store.facts import Round, Trial
 from mirror.store.history import History
 from mirror.store.journal import Journal
@@ -98,6 +98,14 @@ class Snapshot:
             earlier = Snapshot(self.root, opened)
             earlier.facts = replace(earlier.facts, **self.facts_of(run), trial=Trial())
             yield earlier
+
+    def without_gone(self) -> "Snapshot":
+        """The copy as it would be without what the site has dropped."""
+        view = Snapshot(self.root, self._journal)
+        view.facts = self.facts
+        view.captures = CapturesExcept(self._journal, frozenset(self.facts.gone))
+        view.paths = dict(view.captures.paths())
+        return view
 
     def facts_of(self, run: int) -> dict[str, Any]:
         """The fields of `Facts` that go with a run's responses, as that run left them."""

@@ -11,7 +11,6 @@ from mirror import assets, limits, urls
 from mirror.assets.words import counted
 from mirror.export.site import headers, robots, rules, sitemap
 from mirror.export.site.base import Base
-from mirror.export.site.gone import WithoutGone
 from mirror.export.site.layout import INDEX, Layout, Location
 from mirror.export.site.losses import Losses
 from mirror.export.site.rewrite import FIND, Rewriter, forwarding_script, is_text
@@ -36,7 +35,7 @@ _SEARCH_PAGE = f"/{ADDED}/search.html"
 
 def write(task: Task, draft: Path) -> None:
     base = Base.parse(task.options.base_url)
-    copy = task.copy if task.options.include_gone else WithoutGone(task.copy)
+    copy = task.copy if task.options.include_gone else task.copy.without_gone()
     ignores_case = draft.with_name(draft.name.upper()).exists()
     layout = Layout(copy, Resolver(copy), naming.fold if ignores_case else str)
     losses, collector = Losses(copy.origin), headers.Collector()
