@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 
 _ROOT = Path(__file__).parent.parent
 
+_BUILT_INS = """
+    AbortController Array Blob Boolean CSS Date DOMParser Document Element Event FormData Headers
+    JSON Map Math MutationObserver Node Number Object Promise Proxy Range Reflect RegExp Request
+    Response Set String Symbol Text URL URLSearchParams WeakMap WeakSet XMLHttpRequest console
+    history navigator parent performance"""
+
 
 def read(name: str) -> str:
     return (_ROOT / name).read_text(encoding="utf-8")
@@ -61,3 +67,9 @@ def _environment() -> "Environment":
         "number": "{:,}".format,
     }
     return environment
+
+
+def own_scope(code: str) -> str:
+    """A script for a site's page. It keeps the built-ins, whose names an old page may reuse."""
+    taken = f"const {{ {', '.join(_BUILT_INS.split())} }} = window;"
+    return f'(() => {{\n"use strict";\n{taken}\n{code}}})();\n'

@@ -14,14 +14,16 @@ from mirror.browser import replay, requests
 from mirror.browser.driver import Driver
 from mirror.browser.judging import Judge
 from mirror.browser.sampling import Experience, Sampler
-from mirror.browser.visits import TABS, YES, News, Original, Report, Request, Visit, Wanted
+from mirror.browser.visits import TABS, YES, Content, News, Original, Report, Request, Visit, Wanted
 from mirror.errors import MirrorError
 from mirror.links import traits
 from mirror.links.traits import Traits
 from mirror.model import Capture, Links, Use
-from mirror.report import status
+from mirror.offline.resolver import Resolver
+from mirror.policy.matching import Purpose
+from mirror.report import needs_server, status
 from mirror.results import OnProgress
-from mirror.results.verification import Group, Problem, Verification
+from mirror.results.verification import Finding, Group, Problem, Verification
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
 
@@ -42,6 +44,7 @@ def browse(
         judge = use(copy, driver, pages, progress=progress, experience=Experience(), originals={})
     named = {each.subject for each in result.findings if each.kind is not Problem.HOST}
     new = [each for each in judge.findings if each.subject not in named or each.kind in _OF_A_PAGE]
+    new += _needing_server(copy, {each.subject for each in new})
     is_whole = result.whole and not any(each.group is Group.LOST for each in new)
     browsed = replace(
         result,
@@ -53,6 +56,17 @@ def browse(
         controls=judge.controls,
     )
     return browsed, judge.lacking
+
+
+def _needing_server(copy: Snapshot, listed: set[str]) -> list[Finding]:
+    """What the crawl's own visits met, on pages that this check may not have opened."""
+    findings = []
+    for need in needs_server.of(copy):
+        if need.is_certain or need.subject not in listed:
+            group = Group.LOST if need.is_certain else Group.NETWORK
+            source = copy.paths.get(need.page, "")
+            findings.append(Finding(group, Problem.SERVER, need.subject, need.reason, source))
+    return findings
 
 
 def sample(copy: Snapshot, most: int) -> list[Capture]:
@@ -125,6 +139,7 @@ class _Session:
         self.judge = Judge(copy)
         self.open = self.done = 0
         self._copy = copy
+        self._resolver = Resolver(copy)
         self._driver = driver
         self._experience = experience
         self._originals = originals
@@ -139,7 +154,9 @@ class _Session:
         if found and document and document.page:
             words = requests.search_words(document.page.words, islice(copy.paths, _NAMES_FOR_WORDS))
             tried = self._experience.of(traits.files(found))
-            visit = visit._replace(uses_controls=True, tried=tried, words=words)
+            visit = visit._replace(
+                uses_controls=True, tried=tried, words=words, is_app=found.is_shell
+            )
         self.open += 1
         self._trials[file] = _Trial(capture, file, found)
         self._driver.visit(visit, self._news.put)
@@ -177,15 +194,22 @@ class _Session:
     def _answer(self, wanted: Wanted, trial: _Trial | None) -> None:
         content = None
         if not wanted.request.is_read:
-            capture = self._copy.capture_at(wanted.request.url.partition("#")[0])
-            content = YES if capture and capture.path else None
+            # What the copy may have an answer for needs no proof that the page reads it.
+            content = YES if self._resolver.has_path_of(wanted.request.url) else None
         elif trial and wanted.page == trial.file:
             trial.online.append(wanted.request)
         elif trial:
-            asked = requests.wanted(wanted.request)
-            content = replay.content(self._copy, self._copy.capture_at(asked[0]) if asked else None)
+            content = self._original_for(wanted.request)
             trial.is_starved |= content is None
         wanted.answer(content)
+
+    def _original_for(self, request: Request) -> Content | None:
+        if not (asked := requests.wanted(request)):
+            return None
+        purpose = Purpose.DATA if request.kind in ("fetch", "xhr") else Purpose.ASSET
+        if place := self._resolver.resolve(asked[0], purpose):
+            return replay.content(self._copy, self._copy.captures.get(place.url))
+        return replay.refusal(self._copy, asked[0])
 
     def _end(self, trial: _Trial, ours: Report, theirs: Report | None) -> None:
         if trial.traits:

@@ -234,7 +234,7 @@ class Exploration:
             stored = store.captures.links(job.url)
             links = merged_links(stored, more)
             if links != stored:
-                store.put(capture, links)
+                store.relink(capture, links)
             for url in more:
                 depth = self._seen.depth(job.url) + Use.is_navigation(links[url])
                 jobs += follower.admit(url, links[url], depth, as_page(job), job.ancestry)
@@ -295,7 +295,7 @@ class Exploration:
         if not (document and document.page and content and (found := traits.of(document))):
             self._store.visits.drop(choice.url)
             return
-        visit = Visit(document.url, content)
+        visit = Visit(document.url, content, is_app=found.is_shell)
         if choice.uses_controls and self._run.scope.may_press:
             names = islice(self._offered, _NAMES_FOR_WORDS)
             visit = visit._replace(
@@ -308,15 +308,15 @@ class Exploration:
 
         self._stats.browse(f"Exploring, {counted(len(self._visited), 'page')} done: {visit.url}")
         driver = self._started_driver()
-        driver.visit(visit, tell=partial(self._post, driver))
+        driver.visit(visit, tell=partial(self._post, driver, visit))
         self._sampler.begin(found, choice.uses_controls)
         self._visitor.begin(self._offered[choice.url], found, document, visit)
 
-    def _post(self, driver: "Driver", news: News) -> None:
+    def _post(self, driver: "Driver", visit: Visit, news: News) -> None:
         """The one method that the browser's thread calls."""
-        self._run.inbox.post(partial(self._hear, driver, news))
+        self._run.inbox.post(partial(self._hear, driver, visit, news))
 
-    def _hear(self, driver: "Driver", news: News) -> None:
+    def _hear(self, driver: "Driver", visit: Visit, news: News) -> None:
         if driver is not self._driver:
             return
         if isinstance(news, Wanted):
@@ -328,6 +328,8 @@ class Exploration:
             if visited := self._visitor.end(news):
                 self._visited.append(visited.url)
                 self._learn(visited)
+                if second := self._visitor.second_visit(visited, visit):
+                    driver.visit(second, tell=partial(self._post, driver, second))
 
     def _learn(self, visited: Visited) -> None:
         found = _traits(visited)

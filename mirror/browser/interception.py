@@ -8,11 +8,14 @@ import base64
 from typing import Any
 
 from playwright.async_api import CDPSession
+from werkzeug.http import parse_range_header
 
 from mirror import urls
 from mirror.browser.visits import Content
+from mirror.urls import exchanges
 
 _CACHED = ("script", "stylesheet", "font", "image")
+_READ_MARK = "x-mirror-read"  # `page/reading.js` adds it once the page has touched the answer.
 
 
 class Paused:
@@ -30,6 +33,22 @@ class Paused:
             self.kind = "eventsource"
         self.frame: str = event["frameId"]
         self.is_navigation = self.kind == "document" and self.frame == top_frame
+        self.is_scripts = self.kind in ("fetch", "xhr")
+        self.is_read = _READ_MARK in self._headers
+        parts = request.get("postDataEntries", ())
+        self._body = b"".join(base64.b64decode(part.get("bytes", "")) for part in parts)
+
+    @property
+    def sent(self) -> exchanges.Request:
+        """The browser gets no cookie from a server, so any that it sends is a script's."""
+        if not self.is_scripts:
+            return exchanges.Request()
+        headers = exchanges.scripts_headers(self._headers)
+        for name in ("content-type", "cookie") if self._body else ("cookie",):
+            if name in self._headers:
+                headers[name] = self._headers[name]
+        method = "GET" if self.method == "HEAD" else self.method
+        return exchanges.Request(method, headers, self._body)
 
     @property
     def is_preflight(self) -> bool:
@@ -48,7 +67,13 @@ class Paused:
         # With no-store, a fetch whose body is never read would never count as finished.
         caching = "max-age=86400" if self.kind in _CACHED and content.url else "no-cache"
         headers = {"Content-Type": content.content_type, "Cache-Control": caching}
-        await self._fulfil(200, headers | self._sharing(content), content.body)
+        headers |= self._sharing(content)
+        status, body = content.status, content.body
+        wanted = parse_range_header(self._headers.get("range")) if self.is_scripts else None
+        if wanted and (span := wanted.range_for_length(len(body))):
+            headers["Content-Range"] = f"bytes {span[0]}-{span[1] - 1}/{len(body)}"
+            status, body = 206, body[span[0] : span[1]]
+        await self._fulfil(status, headers | {"Content-Length": str(len(body))}, body)
 
     async def redirect(self, location: str) -> None:
         await self._fulfil(302, {"Location": location, **self._readable_by_asker()})
@@ -66,14 +91,15 @@ class Paused:
 
     def _sharing(self, content: Content) -> dict[str, str]:
         """A copy files a site under one name, with or without `www.`, over http or https."""
-        if urls.domain(self._headers.get("origin", "")) == urls.domain(self.url):
-            return self._readable_by_asker()
-        return dict(content.headers)
+        headers = {"access-control-expose-headers": "*", **content.headers}
+        if urls.domain(self._headers.get("origin", "")) == urls.domain(self.url) or not content.url:
+            return headers | self._readable_by_asker()
+        return headers
 
     def _readable_by_asker(self) -> dict[str, str]:
         return {
-            "Access-Control-Allow-Origin": self._headers.get("origin", "*"),
-            "Access-Control-Allow-Credentials": "true",
+            "access-control-allow-origin": self._headers.get("origin", "*"),
+            "access-control-allow-credentials": "true",
         }
 
     async def _fulfil(self, status: int, headers: dict[str, str], body: bytes = b"") -> None:

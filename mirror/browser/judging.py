@@ -12,6 +12,7 @@ from mirror.model import Capture, Links, State, Use
 from mirror.policy import rules, trackers
 from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
+from mirror.urls import exchanges
 from mirror.urls.naming import ADDED
 
 # Shares of the original's words that the copy does not show.
@@ -19,6 +20,7 @@ _SUSPECT = 0.1
 _LOST = 0.5
 _FEW_WORDS = 12
 _BADGES = 1  # A page works without one image from another host, such as its maker's logo.
+_ACROSS_FRAMES = "Blocked a frame with origin"
 
 
 class Judge:
@@ -79,6 +81,8 @@ class Judge:
         for message, step in ours.errors:
             is_ours = theirs and is_sound and step.act is Act.OPEN
             detail = f"script error on {step}: {message}"
+            if _ACROSS_FRAMES in message and not (theirs and _mentions_frames(theirs)):
+                is_ours, detail = True, "reads another frame, which works only with mirror serve"
             group = Group.LOST if is_ours else Group.WARNING
             finding = Finding(group, Problem.SCRIPT, page.path, detail)
             self._found.setdefault((Problem.SCRIPT, message), finding)
@@ -127,6 +131,9 @@ class Judge:
             links[url] = links.get(url, 0) | use | Use.OBSERVED
             detail = "saved, but not for scripts to read" if is_saved else detail
             self._note(group, Problem.REQUEST, request._replace(url=url), detail, page)
+        elif exchanges.method_of(url) != "GET":
+            plain = request._replace(url=exchanges.url_of(url))
+            self._note(Group.NETWORK, Problem.SERVER, plain, "needs the site's server", page)
         elif rule and not Use.is_link(use):
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
 
@@ -164,3 +171,7 @@ class Judge:
         self, group: Group, page: Capture, detail: str, kind: Problem = Problem.BLANK
     ) -> None:
         self._found[kind, page.path] = Finding(group, kind, page.path, detail)
+
+
+def _mentions_frames(report: Report) -> bool:
+    return any(_ACROSS_FRAMES in message for message, _ in report.errors)

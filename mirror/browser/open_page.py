@@ -1,11 +1,13 @@
 """One page in a browser: its requests, and waiting until it is calm.
 
-Nothing that a page asks for leaves the browser. A GET is put to the director, and the rest fail.
+Nothing that a page asks for leaves the browser. A GET is put to the director, and so is a POST
+whose answer the page reads. The rest fail.
 """
 
 import asyncio
 import base64
 import contextlib
+import hashlib
 import os
 import re
 import time
@@ -37,7 +39,17 @@ _RELOADS = 2
 _MOST_SLOWNESS = 4.0
 _CACHE_BUSTER = re.compile(CACHE_BUSTER_VALUE)
 _SHOWN_KINDS = ("image", "document")
-_READ_KINDS = ("fetch", "xhr", "script", "stylesheet", "font", "media", "texttrack", "pixels")
+_READ_KINDS = (
+    "fetch",
+    "xhr",
+    "script",
+    "stylesheet",
+    "font",
+    "media",
+    "texttrack",
+    "pixels",
+    "blocking",
+)
 _BLANK = Content(
     "image/gif", base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
 )
@@ -77,7 +89,7 @@ class OpenPage:
         return (time.monotonic() - self._started - self._waited) / self._slowness
 
     async def open(self) -> None:
-        await self.patiently(self.tab.open(self._visit.url, self))
+        await self.patiently(self.tab.open(self._visit.url, self, self._visit.is_shifted))
 
     async def call(self, action: str, argument: object = None) -> Any:
         """Run one of `actions.js`. Raises TimeoutError if the page is frozen."""
@@ -125,10 +137,13 @@ class OpenPage:
         if request.is_preflight:
             await request.answer_with_nothing()
         elif request.kind in _NEVER or _UNSEEN.search(request.url):
+            if request.kind == "eventsource":
+                self.missed(request.url, "stream")
             await request.abort()
-        elif request.method not in ("GET", "HEAD"):
-            self.missed(request.url, "post")
-            await request.abort()
+        elif request.method not in ("GET", "HEAD") and not request.is_read:
+            self._note(Request(request.url, "post", self.step, is_read=request.is_navigation))
+            # A form that fails would take the page with it.
+            await (request.answer_with_nothing() if request.is_navigation else request.abort())
         elif request.is_navigation:
             await self._navigate(request)
         elif self._requests > limits.PAGE_REQUESTS:
@@ -174,7 +189,9 @@ class OpenPage:
 
     async def _answer(self, paused: Paused) -> None:
         frame_origin = self.tab.origin_of(paused.frame)
-        request = Request(paused.url, paused.kind, self.step, frame_origin=frame_origin)
+        request = Request(
+            paused.url, paused.kind, self.step, frame_origin=frame_origin, sent=paused.sent
+        )
         if self._needs_evidence(request):
             if request.kind not in _SHOWN_KINDS:  # Such as a prefetch, which nobody reads.
                 self._note(request._replace(is_read=False))
@@ -185,7 +202,7 @@ class OpenPage:
                 await paused.answer(_BLANK)
                 return
         content = await self._content(request)
-        if content and urls.domain(content.url) != urls.domain(request.url):
+        if content and content.url and urls.domain(content.url) != urls.domain(request.url):
             # The browser must know whose answer it is, or the page could read another origin's.
             self._redirected[content.url] = content
             await paused.redirect(content.url)
@@ -197,7 +214,7 @@ class OpenPage:
 
     def _needs_evidence(self, request: Request) -> bool:
         """A `fetch` or XHR needs none, as `reading.js` makes one only when it is read."""
-        if request.step.act.is_passive or request.kind in (*_READ_KINDS, "link", "post"):
+        if request.step.act.is_passive or request.kind in (*_READ_KINDS, "link", "post", "stream"):
             return False
         return request.url.startswith("http") and not sending.is_static_file(request.url)
 
@@ -212,8 +229,11 @@ class OpenPage:
         await (request.answer(content) if content else self._open_file(request))
 
     async def _content(self, request: Request) -> Content | None:
-        if content := await self._ask_director(request):
-            self._count(request.url)
+        content = await self._ask_director(request)
+        if content and content.url:
+            # Data under a new address is nothing new, unless it says something new.
+            is_data = request.kind in ("fetch", "xhr") and ("?" in request.url or request.sent.body)
+            self._count(hashlib.sha256(content.body).hexdigest() if is_data else request.url)
             self.finds += content.is_find
         return content
 

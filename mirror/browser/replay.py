@@ -5,7 +5,9 @@ import re
 from mirror import limits
 from mirror.browser.visits import Content
 from mirror.model import Capture
+from mirror.net import kept_headers
 from mirror.store.snapshot import Snapshot
+from mirror.urls import exchanges
 
 _WORD = re.compile(r"\w{3,}")
 
@@ -20,7 +22,16 @@ def content(copy: Snapshot, capture: Capture | None) -> Content | None:
     if capture.charset:
         content_type += f"; charset={capture.charset}"
     sharing = {name: v for name, v in capture.headers.items() if name.startswith("access-control-")}
-    return Content(content_type, body, capture.address, sharing)
+    headers = sharing | kept_headers.for_scripts(capture.headers)
+    return Content(content_type, body, exchanges.url_of(capture.address), headers, capture.status)
+
+
+def refusal(copy: Snapshot, url: str) -> Content | None:
+    """The status with which the site turned a request away, unless that is 404."""
+    attempt = copy.attempts.get(copy.hops(url)[-1])
+    if attempt and 400 <= attempt.status < 500 and attempt.status != 404:
+        return Content("text/plain", b"", status=attempt.status)
+    return None
 
 
 def share_lacking(words: str, other: str) -> float:

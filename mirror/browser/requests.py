@@ -9,6 +9,7 @@ from mirror import limits, urls
 from mirror.browser.visits import Act, Request
 from mirror.model import Use
 from mirror.policy import trackers
+from mirror.urls import exchanges
 
 _USES = {
     "link": Use.LINK,
@@ -16,6 +17,7 @@ _USES = {
     "script": Use.ASSET | Use.DATA,
     "fetch": Use.ASSET | Use.FETCHED,
     "pixels": Use.ASSET | Use.FETCHED,
+    "blocking": Use.ASSET | Use.FETCHED | Use.BLOCKING,
     "xhr": Use.ASSET | Use.FETCHED,
     "other": Use.ASSET | Use.DATA,
 }
@@ -27,20 +29,30 @@ def wanted(request: Request) -> tuple[str, int] | None:
     url = urls.resolve(request.url, request.url) if request.url.startswith("http") else None
     if not url or request.kind == "post" or trackers.is_tracker(url) or asks_server(request):
         return None
+    if request.kind == "stream" or (_posts(request) and trackers.records_consent(request.url)):
+        return None
     if _echoes_typing(request):
         url = url.partition("?")[0]
-    return url, _USES.get(request.kind, Use.ASSET) | _initiator(request)
+    use = _USES.get(request.kind, Use.ASSET) | _initiator(request)
+    return exchanges.key(url, request.sent), use
+
+
+def _posts(request: Request) -> bool:
+    """A copy's runtime tells of a request by the URL under which it would be filed."""
+    return request.sent.method != "GET" or exchanges.method_of(request.url) != "GET"
 
 
 def _initiator(request: Request) -> int:
     if not request.is_read:
         return Use.UNPROVEN
+    if _posts(request) and request.step.act is Act.SCROLL:  # Only opening is leave to send one.
+        return Use.PRESSED
     return Use.OPENED if request.step.act.is_passive else Use.PRESSED
 
 
 def asks_server(request: Request) -> bool:
     """Whether it sends something, or puts a question that no saved answer would settle."""
-    if request.kind == "post":
+    if request.kind == "post" or (_posts(request) and request.step.act is Act.TYPE):
         return not trackers.is_tracker(request.url)
     is_file = urls.extension(request.url) in (".html", ".js", ".json")
     return _echoes_typing(request) and not (is_file and request.kind in ("document", "script"))

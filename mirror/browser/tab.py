@@ -9,11 +9,12 @@ from typing import Any, Protocol
 
 from playwright.async_api import Browser, CDPSession, Error, Page, Request
 
-from mirror import urls
+from mirror import assets, urls
 from mirror.browser.interception import Paused
 from mirror.policy import actions
 
 DESKTOP = (1280, 1200)
+_OTHER_DESKTOP = (1170, 1090)
 PHONE = (390, 800)
 _UNAVAILABLE = "about:invalid#"
 _SCALE = 0.1  # Nobody looks, and drawing at full size would take most of the time.
@@ -37,7 +38,8 @@ def _script() -> str:
     folder = resources.files("mirror.browser") / "page"
     code = "".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     words = {"verbs": actions.VERBS, "finalVerbs": actions.FINAL_VERBS, "signs": actions.SIGNS}
-    return f"if (window === top) (() => {{const actionWords = {json.dumps(words)};\n{code}}})()"
+    declared = f"const actionWords = {json.dumps(words)};\n"
+    return f"if (window === top) {assets.own_scope(declared + code)}"
 
 
 class Tab:
@@ -50,6 +52,7 @@ class Tab:
         self._session = session
         self._listener: Listener | None = None
         self._top_frame = ""
+        self._clock_script: dict[str, str] = {}
         self._frame_origins: dict[str, str] = {}
 
     @classmethod
@@ -70,10 +73,11 @@ class Tab:
         """The origin of an inner frame's document. Nothing for the page itself."""
         return self._frame_origins.get(frame, "")
 
-    async def open(self, url: str, listener: Listener) -> None:
+    async def open(self, url: str, listener: Listener, is_shifted: bool) -> None:
         self._listener = listener
         self._frame_origins.clear()
-        await self.resize(DESKTOP)
+        await self.resize(_OTHER_DESKTOP if is_shifted else DESKTOP)
+        await self._shift_clock(is_shifted)
         if url.startswith("file:"):
             await self._session.send("Network.enable")
             await self._session.send("Network.setCacheDisabled", {"cacheDisabled": True})
@@ -85,7 +89,8 @@ class Tab:
     async def call(self, action: str, argument: object = None) -> Any:
         """Run one of `actions.js`. Only using a control counts as a user's gesture."""
         code = f"__mirrorExplorer.{action}({json.dumps(argument)})"
-        flags = {"awaitPromise": True, "returnByValue": True, "userGesture": action == "use"}
+        is_gesture = action in ("use", "followLink")
+        flags = {"awaitPromise": True, "returnByValue": True, "userGesture": is_gesture}
         answer = await self._session.send("Runtime.evaluate", {"expression": code, **flags})
         if failure := answer.get("exceptionDetails"):
             raise Error(failure.get("exception", {}).get("description", ""))
@@ -112,6 +117,15 @@ class Tab:
     async def close(self) -> None:
         self._listener = None
         await self._page.context.close()
+
+    async def _shift_clock(self, is_shifted: bool) -> None:
+        if script := self._clock_script:
+            self._clock_script = {}
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", script)
+        if is_shifted:
+            source = {"source": assets.read("browser/page/shifted.js")}
+            added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", source)
+            self._clock_script = added
 
     async def _listen(self) -> None:
         page, context = self._page, self._page.context

@@ -15,7 +15,8 @@ _ROUTE = re.compile(r"#[/!][^?#]*")
 _IDLE_ROUTES = 8
 _IDLE_WORDS = 12
 _IDLE_KEYS = 3
-_SCROLLS = 20
+_SCROLLS = 100
+_SCROLLING = "scrolling"
 _KEY_PRESSES = 200
 _SHOWING = 3.0  # Seconds that a blank page has to show something.
 _ACTS = {"click": Act.CLICK, "choose": Act.CHOOSE, "type": Act.TYPE}
@@ -32,7 +33,8 @@ class Tour:
         self._links: list[str] = []
         self._tried: set[str] = set()
         self._useless: set[str] = set()
-        self._controls = 0
+        self._controls = self._idle_controls = 0
+        self._unfinished = ""
 
     async def run(self) -> Report:
         """What was learnt before any trouble still counts."""
@@ -62,6 +64,7 @@ class Tour:
             tried=frozenset(self._tried),
             useless=frozenset(self._useless),
             controls=self._controls,
+            unfinished=self._unfinished,
         )
 
     @property
@@ -100,6 +103,8 @@ class Tour:
             await page.settle()
             if page.loads == loads or not self._has_time:
                 break
+        else:
+            self._unfinished = _SCROLLING
 
     async def _collect_links(self) -> None:
         found = list(map(_text, await self._page.call("links")))
@@ -128,14 +133,42 @@ class Tour:
         await page.call("startPressing")
         await self._once(Act.KEYS, self._press_keys)
         await self._use_controls()
+        await self._scroll_on()
+        if self._visit.is_app:
+            await self._follow_links()
         await self._once(Act.DARKEN, self._darken)
         await self._once(Act.NARROW, self._narrow)
+        self._unfinished = self._unfinished or _text(await page.call("unfinished"))
         for likeness, has_loaded in await page.call("tried"):
             self._tried.add(_text(likeness))
             if not has_loaded:
                 self._useless.add(_text(likeness))
         await self._collect_links()
         await page.note_unread()
+
+    async def _scroll_on(self) -> None:
+        """A notice may have kept the page from scrolling, and a control may have lengthened it."""
+        page = self._page
+        page.step, loads = Step(Act.SCROLL_ON), page.loads
+        await self._scroll()
+        await page.load_shown()
+        if page.loads != loads:
+            await self._use_controls()
+
+    async def _follow_links(self) -> None:
+        """An app's router may show routes that its server lacks, so no other visit would."""
+        page, idle = self._page, 0
+        for _ in range(limits.PAGE_ROUTES):
+            if not (path := _text(await page.call("chooseLink"))):
+                break
+            page.step, loads = Step(Act.FOLLOW, path[:60]), page.loads
+            is_routed = await page.call("followLink")
+            await page.settle(with_timers=False)
+            await page.load_shown()
+            await self._collect_links()
+            idle = idle + 1 if page.loads == loads else 0
+            if idle >= _IDLE_ROUTES or not (is_routed and self._has_time):
+                break
 
     async def _once(self, act: Act, work: Callable[[], Awaitable[None]]) -> None:
         """Unless it loaded nothing on a page like this one."""
@@ -171,7 +204,7 @@ class Tour:
     async def _use_controls(self) -> None:
         """What a control shows may come late, so there is one more look after waiting."""
         page, has_loaded, is_settled = self._page, False, True
-        while self._controls < limits.PAGE_CONTROLS and self._has_time:
+        while self._idle_controls < limits.PAGE_CONTROLS and self._has_time:
             if not (choice := await page.call("choose", has_loaded)):
                 if is_settled:
                     return
@@ -180,15 +213,18 @@ class Tour:
                 continue
             act, loads = _ACTS.get(choice[0], Act.CLICK), page.loads
             page.step = Step(act, _text(choice[1])[:60])
-            await page.call("use")
+            has_asked = await page.call("use")
             if act is Act.TYPE:
                 await self._type()
-            elif page.is_loading or page.loads != loads:
+            elif has_asked or page.is_loading or page.loads != loads:
                 await page.settle()
                 await self._collect_links()
             await page.load_shown()
             self._controls += 1
             has_loaded, is_settled = page.loads != loads, False
+            self._idle_controls += not has_loaded
+        if has_loaded:
+            self._unfinished = page.step.subject
         await page.settle()
 
     async def _type(self) -> None:

@@ -1,6 +1,7 @@
 """The short check with which a crawl that used a browser ends."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from mirror.assets.words import command_line, counted
@@ -29,6 +30,8 @@ def run(
 ) -> tuple[Trial, dict[str, Links]]:
     """It takes the first page, the one that needed most, and one that was not run on the site.
 
+    It adds one with a frame, as frames are where files differ most from a site.
+
     Also returns what each asked for in vain.
     """
 
@@ -42,7 +45,8 @@ def run(
             raise MirrorError("Interrupted.")
 
     unvisited = sorted(others)[len(others) // 2 :][:1]
-    chosen = dict.fromkeys([visited[0], max(visited, key=needs), *unvisited])
+    framing = islice((url for url in visited if _has_scripted_frame(copy, url)), 1)
+    chosen = dict.fromkeys([visited[0], max(visited, key=needs), *unvisited, *framing])
     captures = filter(None, map(copy.captures.get, chosen))
     pages = list({each.path: each for each in captures if each.path}.values())
     explored = len(set(copy.visits.urls()))
@@ -56,6 +60,11 @@ def run(
     except MirrorError:
         return Trial(explored), {}
     return summed_up(explored, len(pages), judge.controls, judge.findings), judge.lacking
+
+
+def _has_scripted_frame(copy: Snapshot, url: str) -> bool:
+    frames = (link for link, use in copy.captures.links(url).items() if Use.is_frame(use))
+    return any(frame.has_runtime for frame in filter(None, map(copy.capture_at, frames)))
 
 
 def summed_up(explored: int, pages: int, controls: int, findings: Sequence[Finding]) -> Trial:

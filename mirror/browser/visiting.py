@@ -8,20 +8,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mirror import urls
-from mirror.browser import replay, requests
+from mirror.browser import replay, requests, unreached, varying
 from mirror.browser.families import Families
-from mirror.browser.visits import YES, Original, Report, Visit, Wanted
+from mirror.browser.varying import SecondVisit
+from mirror.browser.visits import YES, Original, Report, Request, Visit, Wanted
 from mirror.crawl.follower import as_page
 from mirror.links.document import Document, mark_nofollow
 from mirror.links.traits import Traits
-from mirror.model import Ancestry, Capture, Job, Links, Use, merged_links
-from mirror.policy import actions, trackers, traps
+from mirror.model import Ancestry, Capture, Job, Links, Unreached, Use, merged_links
+from mirror.policy import actions, sending, trackers, traps
 from mirror.run import Run
 from mirror.store.visits import Visited
-from mirror.urls import media
+from mirror.urls import exchanges, media
 from mirror.urls.media import Kind
 
 _MUCH = 0.25  # Of the words that a browser showed, a share that the original lacks.
+_MOST_UNREACHED = 20
 
 
 @dataclass(slots=True)
@@ -34,6 +36,7 @@ class _Open:
     document: Document
     links: Links = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
+    unreached: dict[tuple[Unreached, str], None] = field(default_factory=dict)
     found_by_reading: bool = False
     found_by_using: bool = False
 
@@ -53,16 +56,21 @@ class Visitor:
         self._may_answer = False
         self._found: set[str] = set()
         self._first: dict[str, Original] | None = None
+        self._second: dict[str, tuple[str, SecondVisit]] = {}  # Each with its page's URL.
+        self._compared: set[str] = set()  # Paths whose requests a second visit has seen.
 
     @property
     def open_pages(self) -> int:
-        return len(self._open)
+        return len(self._open) + len(self._second)
 
     def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
         self._open[visit.url] = _Open(as_page(job), traits, visit.uses_controls, document)
 
     def ask(self, wanted: Wanted) -> None:
         """Take a page's request. Its answer waits until its URL has had an outcome."""
+        if wanted.page in self._second:
+            wanted.answer(self._second[wanted.page][1].answer(wanted.request))
+            return
         page, asked = self._open.get(wanted.page), requests.wanted(wanted.request)
         if page is None or asked is None:
             wanted.answer(None)
@@ -71,8 +79,25 @@ class Visitor:
         if not wanted.request.is_read:
             wanted.answer(YES if self._seen.is_done(self._store.key(url)) else None)
             return
-        self._dispatcher.enqueue(self._admit(page, url, use, wanted.request.frame_origin))
+        if self._is_plain_file(url, wanted.request):
+            url = exchanges.url_of(url)
+        jobs = self._admit(page, url, use, wanted.request.frame_origin)
+        if jobs and (exchanges.is_key(url) or self._takes_cookies(url, wanted.request)):
+            self._store.requests.put(self._store.key(url), wanted.request.sent)
+        self._dispatcher.enqueue(jobs)
         self._answer_if_settled(wanted, url)
+
+    def second_visit(self, visited: Visited, visit: Visit) -> Visit | None:
+        """Begin one if the first visit's requests may differ next time."""
+        asked = [url for url, digest in visited.inputs.items() if digest and "?" in url]
+        asked = [url for url in asked if Use.is_observed(visited.links.get(url, 0))]
+        asked = [url for url in asked if url.partition("?")[0] not in self._compared]
+        if not (doubted := varying.worked_out(self._store, asked, visited.inputs)):
+            return None
+        self._compared.update(url.partition("?")[0] for url in doubted)
+        self._second[visit.url] = visited.url, SecondVisit(self._store, visited.inputs)
+        presses = any(Use.is_pressed(visited.links[url]) for url in doubted)
+        return visit._replace(is_shifted=True, uses_controls=presses)
 
     def settled(self, url: str) -> None:
         self._families.settled(url)
@@ -90,6 +115,11 @@ class Visitor:
 
     def end(self, report: Report) -> Visited | None:
         """Record a visit, and follow the links that it showed."""
+        if report.page in self._second:
+            url, second = self._second.pop(report.page)
+            if visited := self._store.visits.get(url):
+                self._store.visits.put(visited._replace(varying=second.varying()))
+            return None
         page = self._open.pop(report.page)
         if self._first is None:
             is_starved = "" in page.inputs.values()
@@ -119,8 +149,31 @@ class Visitor:
         if any(map(self._seen.is_waiting, hops)):
             self._dispatcher.hurry(hops[-1])
             self._unanswered.append((wanted, url))
+        elif self._needs_headers(url, wanted.request):
+            self.ask(wanted)
         else:
             self._dispatcher.enqueue(self._answer(wanted, url))
+
+    def _is_plain_file(self, key: str, request: Request) -> bool:
+        """Libraries add headers to every request, and a file is mostly the same without them."""
+        url = exchanges.url_of(key)
+        is_file = request.sent.method == "GET" and sending.is_static_file(url)
+        return is_file and not self._needs_headers(url, request)
+
+    def _needs_headers(self, url: str, request: Request) -> bool:
+        """Whether a request that was made without a script's headers has shown that they matter."""
+        names = exchanges.scripts_headers(request.sent.headers)
+        if not names or exchanges.is_key(url):
+            return False
+        if capture := self._store.capture_at(url):
+            return not names.keys().isdisjoint(capture.headers.get("vary", "").split(", "))
+        return replay.refusal(self._store, url) is not None
+
+    def _takes_cookies(self, url: str, request: Request) -> bool:
+        return "cookie" in request.sent.headers and not sending.is_static_file(url)
+
+    def _site_of(self, page: _Open) -> str:
+        return "" if page.traits.is_shell else urls.domain(page.job.address)
 
     def _admit(self, page: _Open, url: str, use: int, frame_origin: str) -> list[Job]:
         seen, key, parent = self._seen, self._store.key(url), page.job
@@ -136,7 +189,11 @@ class Visitor:
 
     def _answer(self, wanted: Wanted, url: str) -> list[Job]:
         capture, page = self._store.capture_at(url), self._open.get(wanted.page)
-        content = replay.content(self._store, capture)
+        content = replay.content(self._store, capture) or replay.refusal(self._store, url)
+        if page:
+            was_sent = self._seen.is_wanted(self._store.key(url))
+            found = unreached.of_answer(wanted.request, content, was_sent, self._site_of(page))
+            page.unreached |= dict.fromkeys(found)
         is_find = bool(page and capture and self._is_find(capture))
         wanted.answer(content and content._replace(is_find=is_find))
         if page and wanted.request.kind not in ("image", "font", "media", "stylesheet"):
@@ -166,6 +223,7 @@ class Visitor:
             if not self._seen.is_wanted(self._store.key(url)):
                 use |= Use.OBSERVED
             page.links |= _merged_link(page.links, url, use)
+        page.unreached |= dict.fromkeys(unreached.of_report(report, self._site_of(page)))
         is_nofollow = any(Use.is_nofollow(use) for use in page.document.links.values())
         visited = Visited(
             url=capture.url,
@@ -176,8 +234,11 @@ class Visitor:
             useless=sorted(report.useless),
             links=mark_nofollow(page.links) if is_nofollow else page.links,
             inputs={capture.url: capture.digest, **page.inputs},
-            found_by_reading=page.found_by_reading or self._leads_further(made),
+            found_by_reading=page.found_by_reading
+            or self._leads_further(made)
+            or self._is_read_anew(made),
             found_by_using=page.found_by_using,
+            unreached=list(page.unreached)[:_MOST_UNREACHED],
         )
         self._store.visits.put(visited)
         return visited
@@ -187,12 +248,21 @@ class Visitor:
         own = self._store.origin + "/"
         return any(k.startswith(own) and "?" not in k and not self._seen.is_wanted(k) for k in keys)
 
+    def _is_read_anew(self, links: Links) -> bool:
+        """Whether a saved file needs more to work offline, as the like on other pages then may."""
+        read = (url for url, use in links.items() if Use.is_fetched(use) and Use.is_certain(use))
+        return any(
+            Use.adds_to(links[url], self._seen.uses(self._store.key(url)))
+            for url in read
+            if self._store.place(url).path
+        )
+
     def _follow(self, page: _Open, capture: Capture, words: str, found: Links) -> list[Job]:
         stored = self._store.captures.links(capture.url)
         links = merged_links(
             {u: stored.get(u, use) for u, use in page.document.links.items()}, found
         )
-        self._store.put(capture, links)
+        self._store.relink(capture, links)
         # Traps are judged by what the reader sees: every route of an app has the same shell.
         digest = hashlib.sha256(words.encode()).hexdigest()
         fingerprint = traps.fingerprint(capture.url, lambda: words, found)
@@ -222,7 +292,7 @@ def _made_by_scripts(document: Document, report: Report) -> Links:
     found = {u: Use.ASSET for u in files if media.expected(u).startswith("image/")}
     # What was not read is never sent. Its link lets the run say so.
     for request in report.unanswered:
-        is_noted = request.kind in ("link", "pixels") or not request.is_read
+        is_noted = request.kind in ("link", "pixels", "blocking") or not request.is_read
         if is_noted and (asked := requests.wanted(request)):
             found |= _merged_link(found, *asked)
     for link in report.links:

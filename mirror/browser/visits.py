@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mirror.errors import MirrorError
+from mirror.urls import exchanges
 
 TABS = 3  # Visits at once.
 
@@ -15,8 +16,9 @@ class Content(NamedTuple):
 
     content_type: str
     body: bytes
-    url: str = ""  # Where it came from, after any redirects.
-    headers: Mapping[str, str] = {}  # The server's own, on who may read it.
+    url: str = ""  # Where it came from, after any redirects. Empty if the site refused it.
+    headers: Mapping[str, str] = {}  # The server's own: who may read it, and what scripts read.
+    status: int = 200
     is_find: bool = False  # Nothing but this request led to it.
 
 
@@ -33,6 +35,8 @@ class Act(StrEnum):
     CLICK = "clicking"
     CHOOSE = "choosing in"
     TYPE = "typing"
+    SCROLL_ON = "scrolling once its controls were used"
+    FOLLOW = "following the link"
     NARROW = "narrowing the window"
     DARKEN = "turning to a dark theme"
 
@@ -61,16 +65,28 @@ class Visit(NamedTuple):
     tried: frozenset[str] = frozenset()  # What was tried on pages like it, and need not be again.
     words: tuple[str, ...] = ()  # To type in search boxes.
     folder: Path | None = None
+    is_app: bool = False  # Its scripts make all its links, which may lead to routes with no file.
+    is_shifted: bool = False  # It runs on another day and in another window, to show what varies.
 
 
 class Request(NamedTuple):
-    """`kind` is a DevTools resource type, "link", "post", or "pixels" for reading an image's."""
+    """Something that a page asks for, or does with a URL.
+
+    `kind` is a DevTools resource type, or one of these:
+
+    - "link": the page goes there.
+    - "post": it sends a form, or something whose answer it does not read.
+    - "stream": it opens a socket, or listens for events.
+    - "pixels": it reads an image's.
+    - "blocking": it reads a file at once, with no time to load it.
+    """
 
     url: str
     kind: str
     step: Step
     is_read: bool = True  # Whether the page uses the answer.
     frame_origin: str = ""  # Empty when the page itself asks.
+    sent: exchanges.Request = exchanges.Request()
 
 
 class Wanted(NamedTuple):
@@ -98,6 +114,7 @@ class Report(NamedTuple):
     tried: frozenset[str] = frozenset()
     useless: frozenset[str] = frozenset()  # Of those, what never loaded anything.
     controls: int = 0
+    unfinished: str = ""  # A control that was still loading more when the visit had to end.
 
 
 class Original(NamedTuple):

@@ -95,6 +95,9 @@ def _show(result: Verification, everything: bool) -> None:
         return
     say(f"  {counted(len(lost), 'problem is', 'problems are')} listed above as lost or damaged.")
     folder = shlex.quote(str(result.folder))
+    lost = [each for each in lost if each.kind is not Problem.SERVER]  # Nothing mends those.
+    if not lost:
+        return
     if all(each.kind in (Problem.LOAD, Problem.BLANK, Problem.SCRIPT) for each in lost):
         say(f"Pages that fail from file:// may work with: mirror serve {folder}")
     elif not result.repairs:

@@ -6,7 +6,7 @@ from mirror.model import UNCONVERTED, Capture, Job, StartJob, Use
 from mirror.options import Options
 from mirror.policy.scope import Scope
 from mirror.store.store import Store
-from mirror.urls import media
+from mirror.urls import exchanges, media
 
 
 class Cache:
@@ -32,8 +32,14 @@ class Cache:
         return is_current and self._usable(job) is not None
 
     def conditional(self, job: Job) -> Job:
-        """The job, asking for a body only if it has changed."""
+        """The job, asking as a script did if one did, and for a body only if it has changed."""
         old = self._usable(job)
+        if Use.is_link(job.use) and not exchanges.is_key(job.url):
+            job = replace(job, may_be_route=self._may_be_route(job, old))
+        elif Use.is_data(job.use):
+            job = replace(job, request=self._store.requests.get(job.url))
+        if job.request and job.request.method != "GET":
+            return job
         if Use.is_asset(job.use) and media.expected(job.url) in ("text/css", media.HTML):
             job = replace(job, charset=self._charset_of(job.referrer))
         if old is None or (job.use == Use.SITEMAP and self._options.reads_sitemaps):
@@ -44,6 +50,12 @@ class Cache:
             via = old.address
         etag, modified = old.headers.get("etag", ""), old.headers.get("last-modified", "")
         return replace(job, via=via, etag=etag, modified=modified)
+
+    def _may_be_route(self, job: Job, old: Capture | None) -> bool:
+        """A page that was once served with 200 is gone, and a start URL is mistyped."""
+        if isinstance(job, StartJob) or media.expected(job.url) != media.HTML:
+            return False
+        return old.status != 200 if old else self._scope.is_own(job.url)
 
     def _charset_of(self, url: str) -> str:
         if url != self._last_charset[0]:  # A page's assets come one after another.

@@ -16,7 +16,7 @@ from mirror.policy import changes, rules
 from mirror.policy.guessing import Guesses
 from mirror.policy.page_limit import PageLimit
 from mirror.policy.rules import Rule
-from mirror.policy.scope import Scope
+from mirror.policy.scope import Scope, is_nameless
 from mirror.policy.traps import Traps
 from mirror.policy.variants import Variants
 from mirror.store.store import Store
@@ -101,7 +101,10 @@ class Follower:
 
     def refuse(self, job: Job, rule: str) -> list[Job]:
         """A rule has stopped a job after it was sent."""
-        if Use.is_certain(self._seen.uses(job.url)):
+        uses = self._seen.uses(job.url)
+        if Use.is_foreign_file(uses) and is_nameless(job.url) and rule in rules.OF_ROBOTS:
+            rule = Rule.DOMAIN  # Nothing has shown that it is more than another site's page.
+        if Use.is_certain(uses):
             self._skip(job.url, rule, job.referrer)
         return self.close(job, is_saved=False)
 

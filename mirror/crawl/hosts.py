@@ -29,6 +29,7 @@ from mirror.policy import retry, robots
 from mirror.policy.robots import Robots
 from mirror.policy.rules import Rule
 from mirror.policy.scope import Scope
+from mirror.urls import exchanges
 
 _NEVER_THERE = (Fault.UNREACHABLE, Fault.TLS, Fault.PRIVATE)
 _SUSPICIOUS = 6  # Failures in a row before we check whether the whole host is down.
@@ -70,8 +71,13 @@ class Hosts:
             self._q.answer(job, origin.closed)
         elif origin.rules is None or origin.is_checking:
             self._q.park(job)
-        elif is_exempt or not self._options.robots or origin.rules.allows(job.address):
-            self._q.send(job, first=first)
+        elif (
+            is_exempt
+            or not self._options.robots
+            or origin.rules.allows(exchanges.url_of(job.address))
+        ):
+            # What a page loads goes before other pages, as its address may be signed and lapse.
+            self._q.send(job, first=first or Use.is_asset(job.use))
         else:
             self._q.answer(job, Refused(Rule.ROBOTS))
 

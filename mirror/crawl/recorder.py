@@ -26,9 +26,9 @@ from mirror.options import Options
 from mirror.policy import retry
 from mirror.policy.changes import Extent
 from mirror.policy.rules import Rule
-from mirror.policy.scope import Scope
+from mirror.policy.scope import Scope, is_nameless
 from mirror.store.store import Store
-from mirror.urls import media, naming
+from mirror.urls import exchanges, media, naming
 
 
 class Recorded(NamedTuple):
@@ -119,6 +119,8 @@ class Recorder:
         is_guess = not Use.is_certain(uses) and (is_gone or not Use.is_sitemap(uses))
         # Scripts ask for much that is not there, or not for a guest, and make do without it.
         is_guess |= Use.is_observed(uses) and 400 <= failed.status < 429
+        is_guess |= Use.is_foreign_file(uses) and is_nameless(job.url)
+        is_guess |= exchanges.method_of(job.url) != "GET" and failed.status in (405, 501)
         earlier = self._store.attempts.get(job.url)
         if earlier and earlier.fault is Fault.GONE and failed.fault in retry.TRANSIENT:
             # An outage does not turn a dead link into something that the copy lacks.

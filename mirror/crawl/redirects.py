@@ -83,6 +83,8 @@ class Redirects:
         is_own_link = Use.is_link(use) and not Use.is_foreign_file(use)
         if is_own_link and media.expected(job.url) != media.HTML:
             use |= Use.ASSET  # A download of the site's, kept on another host.
+        elif is_own_link:
+            use |= Use.MAYBE_FILE
         return self._follower.admit(
             target, use, depth, parent=job, ancestry=job.ancestry, hops=job.hops + 1
         )

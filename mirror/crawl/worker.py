@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.crawl.result import Result
+from mirror.crawl.routes import Routes
 from mirror.errors import MirrorError
 from mirror.model import (
+    STATUS,
     Body,
     Failed,
     Fault,
@@ -23,7 +25,7 @@ from mirror.model import (
     Use,
     is_parsed,
 )
-from mirror.net import download
+from mirror.net import download, failures
 from mirror.net.client import Client
 from mirror.policy.rules import Rule
 from mirror.retriever import Download, Retriever, followable
@@ -51,6 +53,7 @@ class Worker:
         self._class = retriever_class
         self._client = client
         self._partial = partial
+        self._routes = Routes(client)
         self._with_traits = bool(client.options.explores or client.options.render)
         self._processes = processes
         self._parsing_here = threading.Semaphore(_PARSERS_HERE)
@@ -107,7 +110,12 @@ class Worker:
     def _request(self, job: Job) -> tuple[Job, Outcome]:
         spool = Spool(self._partial, job.url)
         spool.recover()
-        return job, download.fetch(self._client, job, spool)
+        outcome = download.fetch(self._client, job, spool)
+        is_missing = isinstance(outcome, Body) and outcome.headers.get(STATUS) == "404"
+        if isinstance(outcome, Body) and is_missing and not self._routes.is_page(job, outcome):
+            outcome.discard()
+            return job, failures.from_status(404, {})
+        return job, outcome
 
 
 def _chosen(retriever: Retriever, links: Links) -> Links:

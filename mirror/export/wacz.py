@@ -1,5 +1,6 @@
 """WACZ 1.1.1: a zip of the WARC, an index into it, a list of pages, and their digests."""
 
+import base64
 import contextlib
 import hashlib
 import json
@@ -8,17 +9,18 @@ import string
 import struct
 import time
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote_plus, unquote_to_bytes, urlencode
 
 from mirror import urls
 from mirror.export.task import Task, title_of
 from mirror.export.warc import SOFTWARE, Record, Warc, iso_date
 from mirror.model import Capture, Use
 from mirror.store.snapshot import Snapshot
-from mirror.urls import media
+from mirror.urls import exchanges, media
 
 _WARC = "data.warc.gz"
 _UNESCAPED = re.sub("[#%]", "", string.punctuation)
@@ -131,7 +133,39 @@ def _index_line(record: Record) -> str:
         "offset": str(record.offset),
         "filename": _WARC,
     }
-    return " ".join([sort_key(record.url), re.sub(r"\D", "", record.date), json.dumps(fields)])
+    url = record.url
+    if record.request and record.request.method != "GET":
+        query = _body_as_query(record.request)
+        fields |= {"method": record.request.method, "requestBody": query}
+        url += f"{'&' if '?' in url else '?'}__wb_method={record.request.method}&{query}"
+    return " ".join([sort_key(url), re.sub(r"\D", "", record.date), json.dumps(fields)])
+
+
+def _body_as_query(request: exchanges.Request) -> str:
+    """As Webrecorder's "CDX for non-GET requests" has it, which is how players find a POST."""
+    text = request.body.decode(errors="replace")
+    if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+        return unquote_plus(text)
+    try:
+        leaves = list(_leaves("", json.loads(text)))
+    except (ValueError, RecursionError):
+        return f"__wb_post_data={base64.b64encode(request.body).decode()}"
+    counts, pairs = Counter[str](), []
+    for name, value in leaves:
+        counts[name] += 1
+        pairs.append((f"{name}.{counts[name]}_" if counts[name] > 1 else name, value))
+    return urlencode(pairs)
+
+
+def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for inner, item in value.items():
+            yield from _leaves(inner, item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(name, item)
+    elif name:
+        yield name, value if isinstance(value, str) else json.dumps(value)
 
 
 def _is_page(capture: Capture) -> bool:

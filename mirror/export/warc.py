@@ -1,4 +1,4 @@
-"""The stored responses as WARC 1.1. Requests are never stored, so none is written."""
+"""The stored responses as WARC 1.1. A request is written only if a script sent more than a URL."""
 
 import io
 import string
@@ -9,8 +9,10 @@ from http.client import responses
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
+from mirror import urls
 from mirror.export.task import Task
-from mirror.model import Capture, Headers, Redirect
+from mirror.model import STATUS, Capture, Headers, Redirect
+from mirror.urls import exchanges
 from mirror.version import VERSION
 
 SOFTWARE = f"mirror {VERSION}"
@@ -34,7 +36,9 @@ class Record(NamedTuple):
     digest: str
     offset: int
     length: int
+    id: str
     capture: Capture | None = None
+    request: exchanges.Request | None = None
 
 
 def write(task: Task, draft: Path) -> None:
@@ -76,8 +80,34 @@ class Warc:
             if body := self._task.open(capture):
                 with body:
                     headers = {**capture.headers, "content-length": str(capture.size)}
-                    record = self._response(capture.address, capture.fetched_at, 200, headers, body)
-                yield record._replace(capture=capture)
+                    headers.pop(STATUS, None)
+                    url, when = exchanges.url_of(capture.address), capture.fetched_at
+                    record = self._response(url, when, capture.status, headers, body)
+                if request := self._request_of(capture):
+                    self._write_request(record, request)
+                yield record._replace(capture=capture, request=request)
+
+    def _request_of(self, capture: Capture) -> exchanges.Request | None:
+        return self._copy.requests.get(capture.url) if exchanges.is_key(capture.url) else None
+
+    def _write_request(self, response: Record, request: exchanges.Request) -> None:
+        from warcio.statusandheaders import StatusAndHeaders
+
+        headers = {"host": urls.authority(response.url), **request.headers}
+        headers.pop("cookie", None)
+        if request.body:
+            headers["content-length"] = str(len(request.body))
+        named = [(string.capwords(name, "-"), value) for name, value in headers.items()]
+        line = f"{request.method} {urls.target(response.url)} HTTP/1.1"
+        record = self._writer.create_warc_record(
+            response.url,
+            "request",
+            payload=io.BytesIO(request.body),
+            length=len(request.body),
+            http_headers=StatusAndHeaders(line, named, is_http_request=True),
+            warc_headers_dict={"WARC-Date": response.date, "WARC-Concurrent-To": response.id},
+        )
+        self._writer.write_record(record)
 
     def _redirects(self) -> Iterator[Record]:
         copy = self._copy
@@ -99,7 +129,7 @@ class Warc:
             if capture.address != capture.url:
                 found.add(capture.url)
             found.update(url for url in copy.captures.links(capture.url) if copy.key(url) != url)
-        return sorted(found)
+        return sorted(url for url in found if not exchanges.is_key(url))
 
     def _redirect(self, url: str) -> Redirect | None:
         copy = self._copy
@@ -126,7 +156,8 @@ class Warc:
         self._writer.write_record(record)
         digest = record.rec_headers.get_header("WARC-Payload-Digest")
         length = self._output.tell() - offset
-        return Record(url, iso_date(when), status, digest, offset=offset, length=length)
+        id = record.rec_headers.get_header("WARC-Record-ID")
+        return Record(url, iso_date(when), status, digest, offset=offset, length=length, id=id)
 
 
 def _head(status: int, headers: Headers) -> Any:

@@ -2,6 +2,7 @@
 
 from html import escape
 
+from mirror import urls
 from mirror.links import attributes, css, manifest, markup, scripts
 from mirror.links.context import Context, Mapper, collector
 from mirror.links.html import Adjuster, Page
@@ -82,6 +83,10 @@ class Document:
         for url, use in self._loaded_by_scripts():
             if url and url != self.url:
                 collect(url, use)
+        if self.page and _shares_other_host(self.url, found):
+            for url in self.page.picture_links():
+                if urls.domain(url) != urls.domain(self.url):
+                    collect(url, Use.LINK | Use.MAYBE_FILE)
         return mark_nofollow(found) if self.page and self.page.nofollow else found
 
     def _loaded_by_scripts(self) -> scripts.Found:
@@ -123,6 +128,14 @@ class Document:
             return []
         at, end = page.markup.head_start(), "/>" if self.xml else ">"
         return [Edit(at, at, f'<meta http-equiv="refresh" content="{escape(content)}"{end}')]
+
+
+def _shares_other_host(page: str, links: Links) -> bool:
+    """Whether another host is both linked to and loaded from. It is quick, and seldom true."""
+    own = urls.origin(page) + "/"
+    foreign = [(urls.origin(url), use) for url, use in links.items() if not url.startswith(own)]
+    loaded = {origin for origin, use in foreign if Use.is_asset(use)}
+    return any(Use.is_link(use) and origin in loaded for origin, use in foreign)
 
 
 def mark_nofollow(links: Links) -> Links:

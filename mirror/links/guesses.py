@@ -14,7 +14,7 @@ from mirror.urls.conventions import CACHE_BUSTER_NAME, SERVER_ENDING
 _PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
 _EXTENSION = re.compile(
     rf"\.(?:m?js|css|json|wasm|html?|{_PICTURES}|woff2?|ttf|otf|mp[34]|webm|ogg|wav|vtt|xml|txt"
-    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat|m3u8|srt|m4a|sqlite3?|ktx2|hdr)"
+    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat|m3u8|srt|m4a|sqlite3?|ktx2|hdr|swf|flv)"
     r"""(\?[\w=&.%~+-]{0,200})?(?=\\{0,3}["'`]|[#)?]|\\?&quot;| \d[\d.]{0,5}[wx])"""
 )
 # Matched against the text before an extension, reversed.

@@ -113,6 +113,16 @@ class Page:
         areas = ((area.attr("href") or "").partition("#")[0] for area in self.all("area"))
         return list(map(self._resolved.get, [*self._heads, *areas]))
 
+    def picture_links(self) -> list[str]:
+        """Where pictures lead that are links to their own host, as thumbnails are."""
+        found = []
+        for anchor in self.markup.select("a[href]:has(img[src])"):
+            references = anchor.attr("href") or "", anchor.select("img[src]")[0].attr("src") or ""
+            link, picture = (urls.resolve(self.base, each, self.encoding) for each in references)
+            if link and picture and urls.authority(link) == urls.authority(picture):
+                found.append(link)
+        return found
+
     def meta(self, attribute: str, *names: str) -> list[Element]:
         return [m for m in self.all("meta") if (m.attr(attribute) or "").strip().lower() in names]
 
@@ -257,7 +267,9 @@ class Page:
             self._examine_svg(element)
 
     def _examine(self, element: Element, tag: str) -> None:
-        if tag == "link":
+        if tag == "link" and attributes.is_data_sheet(element.attr("href") or ""):
+            self._add_compound(element, "href", attributes.data_sheet)
+        elif tag == "link":
             self._add(element, "href", _link_use(element))
         elif tag == "meta":
             if (element.attr("http-equiv") or "").strip().lower() == "refresh":

@@ -34,6 +34,8 @@ _LITERALS = re.compile(
     rf"(?<=[\[,])(?:\s{{0,40}}+(?:{_LITERAL}|\[{_FLAT}\]|\{{{_FLAT}\}}),){{8,2000}}+"
 )
 _WORD = re.compile(r"(?:location|import|export)\b")
+# Calls with an argument that the runtime must see: a target origin, or code in a string.
+_CALL = re.compile(r"(?:postMessage|eval|Function)(?=\s{0,9}\()")
 _FRAMES = ("parent", "top", "opener")
 _FRAME_CALL = re.compile(r"(?:parent|top|opener)(?=((?:\.[\w$]{1,60}+){1,3})\s{0,9}\()")
 _NOT_THE_SITES = re.compile(r"\.(location|postMessage|document|close|focus|blur)\b")
@@ -142,8 +144,13 @@ class Script:
     def _words(self) -> list[tuple["Node", "Node"]]:
         """Each use of a word that matters, with its parent."""
         found = []
-        matches = chain(_WORD.finditer(self.text), _calls_in_frames(self.text))
-        for match in islice(matches, 0 if self.is_data else _MOST_WORDS):
+        matches = chain(
+            _WORD.finditer(self.text), _calls_in_frames(self.text), _CALL.finditer(self.text)
+        )
+        # In order, so that a call's wrapping opens before that of its argument.
+        for match in sorted(
+            islice(matches, 0 if self.is_data else _MOST_WORDS), key=re.Match.start
+        ):
             node = self.node_at(*match.span())
             if node and (node.start_byte, node.end_byte) == match.span():
                 if (outer := self.parent(node)) and outer.type == "import":
@@ -188,7 +195,34 @@ class Script:
                 edits += self._location_edits(node, parent)
             elif self.source(node) in _FRAMES and node.type.endswith("identifier"):
                 edits += self._use_edits(node if node.type == "identifier" else parent)
+            elif self.source(node) == "postMessage" and node.type == "property_identifier":
+                edits += self._origin_edits(self._arguments(parent))
+            elif self.source(node) in ("eval", "Function") and node.type.endswith("identifier"):
+                callee = node if node.type == "identifier" else parent
+                edits += self._code_edits(self._arguments(callee))
         return edits
+
+    def _arguments(self, callee: "Node") -> list["Node"]:
+        call = self.parent(callee)
+        if call is None or call.type not in ("call_expression", "new_expression"):
+            return []
+        arguments = call.child_by_field_name("arguments")
+        given = (
+            [each for each in arguments.named_children if not each.is_extra] if arguments else []
+        )
+        return [] if any(each.type == "spread_element" for each in given) else given
+
+    def _origin_edits(self, arguments: list["Node"]) -> list[Edit]:
+        """On file:// no frame has the site's origin, so a message addressed to it would be lost."""
+        if len(arguments) < 2 or arguments[1].type == "array" or self.string(arguments[1]) == "*":
+            return []
+        return _wrap(arguments[1], "__mirror.origin(")
+
+    def _code_edits(self, arguments: list["Node"]) -> list[Edit]:
+        literal = self.string(arguments[-1]) if arguments else ""
+        if literal is not None and "location" not in literal:
+            return []
+        return _wrap(arguments[-1], "__mirror.code(")
 
     def _location_edits(self, node: "Node", parent: "Node") -> list[Edit]:
         if node.type == "identifier":

@@ -8,7 +8,7 @@ from itertools import islice
 from urllib.parse import parse_qsl
 
 from mirror import limits, urls
-from mirror.links import chunks, forms, generators, guesses
+from mirror.links import chunks, flash, forms, generators, guesses
 from mirror.links.calls import calls
 from mirror.links.code import RUNS, eventual_type, in_data_url, script_type
 from mirror.links.guesses import Mention
@@ -75,6 +75,8 @@ def of_page(page: Page) -> Found:
     if elements or handlers:
         yield from guessed(_in_attributes(page), [base], files)
         yield from guessed(_addresses(page), [base], [])
+    if page.all("embed") or page.all("object"):
+        yield from guessed(flash.in_variables(page), [base], [])
     yield from ((url, Use.POSSIBLE_PAGE) for url in forms.submissions(page))
 
 

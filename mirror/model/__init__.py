@@ -11,9 +11,12 @@ from mirror.model.use import Links as Links
 from mirror.model.use import Use as Use
 from mirror.model.use import merged_links as merged_links
 from mirror.urls import media
+from mirror.urls.exchanges import Request
 
 Headers = dict[str, str]
 """Response headers that are safe to store, with names in lower case."""
+
+STATUS: Final = ":status"  # Among the headers, as HTTP/2 has it, unless it is 200.
 
 
 class Capture(NamedTuple):
@@ -46,6 +49,10 @@ class Capture(NamedTuple):
     @property
     def is_page(self) -> bool:
         return self.kind in media.PAGES
+
+    @property
+    def status(self) -> int:
+        return int(self.headers.get(STATUS, 200))
 
     @property
     def charset(self) -> str:
@@ -141,6 +148,8 @@ class Job:
     charset: str = ""  # The referrer's, for a style sheet that may have none of its own.
     sent_from: str | None = None  # The page for the Referer header, if that is not `referrer`.
     page_origin: str = ""  # Of the page or frame that needs it. Empty for a link.
+    request: Request | None = None  # What a script sent with it.
+    may_be_route: bool = False  # Whether a 404 may yet be a page, as an app's routes can be.
 
     @property
     def address(self) -> str:
@@ -304,6 +313,16 @@ class Abandoned:
 
 
 Outcome = Body | Unchanged | Redirected | Failed | Unread | Stored | Refused | Abandoned
+
+
+class Unreached(StrEnum):
+    """Why a browser's visit left out something that a reader of the site can get."""
+
+    POST = "post"  # It comes by a POST that is not known only to read.
+    STREAM = "stream"  # It comes by a socket, or by server-sent events.
+    FORBIDDEN = "forbidden"  # The site answered a script with 401 or 403.
+    PRESSES = "presses"  # A control was still loading more when the visit had to end.
+    TILES = "tiles"  # A picture can be zoomed, and has thousands of parts.
 
 
 class State(StrEnum):

@@ -25,6 +25,7 @@ class Use:
     IMPORTED: Final = 4096  # By an `import` statement, so it runs before the module that names it.
     OBSERVED: Final = 16384  # Only running a page in a browser showed it.
     FOREIGN: Final = 65536  # A linked file on a host whose pages are not taken.
+    BLOCKING: Final = 1 << 21  # A script reads it at once, and cannot wait for it to be loaded.
 
     # Marks. These are said of one link, and not of its URL.
     NOFOLLOW: Final = 256  # The page asks robots not to follow it.
@@ -32,6 +33,7 @@ class Use:
     REFRESH: Final = 8192  # The browser goes there with no click.
     NO_REFERRER: Final = 32768  # The page asks that the request not name it.
     THIRD_PARTY: Final = 1 << 20  # A frame from another site asks for it.
+    MAYBE_FILE: Final = 1 << 22  # It is on another host, and only its answer can tell what it is.
     # For a request that a browser made, what started it. `policy/sending.py` decides by these.
     OPENED: Final = 1 << 17
     PRESSED: Final = 1 << 18
@@ -46,7 +48,7 @@ class Use:
     _NAVIGATION: Final = LINK | POSSIBLE_PAGE
     _INITIATORS: Final = OPENED | PRESSED | UNPROVEN
     _PAGES_MARKS: Final = NOFOLLOW | DROPPED | NO_REFERRER
-    _MARKS: Final = _PAGES_MARKS | REFRESH | THIRD_PARTY | _INITIATORS
+    _MARKS: Final = _PAGES_MARKS | REFRESH | THIRD_PARTY | MAYBE_FILE | _INITIATORS
 
     @staticmethod
     def is_link(use: int) -> bool:
@@ -99,6 +101,14 @@ class Use:
     @staticmethod
     def is_foreign_file(use: int) -> bool:
         return bool(use & Use.FOREIGN)
+
+    @staticmethod
+    def is_blocking(use: int) -> bool:
+        return bool(use & Use.BLOCKING)
+
+    @staticmethod
+    def may_be_file(use: int) -> bool:
+        return bool(use & Use.MAYBE_FILE)
 
     @staticmethod
     def is_nofollow(use: int) -> bool:

@@ -201,6 +201,9 @@ class Client:
         request.headers = CaseInsensitiveDict({**self._headers, **outgoing.headers})
         if not outgoing.is_anonymous:
             request.headers.update(self._login_headers(outgoing, request.method, jar))
+            by_script, sent = outgoing.headers.get("Cookie"), str(request.headers.get("Cookie"))
+            if by_script and sent != by_script:  # A server takes the first of two with one name.
+                request.headers["Cookie"] = f"{sent}; {by_script}"
         if outgoing.form is not None:
             request.headers["Content-Length"] = str(len(outgoing.form))
         return request

@@ -1,6 +1,7 @@
 """One job to one outcome: the request, its validators, and resuming a body that was cut."""
 
 import re
+import string
 from dataclasses import replace
 from email.message import Message
 from pathlib import Path
@@ -27,30 +28,16 @@ from mirror.model import (
     Unread,
     Use,
 )
-from mirror.net import body, failures
+from mirror.net import body, failures, kept_headers
 from mirror.net.client import Client, Outgoing
-from mirror.policy import robots
 from mirror.policy.rules import Rule
-from mirror.urls import media
+from mirror.urls import exchanges, media
 
-# A list of what is safe, since a token can come back in a header of any name.
-_STORED = (
-    "access-control-allow-credentials",
-    "access-control-allow-origin",
-    "cache-control",
-    "content-type",
-    "content-language",
-    "content-disposition",
-    "etag",
-    "last-modified",
-    "referrer-policy",
-    "refresh",
-    "x-robots-tag",
-)
 _PROGRESS = 64 * 1024
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
 _EXTENDED_NAME = re.compile(r"""filename\*\s*=\s*"?(utf-8|iso-8859-1)'[\w-]*'([^;"]+)""", re.I)
+_NOT_DATA = (media.Kind.SCRIPT, media.Kind.CSS, media.Kind.SVG)
 _READ_IN_DRY_RUN = media.REWRITTEN | {media.Kind.XML}
 
 
@@ -91,23 +78,53 @@ def fetch(client: Client, job: Job, sink: Sink) -> Outcome:
 def _ask(client: Client, job: Job, sink: Sink) -> Outcome | None:
     is_link = Use.is_navigation(job.use) and not (job.hops or isinstance(job, StartJob))
     # A start URL's token may be traded for a cookie, in a redirect to the URL without it.
-    url = job.address if job.hops else client.credentials.as_typed(job.address)
+    address = exchanges.url_of(job.address)
+    url = address if job.hops else client.credentials.as_typed(address)
     if (secure := client.https.upgraded(url)) != url and not isinstance(job, Inquiry):
-        return Redirected(301, secure)
-    headers = _request_headers(job, sink)
-    outgoing = Outgoing(url, headers, page_origin=job.page_origin, keeps_choices=not is_link)
+        return Redirected(301, secure + job.address[len(address) :])
+    if address != job.address and job.request is None:
+        return Refused(Rule.UNPROVEN)  # A link can only imitate what a script sent.
+    request = job.request or exchanges.Request()
+    outgoing = Outgoing(
+        url,
+        headers=_request_headers(job, sink) | _scripts_headers(client, job, request),
+        form=request.body if request.method == "POST" else None,
+        page_origin=job.page_origin,
+        keeps_choices=not is_link,
+    )
     with client.open(outgoing) as raw:
         if raw.status in REDIRECT_STATUSES:
-            return _unless_downgrade(client, url, redirect(job.address, raw))
+            return _unless_downgrade(client, url, redirect(address, raw))
         if raw.status == 304 and (job.etag or job.modified):
             return Unchanged()
         if raw.status == 416 and sink.size:
             return None
-        if raw.status not in (200, 201, 203, 206):
+        if not _has_content(job, raw):
             return failures.from_status(raw.status, raw.headers)
         if unread := _unwanted(client, job, raw):
             return unread
         return _receive(client, job, raw, sink)
+
+
+def _has_content(job: Job, raw: HTTPResponse) -> bool:
+    """`crawl/routes.py` decides whether a 404 that is read here is kept."""
+    if raw.status == 404 and job.may_be_route:
+        is_page = media.declared(raw.headers.get("Content-Type", "")) == media.HTML
+        return is_page and (raw.length_remaining or 0) <= limits.ROUTE_SIZE
+    if raw.status in (202, 204):
+        return Use.is_fetched(job.use) and Use.is_observed(job.use)
+    return raw.status in (200, 201, 203, 206)
+
+
+def _scripts_headers(client: Client, job: Job, request: exchanges.Request) -> dict[str, str]:
+    """A browser would first ask another origin's leave, so they never go there with a login."""
+    is_cross_origin = urls.domain(job.page_origin) != urls.domain(job.address)
+    if is_cross_origin and client.credentials.in_use:
+        return {}
+    headers = {string.capwords(name, "-"): value for name, value in request.headers.items()}
+    if request.method == "POST" and job.page_origin:
+        headers["Origin"] = job.page_origin
+    return headers
 
 
 def _unless_downgrade(client: Client, url: str, hop: Redirected | Failed) -> Redirected | Failed:
@@ -129,7 +146,7 @@ def _request_headers(job: Job, sink: Sink) -> dict[str, str]:
         headers["Referer"] = referer
     # Asked for an image as a page, image hosts answer with a viewer.
     is_media = media.expected(job.address).startswith(("image/", "video/", "audio/"))
-    if Use.may_be_page(job.use) and not is_media:
+    if Use.may_be_page(job.use) and not is_media and not job.request:
         headers["Accept"] = ACCEPT_PAGES
     # Many servers say who may read an answer only when they are told who asks.
     is_cross_origin = job.page_origin not in ("", urls.origin(job.address))
@@ -204,9 +221,8 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | Refused |
 
 
 def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome | None:
-    headers = {name: _one_line(raw.headers[name]) for name in _STORED if name in raw.headers}
-    if "x-robots-tag" in headers:  # Once its lines are joined, whose they are cannot be told.
-        headers["x-robots-tag"] = _one_line(robots.own_tags(raw.headers.getlist("X-Robots-Tag")))
+    is_read = Use.is_data(job.use) and media.kind_of(media.expected(job.url)) not in _NOT_DATA
+    headers = kept_headers.of(raw, is_read=is_read, is_signed_in=client.credentials.in_use)
     skip, total = 0, None
     if raw.status == 206:
         if (span := _continuation(raw, headers, sink)) is None:
@@ -220,6 +236,9 @@ def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome
         skip = max(0, skip - len(chunk))
         if isinstance(job, RobotsJob) and sink.size > limits.ROBOTS_SIZE:
             break
+        if raw.status == 404 and sink.size > limits.ROUTE_SIZE:
+            sink.discard()
+            return failures.from_status(raw.status, raw.headers)
         if 0 < most < sink.size:
             sink.discard()
             return _too_large(client)
@@ -246,10 +265,6 @@ def _continuation(raw: HTTPResponse, headers: Headers, sink: Sink) -> tuple[int,
         if name in headers and headers[name] != sink.headers.get(name):
             return None
     return sink.size - int(span[1]), int(span[2])
-
-
-def _one_line(value: str) -> str:
-    return re.sub(r"[\0-\x1f\x7f]+", " ", value).strip()
 
 
 def _offered_name(headers: Headers) -> str:

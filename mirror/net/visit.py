@@ -55,13 +55,17 @@ class VisitError(MirrorError):
 
 
 def visit(
-    client: Client, url: str, post: Post | None = None, most: int = limits.PARSED_SIZE
+    client: Client,
+    url: str,
+    post: Post | None = None,
+    most: int = limits.PARSED_SIZE,
+    follows: bool = True,
 ) -> Visit:
     """The last answer, whatever its status, cut at `most` bytes. A form stays in its origin."""
     for _ in range(limits.REDIRECTS + 1):
         try:
             with client.open(Outgoing(url, _headers(post), post.content if post else None)) as raw:
-                if raw.status not in download.REDIRECT_STATUSES:
+                if raw.status not in download.REDIRECT_STATUSES or not follows:
                     content = bytearray()
                     for chunk in body.chunks(client, raw, url):
                         content += chunk

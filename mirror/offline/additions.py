@@ -8,16 +8,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import resources
 
+from mirror import assets
 from mirror.links.document import Document
 from mirror.model import Capture
 from mirror.offline import guide, sidecars
 from mirror.offline.scripts import RUNTIME, TABLE
 from mirror.offline.table import SHARDS, Table
-from mirror.policy import matching
+from mirror.policy import matching, trackers
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
 from mirror.store.tree import digest_of
-from mirror.urls import media
+from mirror.urls import exchanges, media
 from mirror.urls.naming import ADDED
 
 _DATA = "data"
@@ -25,8 +26,8 @@ _OURS = re.compile(rf"{_DATA}/[0-9a-f]{{16}}\.js|{SHARDS}/\d+\.js")
 _NAMED_SIDECAR = re.compile(rb'\\t([0-9a-f]{16})(?:\\[nt]|")')
 _PARTS = (
     "patch table lookup shards address sidecars modules markup selectors elements postponed styles"
-    " sheets frames history routes forms storage pages requests worker-side workers quiet found"
-    " guide start"
+    " sheets frames messages drawings strings history routes forms storage pages exchanges answers"
+    " requests worker-side workers trackers quiet found guide start"
 )
 _BOM = "\ufeff"  # It makes a script UTF-8 whatever the page's encoding.
 _FEW_PAGES = 200
@@ -37,9 +38,11 @@ _File = tuple[str, Callable[[], bytes]]
 def runtime(copy: Snapshot) -> bytes:
     folder = resources.files("mirror.offline") / "runtime"
     parts = ((folder / f"{name}.js").read_text("utf-8") for name in _PARTS.split())
-    patterns = f"const patterns = {json.dumps(matching.PATTERNS)};\n"
-    code = guide.Settings.of(copy).declaration + patterns + "".join(parts)
-    return f'{_BOM}(() => {{\n"use strict";\n{code}}})();\n'.encode()
+    patterns = matching.PATTERNS | exchanges.PATTERNS | trackers.PATTERNS
+    declarations = (
+        f"{guide.Settings.of(copy).declaration}const patterns = {json.dumps(patterns)};\n"
+    )
+    return f"{_BOM}{assets.own_scope(declarations + ''.join(parts))}".encode()
 
 
 def offer(store: Store, capture: Capture, document: Document) -> None:

@@ -86,7 +86,8 @@ class References:
         place = self._targets.get(url)
         if not (place and place.path) or use == Use.POSSIBLE_PAGE | Use.DROPPED:
             return self._unsaved(url, use)
-        if Use.is_inlined(use) and use != Use.SPRITE and (inline := self._data_url(url)):
+        is_inlined = (Use.is_inlined(use) and use != Use.SPRITE) or self._is_drawn(url, use)
+        if is_inlined and (inline := self._data_url(url)):
             return inline
         reference = _relative(self._folder, place.path)
         if Use.is_classic_script(use) and "?" in url:  # A script may read its own query.
@@ -98,6 +99,13 @@ class References:
         if capture is None or capture.kind is not Kind.SVG:
             return None
         return Document(data, capture.address, capture.kind, capture.charset)
+
+    def _is_drawn(self, url: str, use: int) -> bool:
+        """Whether a script reads a picture's pixels, which a browser refuses for a file."""
+        capture, _ = self._inlined.get(url, (None, b""))
+        is_picture = capture and capture.media_type.startswith("image/")
+        is_shown = use == Use.ASSET and self._has_runtime
+        return bool(capture and is_picture and is_shown and capture.kind is not Kind.SVG)
 
     def _unsaved(self, url: str, use: int) -> str | None:
         if url.startswith("mailto:"):

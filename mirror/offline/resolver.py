@@ -4,13 +4,14 @@
 the same facts to the runtime.
 """
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import combinations, islice
 
-from mirror import urls
+from mirror import limits, urls
 from mirror.links.html import rels
 from mirror.model import Capture, Place, Use
 from mirror.offline import search_boxes
@@ -19,9 +20,12 @@ from mirror.policy import matching
 from mirror.policy.matching import Candidate, Purpose
 from mirror.policy.rules import Rule
 from mirror.store.snapshot import Snapshot
-from mirror.urls import naming
+from mirror.urls import exchanges, naming
 
 _MOST_COMPARED = 40  # Addresses of one path, in finding which parameters matter.
+_CALLBACK = re.compile(r"callback|jsonp|^(cb|c|fn|func\w*)$", re.I)
+_FUNCTION = re.compile(r"[A-Za-z_$][\w$.]{0,99}", re.A)
+_OPENING = 400  # Bytes of such a script, among which the call is.
 
 
 class Resolver:
@@ -50,6 +54,10 @@ class Resolver:
             return copy.place(picture)
         return None
 
+    def has_path_of(self, url: str) -> bool:
+        """Whether anything is saved at a URL's path, with whatever query."""
+        return matching.stem(self.key(url.partition("#")[0])) in self._by_stem
+
     def key(self, url: str) -> str:
         return key_of(url, self._domain)
 
@@ -62,13 +70,16 @@ class Resolver:
         """As `candidate`, for a caller that has the answer at hand."""
         key = self.key(url)
         is_static = "last-modified" in capture.headers and matching.is_file(key)
+        varied_by = [exchanges.HEADER + name for name in _names(capture.headers.get("vary", ""))]
         if (stem := matching.stem(key)) not in self._queried:
-            return Candidate(key, is_static)
-        given = matching.parameters(key)
+            return Candidate(key, is_static, significant=varied_by)
+        given, varying = matching.parameters(key), sorted(self._varying.get(stem, ()))
         return Candidate(
             key,
             is_static=is_static,
-            significant=self._significant_at(stem),
+            significant=[*self._significant_at(stem), *varied_by],
+            varying=varying,
+            callback=self._callback(capture, given, varying),
             clocks=[name for name in given if matching.is_clock(given[name], capture.fetched_at)],
         )
 
@@ -98,6 +109,24 @@ class Resolver:
             if page != url and copy.place(page).path and not copy.place(url).path:
                 found[url] = page
         return found
+
+    @cached_property
+    def _varying(self) -> dict[str, set[str]]:
+        """By stem, what second visits have shown to differ from one visit to the next."""
+        found = defaultdict[str, set[str]](set)
+        for visit in self._copy.visits:
+            for url, names in visit.varying.items():
+                found[matching.stem(self.key(url))].update(names)
+        return found
+
+    def _callback(self, capture: Capture, given: Mapping[str, str], varying: list[str]) -> str:
+        """Data may come as a script that calls a function, whose name the query gives (JSONP)."""
+        for name, value in given.items():
+            if (_CALLBACK.search(name) or name in varying) and _FUNCTION.fullmatch(value):
+                body = self._copy.body(capture) if capture.size <= limits.PARSED_SIZE else None
+                if f"{value}(".encode() in (body or b"")[:_OPENING]:
+                    return name
+        return ""
 
     @cached_property
     def _search_boxes(self) -> search_boxes.Verdict:
@@ -189,6 +218,10 @@ class Resolver:
             if named and "shortlink" in rels(link) and copy.key(named) == url:
                 return capture.url
         return ""
+
+
+def _names(listed: str) -> list[str]:
+    return listed.split(", ") if listed else []
 
 
 def _name_of(part: str) -> str:

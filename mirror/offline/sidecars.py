@@ -32,6 +32,8 @@ def name_of(capture: Capture) -> str:
 
 def is_needed(capture: Capture) -> bool:
     uses, kind, is_small = capture.uses, capture.kind, capture.size <= _SMALL
+    if Use.is_blocking(uses):
+        return True
     if capture.has_runtime:  # Such a page hands over its own text.
         return False
     if kind is Kind.SVG:  # Libraries swap an icon's <img> for its markup.

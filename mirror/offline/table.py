@@ -9,11 +9,15 @@ import json
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 from typing import NamedTuple
 
 from mirror import urls
-from mirror.model import Capture, Use
+from mirror.limits import MB
+from mirror.model import Capture, State, Use
+from mirror.net import kept_headers
 from mirror.offline.resolver import Resolver
 from mirror.offline.scripts import TABLE, key_of
 from mirror.policy import matching
@@ -33,6 +37,9 @@ _STATIC = "s"
 _MOST_UNSHARDED = 4000
 _SHARD_SIZE = 256
 _MOST_AT_HAND = 300
+_EARLY_SIZE = MB
+_EARLY_OVERHEAD = 30_000  # What loading any file costs, as bytes.
+_MOST_REFUSED = 200
 _MOST_QUERIES = 64  # Of one path, in one shard.
 
 
@@ -43,7 +50,7 @@ class Row(NamedTuple):
     path: str
     kind: str
     extra: str
-    facts: str = ""  # What `matching.Candidate` says of its parameters, in JSON.
+    facts: str = ""  # In JSON: its status, its headers, and what is known of its parameters.
 
 
 class Table:
@@ -55,6 +62,7 @@ class Table:
         self._rows: dict[str, Row] = {}
         self._blocking: list[str] = []  # A script that adds one of these cannot wait for a shard.
         self._modules: list[str] = []
+        self._read_at_once: dict[str, int] = {}  # With their sizes.
 
     def add(self, capture: Capture, sidecar: str) -> None:
         key = self._key(capture.url)
@@ -66,7 +74,9 @@ class Table:
         candidate = self._resolver.describe(capture.url, capture)
         if candidate.is_static:
             kind += _STATIC
-        self._rows[key] = Row(key, capture.path, kind, sidecar, _facts(candidate))
+        self._rows[key] = Row(key, capture.path, kind, sidecar, _facts(candidate, capture))
+        if sidecar and Use.is_blocking(capture.uses):
+            self._read_at_once[capture.url] = capture.size
         if Use.is_imported(capture.uses):
             self._modules.append(capture.url)
         is_classic = capture.kind is Kind.SCRIPT and not Use.is_module(capture.uses)
@@ -76,7 +86,12 @@ class Table:
     def files(self) -> Iterator[tuple[str, bytes]]:
         # Sorted, so that `/` comes before its twin `/index.html`.
         rows = [*sorted(self._rows.values()), *self._redirects()]
-        facts: dict[str, object] = {"cyclic": self._cyclic()}
+        early = self._early()
+        facts: dict[str, object] = {
+            "cyclic": self._cyclic(),
+            "early": early,
+            "refused": self._refused(),
+        }
         if len(rows) > _MOST_UNSHARDED:
             count = 1 << (len(rows) // _SHARD_SIZE).bit_length()
             stems = Counter(matching.stem(row.key) for row in rows)
@@ -86,6 +101,7 @@ class Table:
             # The runtime can work out a file that is named as its URL is.
             blocking = (self._rows[key] for key in self._blocking)
             rows = sorted(blocking, key=lambda row: (row.key[1:] == row.path, row))[:_MOST_AT_HAND]
+            rows += (self._rows[key] for key in early)
         yield TABLE, call("start", self._origin(), _lines(rows), facts)
 
     def _shards(
@@ -107,6 +123,33 @@ class Table:
             if place.path and place.url != url:
                 facts = _facts(self._resolver.candidate(url))
                 yield Row(self._key(url), "", self._key(place.url), place.fragment, facts)
+
+    def _early(self) -> dict[str, list[str]]:
+        """What scripts read at once, each with the pages that load it first. None means all pages.
+
+        A page that no browser has run may need it too, so all pages get as much as is cheap.
+        """
+        found, room = {}, _EARLY_SIZE
+        for url in sorted(self._read_at_once, key=lambda url: (self._read_at_once[url], url)):
+            room -= self._read_at_once[url] + _EARLY_OVERHEAD
+            readers = [] if room >= 0 else self._readers.get(url, [])
+            if room >= 0 or readers:
+                found[self._key(url)] = readers
+        return found
+
+    @cached_property
+    def _readers(self) -> dict[str, list[str]]:
+        readers = defaultdict(list)
+        for visit in self._copy.visits:
+            for url in (url for url, use in visit.links.items() if Use.is_blocking(use)):
+                readers[self._copy.place(url).url].append(self._key(visit.url))
+        return readers
+
+    def _refused(self) -> dict[str, int]:
+        """The status with which the site turned a script away. Many then show a guest's page."""
+        missed = self._copy.attempts.having(State.MISSED)
+        refused = (each for each in missed if 400 <= each.status < 500 and each.status != 404)
+        return {self._key(each.url): each.status for each in islice(refused, _MOST_REFUSED)}
 
     def _cyclic(self) -> list[str]:
         """Modules that import each other, which Firefox must be told of before it runs any."""
@@ -154,9 +197,13 @@ def _lines(rows: list[Row]) -> str:
     return "\n".join("\t".join(row if row.facts else row[:-1]) for row in rows)
 
 
-def _facts(candidate: Candidate) -> str:
+def _facts(candidate: Candidate, capture: Capture | None = None) -> str:
     named = candidate._asdict().items()
     facts = {name: value for name, value in named if value and name not in ("key", "is_static")}
+    if capture and capture.status != 200:
+        facts["status"] = capture.status
+    if capture and (headers := kept_headers.for_scripts(capture.headers)):
+        facts["headers"] = headers
     return json.dumps(facts, separators=(",", ":")) if facts else ""
 
 

@@ -146,6 +146,7 @@ _ACTS_ON_SOMETHING = re.compile(
     rf"|{_COMMAND}\w*?({_DESTROY})(_\w+)?(&|;|$)"
     rf"|[?&;]({_DESTROY})(_\w+)?=\d"
     rf"|{_COMMAND}(revert|rollback|markpatrolled)(&|;|$)"
+    r"|[?&]query=\s*mutation\b"
     # A token against forged requests marks a link that changes something.
     r"|[?&;](sectok|_wpnonce|sesskey|_?csrf\w{0,20}|authenticity_token|atl_token)=[^&;]",
     re.I,

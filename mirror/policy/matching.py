@@ -9,6 +9,7 @@ here is a *key*: a path and query for the site's own URLs, and `//host/path?quer
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from enum import Enum
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _TRACKING, _VERSION, _SIZE_NAME, _SIZE_IN_PATH, _FILE, _PICTURE, _INDEX = (
 )
 _RANDOM_FRACTION = re.compile(r"0\.\d{10,}", re.A)
 _CLOCK = re.compile(r"\d{10}(\.\d+)?|\d{13}", re.A)
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.A)
 _CLOCK_SLACK = 3600  # Seconds. A library may take the time once, and count on from it.
 _ESCAPE = re.compile(r"%([0-9a-f]{2})", re.I)
 _RESERVED = "#%&+/;=?"
@@ -52,6 +54,7 @@ class Candidate(NamedTuple):
     significant: Sequence[str] = ()  # They have been seen to change the answer.
     varying: Sequence[str] = ()  # The page gives them another value on each visit.
     clocks: Sequence[str] = ()  # They held the time of the visit, or a random fraction.
+    callback: str = ""  # The one that names a function, which the answer calls.
 
 
 def stem(key: str) -> str:
@@ -79,11 +82,22 @@ def is_file(key: str) -> bool:
 
 
 def is_clock(value: str, now: float) -> bool:
-    """Whether a value is the time, in seconds or milliseconds, or what Math.random gives."""
+    """Whether a value is the time, as a number or in ISO 8601, or is what Math.random gives."""
     if _CLOCK.fullmatch(value):
         seconds = float(value) / 1000 if len(value.partition(".")[0]) > 10 else float(value)
         return abs(seconds - now) < _CLOCK_SLACK
+    if moment := _MOMENT.match(value):
+        return any(abs(each - now) < _CLOCK_SLACK for each in _readings(moment[0]))
     return bool(_RANDOM_FRACTION.fullmatch(value))
+
+
+def _readings(moment: str) -> list[float]:
+    """Scripts cut the zone from a time, so it may be local or universal."""
+    try:
+        local = datetime.fromisoformat(moment)
+        return [local.timestamp(), local.replace(tzinfo=UTC).timestamp()]
+    except (ValueError, OverflowError, OSError):
+        return []
 
 
 def best(
@@ -108,7 +122,7 @@ def _is_harmless(
     purpose: Purpose,
     now: float,
 ) -> bool:
-    if _TRACKING.match(name) or name in candidate.varying:
+    if _TRACKING.match(name) or name in candidate.varying or (name and name == candidate.callback):
         return True
     was_clock = name not in saved or name in candidate.clocks
     if was_clock and (name not in asked or is_clock(asked[name], now)):

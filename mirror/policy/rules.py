@@ -36,6 +36,7 @@ class Rule(StrEnum):
     VIEW = "view"
     ACTION = "action"
     UNPROVEN = "unproven"
+    POST = "post"
     SIGNED_IN = "signed-in"
     CROSS_SITE = "cross-site"
     TRAP = "trap"
@@ -103,6 +104,7 @@ _MEANINGS: dict[str, _Meaning] = {
     Rule.UNPROVEN: _Meaning(
         _HARMLESS, "asked for by a script, with nothing to show that it only reads"
     ),
+    Rule.POST: _Meaning(_HARMLESS, "asked for by a POST that may change something"),
     Rule.SIGNED_IN: _Meaning(
         _CHOSEN, "behind a button, which is not pressed while signed in", "--explore"
     ),
@@ -137,7 +139,7 @@ OF_REACH = (Rule.PAGE, Rule.PARENT, Rule.LEVEL)  # These belong to a start URL, 
 # What `Filters.refusal` returns. With --prune, these take saved files out of the copy.
 OF_FILTERS = (Rule.EXCLUDED_DOMAIN, Rule.DIRECTORY, Rule.REGEX, Rule.NAME)
 OF_ROBOTS = (Rule.ROBOTS, Rule.ROBOTS_DOWN, Rule.NOFOLLOW)
-UNSAFE = (Rule.ACTION,)  # We never advise asking for such a URL by name.
+UNSAFE = (Rule.ACTION, Rule.POST)  # We never advise asking for such a URL by name.
 
 
 def name_of(rule: str) -> str:

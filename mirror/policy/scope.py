@@ -112,7 +112,9 @@ class Scope:
         rule = None
         if self.is_own(url):
             use = Use.without(use, Use.FOREIGN)  # Another host has redirected to ours.
-        elif Use.is_link(use) and not Use.is_needed(use) and self._is_linked_file(url, referrer):
+        elif (
+            Use.is_link(use) and not Use.is_needed(use) and self._is_linked_file(url, use, referrer)
+        ):
             use |= Use.FOREIGN
         if Use.is_navigation(use) and (rule := self._link_refusal(url, use, depth)):
             use = Use.without(use, Use.LINK, Use.POSSIBLE_PAGE, Use.SITEMAP, Use.FOREIGN)
@@ -125,7 +127,7 @@ class Scope:
                 return 0, rule or (Rule.VIEW if Use.is_beacon(use) else None)
             rule = None
         if rule is None and use != Use.SITEMAP:
-            rule = self.exclusion(url) or self._sending_refusal(url, use)
+            rule = self.exclusion(url) or self._sending_refusal(url, use, referrer)
         return (0, rule) if rule else (use, None)
 
     def section(self, url: str) -> str:
@@ -166,9 +168,9 @@ class Scope:
                 return
         self._folders.pop(folder, None)
 
-    def _sending_refusal(self, url: str, use: int) -> Rule | None:
+    def _sending_refusal(self, url: str, use: int, page: str) -> Rule | None:
         is_cross_site = Use.is_third_party(use) and not Use.is_link(use) and self.is_own(url)
-        return sending.refusal(url, Initiator.of(use), self._login, is_cross_site)
+        return sending.refusal(url, Initiator.of(use), self._login, is_cross_site, page)
 
     def _link_refusal(self, url: str, use: int, depth: int) -> Rule | None:
         options = self._options
@@ -190,9 +192,11 @@ class Scope:
         options = self._options
         return options.span_hosts and (not options.domains or in_domains(url, options.domains))
 
-    def _is_linked_file(self, url: str, referrer: str) -> bool:
+    def _is_linked_file(self, url: str, use: int, referrer: str) -> bool:
+        """`net/download.py` leaves the body unread if the answer turns out to be a page."""
         options = self._options
-        if urls.extension(url) not in _LINKED_FILES or self._spans_to(url):
+        is_named_so = urls.extension(url) in _LINKED_FILES
+        if not (is_named_so or (Use.may_be_file(use) and is_nameless(url))) or self._spans_to(url):
             return False
         is_allowed = options.linked_files and options.external_assets and not options.domains
         return is_allowed and self.is_own(referrer)
@@ -223,6 +227,11 @@ class Scope:
         place = f"{domain}{urls.path(url)}/"
         folders = (place[: at + 1] for at, character in enumerate(place) if character == "/")
         return [self._folders[folder] for folder in folders if folder in self._folders]
+
+
+def is_nameless(url: str) -> bool:
+    """Whether a URL says nothing of its type: it has no ending, and does not name a folder."""
+    return not urls.extension(url) and not urls.path(url).endswith("/")
 
 
 def _own_path(url: str) -> str:

@@ -13,6 +13,9 @@ what started the request, and by whether we are signed in:
 The name of a static file, such as `logo.png`, is sent whatever its initiator. The words in
 `actions.py` are a second guard, which can only refuse more.
 
+A POST is sent only when we are not signed in, and the page reads the answer. It must also have been
+sent as the page opened, or be a GraphQL query. A mutation, a form and any other method never are.
+
 The initiator is stored with each link, so a later run decides as the first one did. Two rows need
 evidence from elsewhere: `browser/page/reading.js` finds out whether a page reads an answer, and
 `links/calls.py` guesses no URL that a script posts to or whose answer it ignores.
@@ -21,11 +24,13 @@ evidence from elsewhere: `browser/page/reading.js` finds out whether a page read
 import re
 from enum import Enum, auto
 from typing import NamedTuple
+from urllib.parse import quote
 
 from mirror import urls
 from mirror.model import Use
 from mirror.policy import actions
 from mirror.policy.rules import Rule
+from mirror.urls import exchanges
 
 _STATIC_ENDING = re.compile(
     r"\.([cm]?js|css|map|wasm|woff2?|[ot]tf|eot|svg|png|jpe?g|gif|webp|avif|bmp|ico|mp[34]|m4[asv]"
@@ -33,6 +38,9 @@ _STATIC_ENDING = re.compile(
     r"|ya?ml|glb|gltf|ktx2|hdr|bin|dat|sqlite3?|pf_\w+|pagefind|webmanifest)$"
 )
 _VERSION_QUERY = re.compile(r"((v|ver|version|hash|h|t|_)=[\w.-]*|[\d.a-f]*)")
+# Frameworks let a header or a field stand for the method.
+_OTHER_METHOD = re.compile(rf"^{re.escape(exchanges.METHOD)}$|x-(http-)?method|\._method$")
+_DEED = re.compile(r"\.(action|do|op|act|cmd|task|method|event|operationName)$", re.I)
 
 
 class Initiator(Enum):
@@ -65,14 +73,20 @@ class Login(NamedTuple):
     may_edit: bool = False  # --all-views
 
 
-def refusal(url: str, initiator: Initiator, login: Login, is_cross_site: bool) -> Rule | None:
+def refusal(
+    url: str, initiator: Initiator, login: Login, is_cross_site: bool, page: str = ""
+) -> Rule | None:
     """The rule that forbids a request, or None if it may be sent.
 
-    `is_cross_site` means that a frame from another site asks the mirrored site for it.
+    `is_cross_site` means that a frame from another site asks the mirrored site for it. `page` is
+    the one that asks.
     """
     if login.is_signed_in and is_cross_site:
         return Rule.CROSS_SITE  # A browser would have kept the login from that frame.
-    if _looks_like_action(url, initiator, login):
+    if not _is_plain_read(url):
+        return _post_refusal(url, initiator, login)
+    url = exchanges.url_of(url)
+    if _looks_like_action(url, initiator, login, page):
         return Rule.ACTION
     if is_static_file(url):
         return None
@@ -87,13 +101,37 @@ def refusal(url: str, initiator: Initiator, login: Login, is_cross_site: bool) -
     return None
 
 
+def _is_plain_read(url: str) -> bool:
+    if not exchanges.is_key(url):
+        return True
+    return not any(_OTHER_METHOD.search(name) for name in exchanges.added(url))
+
+
+def _post_refusal(url: str, initiator: Initiator, login: Login) -> Rule | None:
+    added = exchanges.added(url)
+    kind = added.get(exchanges.KIND)
+    overrides = [name for name in added if name != exchanges.METHOD and _OTHER_METHOD.search(name)]
+    if added.get(exchanges.METHOD) != "POST" or overrides or login.is_signed_in:
+        return Rule.POST
+    if kind == exchanges.QUERY:
+        return None if initiator in (Initiator.OPENED, Initiator.PRESSED) else Rule.POST
+    if kind or initiator is not Initiator.OPENED:
+        return Rule.POST
+    # Many sites have one URL for everything, and name the deed in the body.
+    deeds = [value for name, value in added.items() if _DEED.search(name)]
+    plain = exchanges.url_of(url)
+    named = [plain, *(f"{urls.origin(url)}/{quote(deed, safe='')}" for deed in deeds)]
+    is_action = any(actions.is_harmful(each) or actions.names_a_change(each) for each in named)
+    return Rule.ACTION if is_action else None
+
+
 def is_static_file(url: str) -> bool:
     """Whether a URL is only a file's name, with at most a version in its query."""
     path, _, query = url.partition("?")
     return bool(_STATIC_ENDING.search(urls.path(path)) and _VERSION_QUERY.fullmatch(query))
 
 
-def _looks_like_action(url: str, initiator: Initiator, login: Login) -> bool:
+def _looks_like_action(url: str, initiator: Initiator, login: Login, page: str) -> bool:
     """The less we know of a request, the less it takes for its words to stop it."""
     if actions.acts_on_something(url):
         return True
@@ -106,4 +144,7 @@ def _looks_like_action(url: str, initiator: Initiator, login: Login) -> bool:
         return True
     if initiator is Initiator.OPENED or is_static_file(url):
         return False
+    path, mark, query = url.partition("?")
+    if path == page.partition("?")[0]:  # The page's own name, such as /golf-cart, is no verb.
+        return actions.names_a_change(f"{urls.origin(url)}/{mark}{query}")
     return actions.names_a_change(url)

@@ -22,6 +22,18 @@ _PATHS = re.compile(
     r"/((matomo|piwik)\.(js|php)|gtag/js|gtm\.js|_vercel/(speed-)?insights/.*|cdn-cgi/rum"
     r"|collect|beacon(/\w+)?|pageview)$"
 )
+# A request that only records the visitor's choice about cookies.
+_CONSENT = re.compile(r"consent|cookie|gdpr|privacy|\bcmp\b")
+# These go into the runtime too.
+PATTERNS = {
+    "trackerHost": _HOSTS.pattern,
+    "trackerPath": _PATHS.pattern,
+    "consent": _CONSENT.pattern,
+}
+
+
+def records_consent(url: str) -> bool:
+    return bool(_CONSENT.search(url.lower()))
 
 
 def is_tracker(url: str) -> bool:

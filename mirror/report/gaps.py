@@ -16,7 +16,7 @@ from mirror.auth import signin
 from mirror.model import Fault
 from mirror.policy import rules, trackers, views
 from mirror.policy.rules import Rule
-from mirror.report import failures
+from mirror.report import failures, needs_server
 from mirror.results.status import Cause, Gap
 from mirror.store.snapshot import Snapshot
 from mirror.urls import media
@@ -73,6 +73,7 @@ def of(copy: Snapshot, lacking: Sequence[Absent]) -> Iterator[Gap]:
     yield from _on_other_hosts(by_cause[Cause.OTHER_HOST])
     yield from _cut(by_cause[Cause.LIMIT])
     yield from _in_browser(copy)
+    yield from _on_server(copy)
 
 
 def _is_answered(copy: Snapshot, url: str) -> bool:
@@ -152,6 +153,14 @@ def _in_browser(copy: Snapshot) -> Iterator[Gap]:
         yield Gap(
             cause=Cause.OFFLINE, count=trial.failing, text=text, examples=_first(trial.faults)
         )
+
+
+def _on_server(copy: Snapshot) -> Iterator[Gap]:
+    for reason, needs in needs_server.by_reason(copy).items():
+        more = f" The same goes for {len(needs) - 1} more." if needs[1:] else ""
+        text = f"{needs[0].subject} {reason}.{more}"
+        examples = _first(need.subject for need in needs)
+        yield Gap(cause=Cause.SERVER, count=len(needs), text=text, examples=examples)
 
 
 def _grouped(pairs: Iterable[tuple[str, Absent]]) -> list[tuple[str, list[Absent]]]:

@@ -3,6 +3,7 @@
   "use strict";
   const { mirror: domain, foreign } = document.currentScript?.dataset ?? {};
   const here = window.origin;
+  const { URL, Request, Element, Reflect } = window; // An old page may reuse these names.
   // A framework that takes the page over expects only the site's own elements.
   for (const ours of document.querySelectorAll("script[data-mirror]")) ours.remove();
 
@@ -33,14 +34,15 @@
   const urlAt = (index, isLoad) => (given) =>
     given.map((value, at) => (at === index && value != null ? local(value, isLoad) : value));
 
-  wrap(window, "fetch", (given) => {
-    const [request, ...rest] = given;
-    if (!(request instanceof Request)) return urlAt(0, true)(given);
-    const url = local(request.url, true);
-    const { method, headers, signal } = request;
-    // The body is dropped, as the server answers only GET and HEAD.
-    return url === request.url ? given : [new Request(url, { method, headers, signal }), ...rest];
-  });
+  const realFetch = window.fetch.bind(window);
+  window.fetch = async (input, init) => {
+    if (!(input instanceof Request)) return realFetch(local(input, true), init);
+    const url = local(input.url, true);
+    if (url === input.url) return realFetch(input, init);
+    const { method, headers, signal } = input;
+    const body = method === "GET" || method === "HEAD" ? null : await input.arrayBuffer();
+    return realFetch(new Request(url, { method, headers, signal, body }), init);
+  };
   wrap(XMLHttpRequest.prototype, "open", urlAt(1, true));
   wrap(Navigator.prototype, "sendBeacon", urlAt(0, true));
   for (const name of ["Worker", "SharedWorker", "EventSource", "Audio"]) {

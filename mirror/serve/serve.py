@@ -27,15 +27,18 @@ from werkzeug.wsgi import wrap_file
 
 from mirror import assets, limits, urls
 from mirror.assets.words import command_line
+from mirror.browser import replay
 from mirror.errors import MirrorError
 from mirror.model import Capture, State
+from mirror.net import kept_headers
+from mirror.policy import matching, trackers
 from mirror.policy.matching import Purpose
 from mirror.report import unsaved
 from mirror.search import page, search
 from mirror.serve import gaps, isolation, rewrite
 from mirror.serve.routes import Moved, Routes
 from mirror.store.snapshot import Snapshot
-from mirror.urls import media
+from mirror.urls import exchanges, media
 from mirror.urls.naming import ADDED, FOUND
 
 DEFAULT_PORT = 8000
@@ -46,7 +49,7 @@ REPORT = f"/{ADDED}/report.html"
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.I)
 _REPLAYED = ("content-language", "content-disposition", "last-modified")
 _THREADS = 16  # A paused video holds one.
-_SEARCH_FORM_SIZE = 256 * 1024
+_SMALL_BODY = 256 * 1024
 _RESULTS = 10
 _MOST_RESULTS = 1000
 _MARKING = re.compile(f"[?&]{FOUND}=[^&]*$")
@@ -98,12 +101,17 @@ class Application:
             url = self._routes.url_of(target)
             if request.method in ("GET", "HEAD"):
                 found = self._find(request, url, target)
-            elif not (found := self._search_for(url, _small_form(request))):
-                return _no_forms(url)
+            elif gaps.purpose(request) is Purpose.DATA:
+                found = self._find_for_script(request, url)
+            else:
+                found = self._search_for(url, _small_form(request))
+            if found is None and request.method not in ("GET", "HEAD"):
+                is_script = gaps.purpose(request) is Purpose.DATA
+                return _unsaved_post(url) if is_script else _no_forms(url)
             if isinstance(found, Capture):
-                return self._send(request, found, bool(marks))
+                return self._send(request, found, url, bool(marks))
             if found is None:
-                return self._absent(url, problem)
+                return self._refusal(request, url) or self._absent(url, problem)
         return _Redirect(
             b"", found.status, {"Location": found.location, "Cache-Control": "no-store"}
         )
@@ -121,6 +129,8 @@ class Application:
     def _find(self, request: Request, url: str, target: str) -> Capture | Moved | None:
         routes = self._routes
         referrer = urls.target(request.referrer or "")
+        if gaps.purpose(request) is Purpose.DATA and _filed(request, url) != url:
+            return self._find_for_script(request, url)
         found = (
             routes.exact(url)
             or self._search_for(url, request.args if gaps.purpose(request) is Purpose.PAGE else {})
@@ -134,6 +144,17 @@ class Application:
         is_route = urls.domain(url) == routes.domain and not urls.extension(url)
         is_dead = (attempt := routes.copy.attempts.get(url)) and attempt.state is State.FAILED
         return routes.shell if wants_page and is_route and not is_dead else None
+
+    def _find_for_script(self, request: Request, url: str) -> Capture | None:
+        """For a request with a body, or with headers of a script's own."""
+        place = self._routes.resolver.resolve(_filed(request, url), Purpose.DATA)
+        return self._routes.copy.captures.get(place.url) if place else None
+
+    def _refusal(self, request: Request, url: str) -> Response | None:
+        """The status with which the site turned a script away. It may then show a guest's page."""
+        is_script = gaps.purpose(request) is Purpose.DATA
+        refused = replay.refusal(self._routes.copy, _filed(request, url)) if is_script else None
+        return Response(status=refused.status) if refused else None
 
     def _search_for(self, url: str, fields: Mapping[str, str]) -> Moved | None:
         """The site's own search box leads to the copy's search."""
@@ -151,7 +172,7 @@ class Application:
         command = "" if flags is None or not is_own else f"{update} {flags}".strip()
         return _message(404, "This page is not in the copy", text, url, command)
 
-    def _send(self, request: Request, capture: Capture, marks: bool) -> Response:
+    def _send(self, request: Request, capture: Capture, url: str, marks: bool) -> Response:
         body = self._routes.copy.original(capture)
         if body is None:
             text = "Its file is missing or damaged. 'mirror verify --repair' can fetch it again."
@@ -160,9 +181,26 @@ class Application:
         if capture.kind in rewrite.KINDS and capture.is_parsed:
             data, charset = rewrite.localised(self._routes, capture, body.read(), marks)
             body, size, tag = io.BytesIO(data), len(data), hashlib.sha256(data).hexdigest()
+        elif renamed := self._with_callback(capture, url):
+            body.close()
+            body, size, tag = io.BytesIO(renamed), len(renamed), hashlib.sha256(renamed).hexdigest()
         headers = {name: capture.headers[name] for name in _REPLAYED if name in capture.headers}
         headers["content-type"] = _content_type(capture, charset)
-        return _conditional(request, body, size, tag, headers)
+        headers |= kept_headers.for_scripts(capture.headers)
+        response = _conditional(request, body, size, tag, headers)
+        if response.status_code == 200:
+            response.status_code = capture.status
+        return response
+
+    def _with_callback(self, capture: Capture, url: str) -> bytes:
+        """A script that calls a function named in its URL, made to call the one now named."""
+        routes = self._routes
+        if capture.url == url or not (name := routes.resolver.candidate(capture.url).callback):
+            return b""
+        old, new = (matching.parameters(each).get(name, "") for each in (capture.url, url))
+        if not re.fullmatch(r"[\w$.]+", new, re.A):
+            return b""
+        return (routes.copy.body(capture) or b"").replace(old.encode(), new.encode())
 
     def _own(self, request: Request) -> Response | None:
         """What we add to the site. None for any other path."""
@@ -192,9 +230,24 @@ class Application:
         return Response(body, mimetype=media.HTML)
 
 
+def _filed(request: Request, url: str) -> str:
+    """The URL under which the answer to a script's request would be filed."""
+    headers = {name.lower(): value for name, value in request.headers}
+    is_small = (request.content_length or 0) < _SMALL_BODY
+    body = request.get_data() if is_small else b"too large"
+    return exchanges.key(url, exchanges.Request(request.method, headers, body))
+
+
+def _unsaved_post(url: str) -> Response:
+    """A page may wait for these to succeed. Any other must not seem to."""
+    if trackers.is_tracker(url) or trackers.records_consent(urls.target(url)):
+        return Response("{}", mimetype="application/json")
+    return _no_forms(url)
+
+
 def _small_form(request: Request) -> Mapping[str, str]:
     """A search is a few words, so an upload need not be read."""
-    return request.form if (request.content_length or 0) < _SEARCH_FORM_SIZE else {}
+    return request.form if (request.content_length or 0) < _SMALL_BODY else {}
 
 
 def _content_type(capture: Capture, charset: str) -> str:

@@ -79,6 +79,8 @@ CREATE TABLE held_since (url TEXT PRIMARY KEY, run INTEGER NOT NULL) WITHOUT ROW
 CREATE TABLE signatures (
     url TEXT NOT NULL, digest TEXT NOT NULL, reading TEXT NOT NULL, markup TEXT NOT NULL,
     content TEXT NOT NULL, words TEXT NOT NULL, PRIMARY KEY (url, digest, reading)) WITHOUT ROWID;
+CREATE TABLE requests (
+    url TEXT PRIMARY KEY, method TEXT NOT NULL, headers TEXT NOT NULL, body BLOB NOT NULL);
 INSERT INTO history SELECT *, 0, 1, '{{}}' FROM runs;
 INSERT INTO held_since SELECT url, max(run)
 FROM (SELECT url, run FROM old_captures UNION SELECT url, run FROM old_redirects) GROUP BY url;

@@ -11,6 +11,7 @@ _TABLES = (
     "held_since",
     "redirects",
     "attempts",
+    "requests",
     "listings",
     "rendered",
     "visits",

@@ -24,6 +24,7 @@ from mirror.store.facts import Round, Trial
 from mirror.store.history import History
 from mirror.store.journal import Journal
 from mirror.store.old_files import OldFiles
+from mirror.store.requests import Requests
 from mirror.store.signatures import Signatures
 from mirror.store.tree import Tree
 from mirror.store.visits import Visits
@@ -67,6 +68,7 @@ class Snapshot:
         self.captures = Captures(opened)
         self.originals = Originals(opened)
         self.attempts = Attempts(opened)
+        self.requests = Requests(opened)
         self.skips = Skips(opened)
         self.listings = Listings(opened)
         self.visits = Visits(opened)

@@ -20,7 +20,7 @@ from typing import Any
 from mirror import urls
 from mirror.assets.words import counted
 from mirror.errors import DiskError, disk_error
-from mirror.model import Capture, Fault, Links, Redirect, State
+from mirror.model import Capture, Fault, Links, Redirect, State, Use
 from mirror.options import REACH
 from mirror.policy import rules
 from mirror.store import facts, journal, search_index
@@ -198,6 +198,14 @@ class Store(Snapshot):
         self.captures.put(capture, links)
         self.paths[capture.url] = capture.path
 
+    def relink(self, capture: Capture, links: Links) -> None:
+        """Give a saved page other links. It is converted again if it must now hold one of them."""
+        stored = self.captures.links(capture.url)
+        plain = (url for url, use in stored.items() if not Use.is_inlined(use))
+        if any(Use.is_inlined(links.get(url, 0)) for url in plain):
+            capture = capture._replace(conversion="")
+        self.put(capture, links)
+
     def fill(self, page: str, links: Links) -> None:
         """Note what a page turned out to need. Every later run follows these links too."""
         old = self.facts.filled.get(page, {})
@@ -287,6 +295,8 @@ class Store(Snapshot):
         self._retention.trim(self.options.history)
         self.originals.drop_unused()
         self.signatures.drop_unused()
+        if seals:  # Or a request may still be waiting in the queue.
+            self.requests.drop_unused()
         self.commit()
         self.old_files.trim(self._retention.bodies(), self._retention.needed_bodies())
 

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mirror.model import Capture, Links
@@ -22,6 +22,8 @@ class Visited(NamedTuple):
     inputs: dict[str, str]  # The digest of the page, and of each script and datum that it read.
     found_by_reading: bool
     found_by_using: bool
+    varying: Mapping[str, Sequence[str]] = {}  # By URL, the parameters that differ on each visit.
+    unreached: Sequence[Sequence[str]] = ()  # An `Unreached` value, and what it is said of.
 
 
 class Visits:
@@ -30,6 +32,9 @@ class Visits:
     def __init__(self, journal: Journal) -> None:
         self._run = journal.run
         self._value = journal.value
+
+    def __iter__(self) -> Iterator[Visited]:
+        return filter(None, map(self.get, list(self.urls())))
 
     def get(self, url: str) -> Visited | None:
         data = self._value("SELECT record FROM visits WHERE url = ?", url)

@@ -9,6 +9,10 @@ let current;
 /** What is left to choose, if it is a menu. @type {HTMLOptionElement[]} */
 let choices = [];
 let idleChoices = 0;
+/** @type {HTMLAnchorElement | undefined} */
+let chosenLink;
+/** @type {Set<string>} */
+const followedPaths = new Set();
 
 function collectLinks() {
   for (const anchor of everywhere("a[href]")) {
@@ -65,7 +69,7 @@ async function scrollDown(lastLoaded) {
   }
 }
 
-/** @param {Element} element */
+/** Returns false if a script has prevented the default. @param {Element} element */
 function click(element) {
   const { left, top, width, height } = element.getBoundingClientRect();
   const at = { clientX: left + width / 2, clientY: top + height / 2, view: window, detail: 1 };
@@ -76,7 +80,7 @@ function click(element) {
     element.dispatchEvent(new MouseEvent(`mouse${phase}`, own));
     if (phase === "down" && element instanceof HTMLElement) element.focus({ preventScroll: true });
   }
-  element.dispatchEvent(new MouseEvent("click", { ...init, bubbles: true }));
+  return element.dispatchEvent(new MouseEvent("click", { ...init, bubbles: true }));
 }
 
 /** @param {HTMLSelectElement} menu */
@@ -93,7 +97,31 @@ function choicesIn(menu) {
   return others.filter((option) => !mayChangeSomething(option)).slice(0, MOST_CHOICES);
 }
 
+/** Choose a link to a route of an app's that has not been shown, and return its path. */
+function chooseLink() {
+  const here = new URL(document.URL); // In a copy, this and each link give the site's own URL.
+  followedPaths.add(here.pathname);
+  const anchors = /** @type {HTMLAnchorElement[]} */ (everywhere("a[href]:not([download], [target=_blank])"));
+  chosenLink = anchors.find(
+    (anchor) =>
+      anchor.origin === here.origin &&
+      !followedPaths.has(anchor.pathname) &&
+      !/\.\w{1,5}$/.test(anchor.pathname) &&
+      !mayChangeSomething(anchor),
+  );
+  if (chosenLink) followedPaths.add(chosenLink.pathname);
+  return chosenLink?.pathname ?? "";
+}
+
 const actions = {
+  chooseLink,
+  /** Returns whether a router took the click. */
+  async followLink() {
+    const isRouted = Boolean(chosenLink) && !click(/** @type {Element} */ (chosenLink));
+    await nextFrame();
+    return isRouted;
+  },
+  unfinished: () => unfinished,
   /** Returns whether the page has loaded, and whether it has something due. */
   async pause() {
     await nextFrame();
@@ -136,11 +164,14 @@ const actions = {
     if (element.matches(TEXT_BOX)) return ["type", nameOf(element)];
     return [element.matches("select") ? "choose" : "click", nameOf(element)];
   },
+  /** Returns whether the page has begun a request, which Python may have yet to hear of. */
   async use() {
+    const before = heldRequests;
     const element = current?.element;
     if (element instanceof HTMLSelectElement) chooseNext(element);
     else if (element) click(element);
     await nextFrame();
+    return heldRequests !== before;
   },
   /** Get the box ready for its text to be replaced. */
   select() {

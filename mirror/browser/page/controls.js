@@ -9,7 +9,7 @@ const TEXT_BOX = "input:is(:not([type]), [type=text], [type=search]):not([readon
 const SEARCH = /search|query|filter|find|such|recherch|busca|поиск|搜索|検索|검색|^[qs]$/im;
 const TRIES_ALIKE = 4;
 const PLAIN_LINKS = 2;
-const REPEATS = 12;
+const REPEATS = 100;
 
 // What a control that changes something is called. Its request may give no sign of that.
 const VERBS = [
@@ -41,6 +41,8 @@ const loaders = new Set();
 const repeats = new WeakMap();
 let scans = 0;
 let linksFollowed = 0;
+/** The name of a control that still loaded more on its last allowed press. */
+let unfinished = "";
 
 /** @param {Element} element */
 function nameOf(element) {
@@ -69,7 +71,7 @@ function mayChangeSomething(element) {
 function sendsForm(element) {
   const { form, type } = /** @type {HTMLButtonElement} */ (element);
   const isPost = form?.getAttribute("method")?.toLowerCase() === "post";
-  if (type !== "submit") return isPost && element.matches("input, select");
+  if (type !== "submit") return false; // If a choice sends its form, the browser holds that back.
   return isPost || Boolean(form?.querySelector(`${TEXT_BOX}, textarea, [type=password]`));
 }
 
@@ -143,13 +145,40 @@ function rank({ element, likeness, found, isLink }) {
   return element.matches(TEXT_BOX) ? -1e6 : tries * 1000 - found;
 }
 
+/** @type {string[] | undefined} */
+let hoverSelectors;
+
+/** What the rules would show if the pointer, or the focus, were everywhere. @param {CSSRuleList} rules @returns {string[]} */
+function shownOnHover(rules) {
+  return [...rules].flatMap((rule) => {
+    if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? shownOnHover(rule.cssRules) : [];
+    const { display, visibility } = rule.style;
+    const shows = (display && display !== "none") || visibility === "visible";
+    const selector = rule.selectorText.replace(/:(hover|focus-within)\b/g, ":is(*)");
+    return shows && selector !== rule.selectorText ? [selector] : [];
+  });
+}
+
+/** @param {Element} element */
+function isShownOnHover(element) {
+  hoverSelectors ??= [...document.styleSheets].flatMap((sheet) => {
+    try {
+      return shownOnHover(sheet.cssRules);
+    } catch {
+      return []; // It is another origin's.
+    }
+  });
+  return hoverSelectors.length > 0 && Boolean(element.closest(`:is(${hoverSelectors.join()})`));
+}
+
 /** @returns {Control | undefined} */
 function nextControl() {
   scan();
   const ranked = [...untried.values()].map((control) => ({ control, rank: rank(control) }));
   for (const { control } of ranked.filter((c) => c.rank < Infinity).sort((a, b) => a.rank - b.rank)) {
     const { element } = control;
-    if (element.isConnected && !element.checkVisibility({ visibilityProperty: true })) continue;
+    const isHidden = element.isConnected && !element.checkVisibility({ visibilityProperty: true });
+    if (isHidden && (control.isLink || !isShownOnHover(element))) continue;
     untried.delete(element);
     if (!element.isConnected || element.matches(":disabled") || sendsForm(element)) continue;
     if (element.matches(TEXT_BOX) ? !isSearchBox(element) : mayChangeSomething(element)) continue;
@@ -168,5 +197,6 @@ function reward(control) {
   loaders.add(control.likeness);
   if (!control.element.matches(TEXT_BOX)) spent.delete(control.likeness);
   const mayRepeat = count < REPEATS && !control.isLink && !control.element.matches("input, select");
+  if (count >= REPEATS) unfinished = nameOf(control.element);
   if (mayRepeat) untried.set(control.element, { ...control, found: 0 });
 }

@@ -3,9 +3,17 @@
 // A request whose answer is ignored is of no use to a copy, and is often the very kind that changes
 // something. So while we press, a `fetch` or an XMLHttpRequest is not made at once. The page gets a
 // stand-in response, and the real request is made only when the page touches its body or headers.
+// The same goes for a POST at any time.
 // An image or a frame counts as read when it is shown. `policy/sending.py` has the rule.
 
+const READ_MARK = "X-Mirror-Read"; // On a POST that the page has shown to read. See interception.py.
+
 let isPressing = false;
+let isLoadingNow = false;
+let heldRequests = 0;
+const isInCopy = location.protocol === "file:";
+/** @type {unknown} */
+let watchedJQuery;
 /** The URLs whose stand-ins the page has not touched. @type {Set<string>} */
 const unread = new Set();
 /** Every URL that a script gave to an image, which may never be put in the page. @type {Set<string>} */
@@ -16,7 +24,7 @@ let jQueryCall;
 /** The URL on the site, also when the page is a file of a copy. @param {unknown} input */
 function siteUrlOf(input) {
   try {
-    const { url } = input instanceof Request ? input : new Request(String(input));
+    const { url } = input instanceof Request ? input : new window.Request(String(input));
     return url.startsWith("http") ? url : "";
   } catch {
     return "";
@@ -28,23 +36,32 @@ function mayLoad(url) {
   return Reflect.get(window, "__mirrorMayLoad")(url);
 }
 
-/** A getter cannot wait, so it makes its request synchronously. @param {string} url @param {Iterable<[string, string]>} headers */
-function loadNow(url, headers, asBytes = false) {
+/** @typedef {{url: string, method: string, headers: [string, string][], body?: any}} Held */
+
+/** A getter cannot wait, so it makes its request synchronously. @param {Held} held */
+function loadNow({ url, method, headers, body }, asBytes = false) {
   unread.delete(url);
   const request = new XMLHttpRequest();
-  const wasPressing = isPressing;
-  isPressing = false;
+  isLoadingNow = true;
   try {
-    request.open("GET", url, false);
+    request.open(method, url, false);
     if (asBytes) request.overrideMimeType("text/plain; charset=x-user-defined");
     for (const [name, value] of headers) request.setRequestHeader(name, value);
-    request.send();
+    if (method !== "GET") request.setRequestHeader(READ_MARK, "1");
+    request.send(body);
   } catch {
     // The page then reads an empty answer.
   } finally {
-    isPressing = wasPressing;
+    isLoadingNow = false;
   }
   return request;
+}
+
+/** Whether a request must wait for the page to read its answer. @param {string} method */
+function needsReader(method) {
+  const isHeld = !isLoadingNow && (method === "POST" || (isPressing && method === "GET"));
+  heldRequests += Number(isHeld);
+  return isHeld;
 }
 
 /** @param {XMLHttpRequest} request */
@@ -57,9 +74,10 @@ function headersOf(request) {
   return headers;
 }
 
-/** @param {string} url @param {Headers} sent @param {() => Promise<Response>} load */
-function standInResponse(url, sent, load) {
-  unread.add(url);
+/** @param {Held} held @param {() => Promise<Response>} load */
+function standInResponse(held, load) {
+  const { url } = held;
+  if (held.method === "GET") unread.add(url);
   /** @type {Headers | undefined} */
   let headers;
   /** @param {ReadableStreamDefaultController} controller */
@@ -75,19 +93,27 @@ function standInResponse(url, sent, load) {
   const response = new Response(new ReadableStream({ pull }, { highWaterMark: 0 }));
   return Object.defineProperties(response, {
     url: { value: url },
-    headers: { get: () => (headers ??= headersOf(loadNow(url, sent))) },
-    clone: { value: () => standInResponse(url, sent, load) },
+    headers: { get: () => (headers ??= headersOf(loadNow(held))) },
+    clone: { value: () => standInResponse(held, load) },
   });
+}
+
+/** @param {string} url @param {Request} request @param {(args: any[]) => Promise<Response>} fetch */
+async function holdPost(url, request, fetch) {
+  const [headers, body] = [[...request.headers], await request.arrayBuffer()];
+  const init = { method: "POST", headers: [...headers, [READ_MARK, "1"]], body, credentials: request.credentials };
+  return standInResponse({ url, method: "POST", headers, body }, () => fetch([url, init]));
 }
 
 function watchFetch() {
   wrap(window, "fetch", (call, _, [input, init]) => {
     const given = input instanceof Request ? input : undefined;
-    const isGet = /^get$/i.test(init?.method ?? given?.method ?? "GET");
-    const url = isPressing && isGet ? siteUrlOf(input) : "";
+    const method = String(init?.method ?? given?.method ?? "GET").toUpperCase();
+    const url = needsReader(method) ? siteUrlOf(input) : "";
     if (!url) return call();
-    const sent = new Headers(init?.headers ?? given?.headers);
-    return mayLoad(url).then((may) => (may ? call() : standInResponse(url, sent, call)));
+    if (method === "POST") return holdPost(url, new Request(given ?? url, init), call);
+    const held = { url, method, headers: [...new Headers(init?.headers ?? given?.headers)] };
+    return mayLoad(url).then((may) => (may ? call() : standInResponse(held, call)));
   });
 }
 
@@ -101,7 +127,7 @@ function responseAs(real, type) {
   return type === "blob" ? new Blob([bytes]) : bytes.buffer;
 }
 
-/** @typedef {{url: string, isAsync: boolean, headers: [string, string][]}} Opened */
+/** @typedef {Held & {isAsync: boolean}} Opened */
 
 const STAND_IN_PROPERTIES = [
   ...["readyState", "status", "statusText", "responseURL", "response", "responseText"],
@@ -109,12 +135,13 @@ const STAND_IN_PROPERTIES = [
 ];
 
 /** @param {XMLHttpRequest} request @param {Opened} opened @param {boolean} takesAnswer */
-function finishWithStandIn(request, { url, headers }, takesAnswer) {
-  unread.add(url);
+function finishWithStandIn(request, opened, takesAnswer) {
+  const { url } = opened;
+  if (opened.method === "GET") unread.add(url);
   const asBytes = /arraybuffer|blob/.test(request.responseType);
   /** @type {XMLHttpRequest | undefined} */
   let loaded = takesAnswer ? undefined : new XMLHttpRequest();
-  const real = () => (loaded ??= loadNow(url, headers, asBytes));
+  const real = () => (loaded ??= loadNow(opened, asBytes));
   const getters = {
     readyState: () => XMLHttpRequest.DONE,
     status: () => (takesAnswer && loaded ? loaded.status : 200),
@@ -140,8 +167,10 @@ function watchXhr() {
   const proto = XMLHttpRequest.prototype;
   wrap(proto, "open", (call, self, [method, reference, isAsync = true]) => {
     for (const name of STAND_IN_PROPERTIES) delete self[name];
-    const url = isPressing && /^get$/i.test(method) ? siteUrlOf(reference) : "";
-    if (url) openings.set(self, { url, isAsync, headers: [] });
+    const [url, verb] = [siteUrlOf(reference), String(method).toUpperCase()];
+    const blocks = url && !isAsync && !isLoadingNow && !isInCopy;
+    if (blocks) void Reflect.get(window, "__mirrorMissed")(url, "blocking");
+    if (url && needsReader(verb)) openings.set(self, { url, method: verb, isAsync, headers: [] });
     else openings.delete(self);
     return call();
   });
@@ -149,12 +178,14 @@ function watchXhr() {
     openings.get(self)?.headers.push([name, value]);
     return call();
   });
-  wrap(proto, "send", (call, self) => {
+  wrap(proto, "send", (call, self, [body]) => {
     const opened = openings.get(self);
     if (!opened) return call();
+    if (opened.method === "POST") opened.body = body;
     if (!opened.isAsync) return finishWithStandIn(self, opened, true);
     const caller = jQueryCall;
-    void mayLoad(opened.url).then((may) => {
+    const leave = opened.method === "POST" && !isInCopy ? nextFrame().then(() => false) : mayLoad(opened.url);
+    void leave.then((may) => {
       if (openings.get(self) !== opened) return;
       if (may) call();
       else finishWithStandIn(self, opened, caller?.takesAnswer ?? true);
@@ -164,7 +195,10 @@ function watchXhr() {
 
 /** jQuery reads every answer, so what counts is whether a callback takes it from jQuery. */
 function watchJQuery() {
-  Reflect.get(window, "jQuery")?.ajaxPrefilter?.(
+  const jQuery = Reflect.get(window, "jQuery");
+  if (jQuery === watchedJQuery) return;
+  watchedJQuery = jQuery;
+  jQuery?.ajaxPrefilter?.(
     (/** @type {any} */ options, /** @type {unknown} */ _, /** @type {any} */ request) => {
       const takes = (/** @type {any} */ callback) =>
         typeof callback === "function" &&
@@ -214,7 +248,7 @@ function isShown(url, kind) {
 }
 
 function startPressing() {
-  if (!isPressing) watchJQuery();
+  watchJQuery();
   isPressing = true;
 }
 
@@ -222,8 +256,9 @@ function watchReading() {
   watchFetch();
   watchXhr();
   watchImageSources();
+  document.addEventListener("load", watchJQuery, true); // It comes after each script has run.
 }
 
 // A copy's runtime replaces what is wrapped here, so there the wrapping waits for it.
-if (location.protocol === "file:") Reflect.set(window, "__mirrorStarted", watchReading);
+if (isInCopy) Reflect.set(window, "__mirrorStarted", watchReading);
 else watchReading();

@@ -131,6 +131,33 @@ function watchPixels() {
   }
 }
 
+/** What a copy must have at hand before the page's scripts run, and what it cannot have at all. */
+function watchSpecialReads() {
+  const tell = (/** @type {unknown} */ reference, /** @type {string} */ kind) =>
+    void Reflect.get(window, "__mirrorMissed")(new URL(String(reference), document.baseURI).href, kind);
+  for (const { prototype } of [HTMLObjectElement, HTMLEmbedElement, HTMLIFrameElement]) {
+    const reach = (/** @type {any} */ element, /** @type {Document | null} */ inner) => {
+      const source = element.data || element.src;
+      if (inner ? inner.contentType === "image/svg+xml" : /\.svg(\?|$)/.test(source)) tell(source, "blocking");
+      return inner;
+    };
+    wrap(prototype, "getSVGDocument", (call, self) => reach(self, call()));
+    const { get } = Object.getOwnPropertyDescriptor(prototype, "contentDocument") ?? {};
+    if (!get) continue;
+    Object.defineProperty(prototype, "contentDocument", {
+      get() {
+        return reach(this, get.call(this));
+      },
+    });
+  }
+  window.WebSocket = new Proxy(WebSocket, {
+    construct(target, args, derived) {
+      tell(args[0], "stream");
+      return Reflect.construct(target, args, derived);
+    },
+  });
+}
+
 /** Whether the page has something due that may end in a request. */
 function isBusy() {
   for (const [what, until] of awaited) if (until < native.now()) awaited.delete(what);
@@ -154,6 +181,7 @@ watchListeners();
 watchTimers();
 watchWorkers();
 watchPixels();
+if (location.protocol !== "file:") watchSpecialReads();
 window.print = window.close = () => {};
 window.open = (url) => {
   if (url) location.assign(url); // Which is noted, and goes nowhere.

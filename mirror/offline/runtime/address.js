@@ -78,6 +78,7 @@ function assetTarget(reference) {
   if (url?.protocol === "file:") return UNAVAILABLE + url.href;
   if (!url || !isWeb(url)) return text;
   const entry = entryFor(url);
+  if (entry) lendCallback(url, entry);
   if (entry) return entry.isPage ? fileShowing(url, entry) : fileOf(entry) + url.hash;
   const likely = likelyFile(url);
   if (!likely && !isKnown(url)) void retryWhenKnown(url);
@@ -94,8 +95,8 @@ function withNotice(tag, target) {
     return target;
   }
   missed(url, "document");
-  const escaped = url.href.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
-  const page = guide.noticeTemplate.split("{url}").join(escaped);
+  const text = url.href.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const page = guide.noticeTemplate.split("{url}").join(text);
   return `${guide.noticePrefix}${encodeURIComponent(page)}#${url.href}`;
 }
 

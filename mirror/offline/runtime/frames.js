@@ -90,7 +90,7 @@ function rootMark() {
 
 /** @param {MessageEvent} event */
 function receiveCall(event) {
-  if (event.data?.__mirror !== rootMark() || !/^(null|file:)/.test(event.origin)) return;
+  if (event.data?.__mirror !== rootMark() || !/^(null|file:)/.test(realMessageOrigin.call(event))) return;
   event.stopImmediatePropagation();
   const { path, args } = event.data;
   let owner = /** @type {any} */ (window);

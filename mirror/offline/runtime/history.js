@@ -156,12 +156,6 @@ function installHistory() {
   for (const name of ["oldURL", "newURL"]) {
     patchProperty(HashChangeEvent.prototype, name, (_, url) => meant(url)?.href ?? url);
   }
-  // Not on a web server, where other frames could call it too and would be taken for this one.
-  if (location.protocol === "file:") {
-    patchMethod(window, "postMessage", (original, self, [message, target, ...rest]) =>
-      original.call(self ?? window, message, target === saved.origin ? "*" : target, ...rest),
-    );
-  }
   // Routers then fall back on the history, which shows the site's URLs.
   Object.defineProperty(window, "navigation", {
     value: undefined,

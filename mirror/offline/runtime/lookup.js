@@ -60,6 +60,11 @@ function isClock(value) {
     const seconds = value.split(".")[0].length > 10 ? Number(value) / 1000 : Number(value);
     return Math.abs(seconds - Date.now() / 1000) < CLOCK_SLACK;
   }
+  const moment = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.exec(value)?.[0].replace(" ", "T");
+  if (moment) {
+    const isNow = (/** @type {string} */ each) => Math.abs(Date.parse(each) - Date.now()) < CLOCK_SLACK * 1000;
+    return isNow(moment) || isNow(`${moment}Z`);
+  }
   return /^0\.\d{10,}$/.test(value);
 }
 
@@ -71,8 +76,8 @@ function isClock(value) {
  * @param {Purpose} purpose
  */
 function isHarmless(name, asked, stored, row, purpose) {
-  const { significant = [], varying = [], clocks = [] } = factsOf(row);
-  if (TRACKING.test(name) || varying.includes(name)) return true;
+  const { significant = [], varying = [], clocks = [], callback } = factsOf(row);
+  if (TRACKING.test(name) || varying.includes(name) || name === callback) return true;
   const wasClock = !stored.has(name) || clocks.includes(name);
   if (wasClock && (!asked.has(name) || isClock(asked.get(name) ?? ""))) return true;
   if (significant.includes(name)) return false;

@@ -39,15 +39,33 @@ function installCookies() {
   });
 }
 
+/** A registration succeeds at once and does nothing, as an app may wait for it. @param {ServiceWorkerContainer} container */
+function installServiceWorkers(container) {
+  const registration = (/** @type {object | null} */ active) =>
+    Object.assign(new EventTarget(), {
+      scope: `${saved.origin}/`,
+      active,
+      installing: null,
+      waiting: null,
+      update: async () => {},
+      unregister: async () => true,
+      pushManager: { getSubscription: async () => null },
+    });
+  const worker = Object.assign(new EventTarget(), { state: "activated", postMessage() {} });
+  // With an active worker that is not in control, some pages reload for ever.
+  patchMethod(container, "register", async () => registration(null));
+  patchProperty(container, "ready", () => Promise.resolve(registration(worker)));
+  patchMethod(container, "getRegistrations", async () => []);
+  patchMethod(container, "getRegistration", async () => undefined);
+}
+
 function installQuiet() {
   Object.assign(window, { WebSocket: SilentConnection, EventSource: SilentConnection });
   for (const name of ["SharedWorker", "RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "fetchLater"]) {
     Reflect.deleteProperty(window, name);
   }
   patchMethod(Navigator.prototype, "sendBeacon", () => true);
-  patchMethod(window.ServiceWorkerContainer?.prototype, "register", () => new Promise(() => {}));
-  patchMethod(window.ServiceWorkerContainer?.prototype, "getRegistrations", async () => []);
-  patchMethod(window.ServiceWorkerContainer?.prototype, "getRegistration", async () => undefined);
+  if (window.ServiceWorkerContainer) installServiceWorkers(ServiceWorkerContainer.prototype);
   /** @type {Parameters<typeof patchMethod>[2]} */
   const submit = (original, self, args) => {
     if (userJustActed() && searchInstead(self)) return;

@@ -1,49 +1,9 @@
-// `fetch` and XMLHttpRequest, answered from the copy.
-
-/** @typedef {{status: number, url: string, blob: Blob}} Answer */
-
-/** Rejects as a failed connection does. @param {URL | null} url @param {string} method @returns {Promise<Answer>} */
-async function answer(url, method) {
-  await whenKnown(url);
-  const entry = url && resolve(url, "data");
-  const isRead = /^(GET|HEAD)$/i.test(method);
-  if (!entry || !isRead) missed(url, isRead ? "fetch" : "post");
-  if (isRead ? !entry?.sidecar || entry.isPage : url && isOwn(url)) routerLacks();
-  if (!url || !isRead || !(entry || isOwn(url))) {
-    throw new TypeError(`Failed to fetch: ${method} ${url} is not part of this offline copy`);
-  }
-  const address = url.href.split("#")[0];
-  if (!entry) return { status: 404, url: address, blob: new Blob([], { type: "text/plain" }) };
-  if (!mayRead(entry)) throw new TypeError(`Failed to fetch: ${url} is of another origin`);
-  const blob = await readEntry(entry);
-  const final = entry.fragment === undefined ? address : entry.url;
-  return {
-    status: 200,
-    url: final,
-    blob: /HEAD/i.test(method) ? blob.slice(0, 0, blob.type) : blob,
-  };
-}
-
-/** A script may read in the copy only what it could read on the site. @param {Entry} entry */
-function mayRead(entry) {
-  const [source, reader] = [new URL(entry.url), siteAddress()];
-  const isSameOrigin = source.host === reader.host || (isOwn(source) && isOwn(reader));
-  return isSameOrigin || entry.isShared;
-}
-
-/** @param {Entry} entry */
-async function readEntry(entry) {
-  if (entry.sidecar) return blobOf(await contentOf(entry));
-  if (entry.hasRuntime) return blobOf(await pageContent(entry));
-  // Only a web server lets a script read the file itself.
-  if (location.protocol !== "file:") return (await real.fetch(fileOf(entry))).blob();
-  return blobOf(await contentOf(entry));
-}
+// `fetch` and XMLHttpRequest, which take their answers from answers.js.
 
 /** Also run inside workers, so it may use nothing else of the runtime. @param {Answer} answer @param {BodyInit} [body] */
-function responseOf({ status, url, blob }, body = blob) {
-  const headers = { "Content-Type": blob.type, "Content-Length": String(blob.size) };
-  const statusText = status === 200 ? "OK" : "Not Found";
+function responseOf({ status, url, headers: given, blob }, body = blob) {
+  const headers = { "content-type": blob.type, "content-length": String(blob.size), ...given };
+  const statusText = status < 300 ? "OK" : "Not available";
   /** @type {(response: Response) => Response} */
   const dress = (response) => {
     const clone = () => dress(Response.prototype.clone.call(response));
@@ -53,16 +13,16 @@ function responseOf({ status, url, blob }, body = blob) {
       clone: { value: clone },
     });
   };
-  return dress(new Response(body, { status, statusText, headers }));
+  return dress(new Response(status === 204 ? null : body, { status, statusText, headers }));
 }
 
 function installFetch() {
   window.fetch = async (input, init) => {
-    const request = input instanceof Request ? input : null;
-    const url = meant(request?.url ?? input);
+    const url = meant(input instanceof Request ? input.url : input);
     if (url && /^(data|blob):$/.test(url.protocol)) return real.fetch(input, init);
-    const result = await answer(url, init?.method ?? request?.method ?? "GET");
-    (init?.signal ?? request?.signal)?.throwIfAborted();
+    const request = new Request(input instanceof Request ? input : saved.origin, init);
+    const result = await answer(url, await sentBy(request));
+    request.signal.throwIfAborted();
     return responseOf(result);
   };
   patchConstructor("Request", ([input, ...rest]) => [
@@ -71,44 +31,84 @@ function installFetch() {
   ]);
 }
 
+/** @typedef {{url: URL | null, method: string, headers: Headers, isAsync: boolean, result?: Answer | null}} Opened */
+
+const NOWHERE = `blob:${location.origin}/unavailable`;
+/** @type {WeakMap<XMLHttpRequest, Opened>} */
+const openedRequests = new WeakMap();
+
+/** @param {Opened} opened @param {any} body */
+async function answerLater({ url, method, headers }, body) {
+  const hasBody = method !== "GET" && method !== "HEAD";
+  const request = new Request(saved.origin, { method, headers, body: hasBody ? body : null });
+  return answer(url, await sentBy(request));
+}
+
+/** Returns the answer, or else the URL to ask. @param {Opened} opened @param {unknown} body */
+function answerNow({ url, method, headers }, body) {
+  if (body instanceof URLSearchParams && !headers.has("content-type")) {
+    headers.set("content-type", "application/x-www-form-urlencoded");
+  }
+  if (!url) return NOWHERE;
+  const sent = { method, headers: [...headers], body: utf8(String(body ?? "")) };
+  try {
+    const result = answerAtOnce(url, sent);
+    const entry = !result && location.protocol !== "file:" && resolve(exchangeUrl(url, sent), "data");
+    return entry && mayRead(entry) ? fileOf(entry) : (result ?? NOWHERE);
+  } catch {
+    return NOWHERE;
+  }
+}
+
 /** A real request is made to a blob, so that events and response types are the browser's own. */
 function installXhr() {
   const proto = XMLHttpRequest.prototype;
   const realOpen = proto.open;
-  const NOWHERE = `blob:${location.origin}/unavailable`;
-  /** @type {WeakMap<XMLHttpRequest, {url: URL | null, method: string, result?: Answer}>} */
-  const opened = new WeakMap();
   patchMethod(proto, "open", (original, self, [method, reference, isAsync = true]) => {
     const url = meant(reference);
-    opened.delete(self);
+    openedRequests.delete(self);
     if (url && !isWeb(url)) return original.call(self, method, reference, isAsync);
-    const entry = url && resolve(url, "data");
-    if (!isAsync && !entry) missed(url, "xhr");
-    if (!isAsync) return original.call(self, "GET", entry ? fileOf(entry) : NOWHERE, false);
-    opened.set(self, { url, method });
-    return original.call(self, "GET", NOWHERE);
+    const opened = { url, method: String(method).toUpperCase(), headers: new Headers(), isAsync };
+    openedRequests.set(self, opened);
+    return original.call(self, "GET", NOWHERE, isAsync);
+  });
+  patchMethod(proto, "setRequestHeader", (original, self, [name, value]) => {
+    original.call(self, name, value);
+    openedRequests.get(self)?.headers.append(name, value);
   });
   patchMethod(proto, "send", (original, self, args) => {
-    const request = opened.get(self);
-    if (!request) return original.apply(self, args);
-    const finish = (/** @type {Answer | undefined} */ result) => {
-      if (opened.get(self) !== request) return;
-      request.result = result;
-      const source = result ? URL.createObjectURL(result.blob) : NOWHERE;
-      realOpen.call(self, "GET", source, true);
-      original.call(self);
+    const opened = openedRequests.get(self);
+    if (!opened) return original.apply(self, args);
+    const finish = (/** @type {Answer | string} */ result) => {
+      if (openedRequests.get(self) !== opened) return;
+      opened.result = typeof result === "string" ? null : result;
+      const source = typeof result === "string" ? result : URL.createObjectURL(result.blob);
+      realOpen.call(self, "GET", source, opened.isAsync);
       self.addEventListener("loadend", () => URL.revokeObjectURL(source), { once: true });
+      original.call(self);
     };
-    answer(request.url, request.method).then(finish, () => finish(undefined));
+    if (opened.isAsync) answerLater(opened, args[0]).then(finish, () => finish(NOWHERE));
+    else finish(answerNow(opened, args[0]));
   });
   patchMethod(proto, "abort", (original, self) => {
-    opened.delete(self);
+    openedRequests.delete(self);
     original.call(self);
   });
-  patchProperty(
+  installXhrAnswers(proto);
+}
+
+/** @param {XMLHttpRequest} proto */
+function installXhrAnswers(proto) {
+  const resultOf = (/** @type {XMLHttpRequest} */ request) => openedRequests.get(request)?.result;
+  patchProperty(proto, "status", (self, status) => status && (resultOf(self)?.status ?? status));
+  patchProperty(proto, "responseURL", (self, url) => url && (resultOf(self)?.url ?? url));
+  patchMethod(
     proto,
-    "status",
-    (self, status) => status && (opened.get(self)?.result?.status ?? status),
+    "getResponseHeader",
+    (original, self, [name]) => resultOf(self)?.headers[String(name).toLowerCase()] ?? original.call(self, name),
   );
-  patchProperty(proto, "responseURL", (self, url) => url && (opened.get(self)?.result?.url ?? url));
+  patchMethod(proto, "getAllResponseHeaders", (original, self) => {
+    const added = Object.entries(resultOf(self)?.headers ?? {});
+    return original.call(self) + added.map(([name, value]) => `${name}: ${value}\r\n`).join("");
+  });
 }

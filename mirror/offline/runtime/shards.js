@@ -5,10 +5,10 @@ const shardLoads = new Map();
 /** @type {Set<number>} */
 const loadedShards = new Set();
 
-/** @param {string} text */
-function crc32(text) {
+/** @param {string | Uint8Array} data */
+function crc32(data) {
   let crc = -1;
-  for (const byte of new TextEncoder().encode(text)) {
+  for (const byte of typeof data === "string" ? new TextEncoder().encode(data) : data) {
     crc ^= byte;
     for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
   }

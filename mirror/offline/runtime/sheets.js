@@ -13,8 +13,8 @@ function twinOf(sheet) {
     const fill = (/** @type {Content} */ { text = "" }) => {
       if (!twin.cssRules.length) twin.replaceSync(absoluteCss(text, entry?.url ?? ""));
     };
-    const early = delivered.get(entry?.sidecar ?? "");
-    if (early) fill(early);
+    const atHand = entry && earlyContent(entry);
+    if (atHand) fill(atHand);
     else if (entry?.sidecar) void contentOf(entry).then(fill);
   }
   return twin;
@@ -32,9 +32,9 @@ function absoluteCss(css, base) {
 
 /** A page whose own script reads rules names its sheets, so that their text is there in time. */
 function loadSheetsEarly() {
-  for (const url of ownTag.dataset.sheets?.split(" ") ?? []) {
-    const name = entryFor(new URL(urlOfKey(url)))?.sidecar;
-    if (name) document.write(`<script src="${copyRoot}_mirror/data/${name}.js"></script>`);
+  for (const key of ownTag.dataset.sheets?.split(" ") ?? []) {
+    const entry = entryFor(new URL(urlOfKey(key)));
+    if (entry) loadEarly(keyOf(new URL(entry.url)) + new URL(entry.url).search);
   }
 }
 

@@ -6,6 +6,8 @@
 const delivered = new Map();
 /** @type {Map<string, Promise<Content>>} */
 const loading = new Map();
+/** @type {Set<string>} Those that stay at hand. */
+const early = new Set();
 
 /** @param {Entry} entry @returns {Promise<Content>} */
 function contentOf(entry) {
@@ -16,7 +18,7 @@ function contentOf(entry) {
   if (!content) {
     content = runScript(`${copyRoot}_mirror/data/${name}.js`).then(() => {
       const found = delivered.get(name);
-      delivered.delete(name);
+      if (!early.has(name)) delivered.delete(name);
       loading.delete(name);
       if (!found) throw new TypeError(`The copy's data for ${entry.url} is damaged`);
       return found;
@@ -46,4 +48,25 @@ function blobOf({ type, text, base64 }) {
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Blob([bytes], { type });
+}
+
+/** Have the parser load a sidecar before it goes on to the page's own scripts. @param {string} key */
+function loadEarly(key) {
+  const name = entryOf(rowsByKey.get(key))?.sidecar;
+  if (!name || early.has(name)) return;
+  early.add(name);
+  const source = `${copyRoot}_mirror/data/${name}.js`;
+  document.write(`<script src="${source}" onload="this.remove()"></script>`);
+}
+
+/** What some scripts read at once, and so cannot wait for. */
+function loadBlockingEarly() {
+  for (const [key, pages] of Object.entries(saved.early)) {
+    if (!pages.length || pages.includes(ownTag.dataset.url ?? "")) loadEarly(key);
+  }
+}
+
+/** @param {Entry} entry */
+function earlyContent(entry) {
+  return delivered.get(entry.sidecar);
 }

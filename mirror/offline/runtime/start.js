@@ -12,8 +12,10 @@
 // - `history.js`, `routes.js` and `forms.js` give scripts the site's location, and take each
 //   navigation to a file.
 // - A browser lets no file read another, but it lets one run another as a script. So each file that
-//   scripts read has a *sidecar*: a script that holds its content. `requests.js`, `modules.js` and
-//   `workers.js` answer from those.
+//   scripts read has a *sidecar*: a script that holds its content. `answers.js`, `modules.js` and
+//   `workers.js` answer from those, and `exchanges.js` says under which URL a request is filed.
+// - `frames.js`, `messages.js` and `drawings.js` work around each file being an origin of its own.
+// - `quiet.js` and `trackers.js` stand in for what the copy leaves out, so that nothing waits for it.
 //
 // These always hold:
 //
@@ -39,9 +41,15 @@ function startRuntime(origin, lines, facts) {
   if (leaveForOwnFile()) return;
   installModules();
   loadSheetsEarly();
+  loadBlockingEarly();
   installDom(window);
   installSheets();
   installFrames();
+  installMessages();
+  installDrawings();
+  installTimers();
+  installTrackers();
+  installAnswers();
   installForms();
   installRoutes();
   installHistory();
@@ -60,6 +68,8 @@ Object.defineProperty(window, "__mirror", {
     at: locationFor,
     to: locationValue,
     scope: locationScope,
+    origin: targetOrigin,
+    code: adaptedCode,
     importer,
     meta: importMeta,
   },

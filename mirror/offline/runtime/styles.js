@@ -27,7 +27,7 @@ function spriteTarget(reference) {
   const prefix = `m${crc32(keyOf(url) + url.search)}-`;
   if (!loadedSprites.has(prefix)) {
     loadedSprites.add(prefix);
-    void answer(url, "GET").then(async ({ blob }) => addSprite(await blob.text(), prefix));
+    void answer(url).then(async ({ blob }) => addSprite(await blob.text(), prefix));
   }
   return `#${prefix}${url.hash.slice(1)}`;
 }

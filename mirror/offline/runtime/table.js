@@ -8,6 +8,7 @@
  * @property {boolean} hasRuntime
  * @property {boolean} isShared Whether its server lets other origins read it.
  * @property {string} sidecar
+ * @property {Facts} facts
  * @property {string} [fragment] Added by a redirect.
  */
 
@@ -17,7 +18,15 @@
  * @typedef {string[]} Row
  */
 
-/** @typedef {{significant?: string[], varying?: string[], clocks?: string[]}} Facts */
+/**
+ * @typedef {object} Facts The lists hold the names of parameters, as in `matching.Candidate`.
+ * @property {string[]} [significant]
+ * @property {string[]} [varying]
+ * @property {string[]} [clocks]
+ * @property {string} [callback]
+ * @property {number} [status]
+ * @property {Record<string, string>} [headers]
+ */
 
 const saved = {
   origin: "",
@@ -27,6 +36,10 @@ const saved = {
   crowded: [],
   /** @type {string[]} Modules that import each other. */
   cyclic: [],
+  /** @type {Record<string, string[]>} What scripts read at once, with the pages that do. None means all. */
+  early: {},
+  /** @type {Record<string, number>} The status with which the site turned a script away. */
+  refused: {},
 };
 /** @type {Map<string, Row>} */
 const rowsByKey = new Map();
@@ -87,7 +100,8 @@ function entryOf(row) {
     return target && { ...target, fragment: extra };
   }
   const [isPage, hasRuntime] = [kind.includes("p"), kind.includes("+")];
-  return { url: urlOfKey(key), path, isPage, hasRuntime, isShared: kind.includes("c"), sidecar: extra };
+  const isShared = kind.includes("c");
+  return { url: urlOfKey(key), path, isPage, hasRuntime, isShared, sidecar: extra, facts: factsOf(row) };
 }
 
 /** The names that a file of the copy may have, given its URL. @param {URL} url */

@@ -19,13 +19,18 @@ function workerSide(address, scripts, respond, asUrl) {
       post({ __mirror: question }, [port2]);
     });
   // Only Chromium lets a worker from file:// read a blob, so it gets bytes.
-  const get = (/** @type {URL} */ url, method = "GET") => ask({ url: url.href, method });
+  const get = async (/** @type {URL} */ url, request = new Request(here)) => {
+    const body = new Uint8Array(await request.arrayBuffer());
+    return ask({ url: url.href, sent: { method: request.method, headers: [...request.headers], body } });
+  };
   const at = (/** @type {unknown} */ value) => (value === scope.location ? here : value);
   scope.__mirror = {
     at,
     to: (/** @type {unknown} */ _, /** @type {unknown} */ value) => value,
     scope: (/** @type {any} */ owner) =>
       owner === scope ? new Proxy({}, { get: (_, name) => at(owner[name]) }) : owner,
+    origin: (/** @type {unknown} */ value) => value,
+    code: (/** @type {unknown} */ value) => value,
     meta: (/** @type {string} */ url) => ({ url }),
     importer: (/** @type {string} */ base) => async (/** @type {string} */ name) =>
       import(await ask({ module: new URL(name, base ?? here).href })),
@@ -34,7 +39,7 @@ function workerSide(address, scripts, respond, asUrl) {
   scope.fetch = async (/** @type {any} */ input, /** @type {any} */ init) => {
     const url = new URL(input.url ?? input, here);
     if (!url.protocol.startsWith("http")) return realFetch(input, init);
-    const { bytes, ...reply } = await get(url, init?.method ?? input.method);
+    const { bytes, ...reply } = await get(url, new Request(input.url ? input : here, init));
     return respond(reply, bytes);
   };
   /** @param {{bytes: ArrayBuffer, blob: Blob}} reply */

@@ -46,7 +46,7 @@ class OfflineWorker extends EventTarget {
   async #read() {
     if (!isWeb(this.#url)) return (await real.fetch(this.#url)).text();
     if (this.#options.type === "module") return `import "${await dataUrlOfModule(this.#url)}";`;
-    return (await answer(this.#url, "GET").then(savedBlob)).text();
+    return (await answer(this.#url).then(savedBlob)).text();
   }
 
   async #start() {
@@ -117,11 +117,11 @@ async function dataUrlOfModule(url) {
   return linkModules(await readImports(await readModule(url)), new Map(), dataUrl);
 }
 
-/** @param {{module?: string, url: string, method: string}} question @param {MessagePort} port */
-async function serveWorker({ module, url, method }, port) {
+/** @param {{module?: string, url: string, sent: Sent}} question @param {MessagePort} port */
+async function serveWorker({ module, url, sent }, port) {
   try {
     if (module) return port.postMessage({ value: await dataUrlOfModule(new URL(module)) });
-    const { blob, ...reply } = await answer(new URL(url), method);
+    const { blob, ...reply } = await answer(new URL(url), sent);
     const bytes = await blob.arrayBuffer();
     port.postMessage({ value: { ...reply, bytes, blob: { type: blob.type, size: blob.size } } }, [
       bytes,
