@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from mirror import urls
-from mirror.urls import media
+from mirror.urls import exchanges, media
 from mirror.urls.conventions import SERVER_SIDE
 
 EXTERNAL = "_external"
@@ -47,7 +47,9 @@ class Layout:
 
     def preferred(self, url: str, media_type: str, offered: str = "") -> str:
         """The path that a URL would have with no rival. `offered` is a download's own name."""
-        path, _, query = urls.target(url).partition("?")
+        path, _, query = urls.target(exchanges.url_of(url)).partition("?")
+        if exchanges.is_key(url):
+            query = f"{query}&{short_hash(urls.target(url))}".lstrip("&")
         *folders, name = (unquote(part, errors="surrogateescape") for part in path.split("/"))
         folders = [part for part in folders if part][self.cut_dirs :]
         offered = re.split(r"[/\\]", offered)[-1]

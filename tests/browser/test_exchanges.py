@@ -81,7 +81,7 @@ CASES = {
     ),
     "a POST as the page opens, by XMLHttpRequest": (
         """const x = new XMLHttpRequest; x.open('POST', at('list'))
-        x.onload = () => show(x.responseText); x.send(new URLSearchParams({kind: 'é & co'}))""",
+        x.onload = () => show(x.responseText); x.send(new URLSearchParams({kind: '\\xe9 & co'}))""",
         "",
         {"/list": lambda request: request.body},
         "kind=%C3%A9+%26+co",
