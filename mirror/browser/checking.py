@@ -5,9 +5,11 @@ A page in doubt is also run from its original, which shows what is the site's ow
 
 import contextlib
 import queue
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 
 from mirror.browser import replay, requests
@@ -29,6 +31,7 @@ from mirror.urls import media
 
 _NAMES_FOR_WORDS = 2000
 _COMPARED = 2  # Pages that are also run from their originals, with nothing to suspect.
+_SERVICE_WORKER = re.compile(rb"skipWaiting|clients\.claim|precacheAndRoute|\.respondWith\(")
 _OF_A_PAGE = (Problem.SCRIPT, Problem.BLANK, Problem.STALLED)
 
 
@@ -107,11 +110,22 @@ def use(
 
 
 def _pages(copy: Snapshot) -> dict[str, Capture]:
-    return {
-        capture.path: capture
-        for capture in copy.captures
-        if capture.path and capture.kind in media.PAGES and Use.is_navigation(capture.uses)
-    }
+    """Those that a reader can come to, which are not the ones that only a service worker lists."""
+
+    @cache
+    def is_service_worker(url: str) -> bool:
+        script = copy.capture_at(url)
+        code = copy.body(script) if script and script.kind is media.Kind.SCRIPT else None
+        return bool(_SERVICE_WORKER.search(code or b""))
+
+    def is_reached(page: Capture) -> bool:
+        if Use.is_link(page.uses) or not Use.is_navigation(page.uses):
+            return Use.is_link(page.uses)
+        attempt = copy.attempts.get(page.url)
+        return not (attempt and is_service_worker(attempt.referrer))
+
+    pages = (capture for capture in copy.captures if capture.path and capture.is_page)
+    return {page.path: page for page in pages if is_reached(page)}
 
 
 @dataclass(slots=True)

@@ -1,14 +1,16 @@
 """What a browser's report on a page of the copy means."""
 
 import os
+import re
 from collections.abc import Iterable
+from functools import cached_property
 from urllib.parse import unquote
 
 from mirror import urls
 from mirror.browser import replay, requests
 from mirror.browser.visits import Act, Report, Request, Step
 from mirror.links import traits
-from mirror.model import Capture, Links, State, Use
+from mirror.model import Capture, Fault, Links, State, Use
 from mirror.policy import rules, trackers
 from mirror.results.verification import Finding, Group, Problem
 from mirror.store.snapshot import Snapshot
@@ -72,7 +74,9 @@ class Judge:
         group = Group.WARNING if is_routed else Group.LOST
         for request in made:
             if "?" not in request.url:
-                self._missed(page, request, "not in the copy, though a script links to it", group)
+                is_outside = not urls.path(request.url).startswith(self._top_folder)
+                detail = "not in the copy, though a script links to it"
+                self._missed(page, request, detail, Group.WARNING if is_outside else group)
 
     def compare(self, page: Capture, ours: Report, theirs: Report | None, starved: bool) -> None:
         """`starved` tells that the original, too, went without something that it asked for."""
@@ -125,6 +129,8 @@ class Judge:
             return  # The site lacks it too, or its failure is a finding already.
         if not is_saved and any(map(copy.skips.get, hops)):
             return
+        if not is_saved and self._is_out_of_reach(url):
+            group = Group.NETWORK
         wanted, rule = self._scope.judge(url, use, 1, page.address)
         if wanted:
             links = self.lacking.setdefault(page.url, {})
@@ -136,6 +142,22 @@ class Judge:
             self._note(Group.NETWORK, Problem.SERVER, plain, "needs the site's server", page)
         elif rule and not Use.is_link(use):
             self._note(Group.LEFT_OUT, Problem.RULE, request, rules.explain(rule).reason, page)
+
+    def _is_out_of_reach(self, url: str) -> bool:
+        """Whether a URL is on another site that gave the crawl nothing, which is a gap already."""
+        return not self._scope.is_own(url) and _site(url) in self._sites_out_of_reach
+
+    @cached_property
+    def _top_folder(self) -> str:
+        """The folder that holds all the site's pages. A script may take it for the root."""
+        pages = (url for url, _, _ in self._copy.captures.pages() if self._scope.is_own(url))
+        shared = os.path.commonprefix([urls.path(url) for url in pages])
+        return shared[: shared.rfind("/") + 1]
+
+    @cached_property
+    def _sites_out_of_reach(self) -> set[str]:
+        failed = (each for each in self._copy.failures() if each.fault is Fault.UNREACHABLE)
+        return {_site(each.url) for each in failed} - set(map(_site, self._copy.paths))
 
     def _leads_to_file(self, request: Request) -> bool:
         """Our own pages are written last, so they may be yet to come."""
@@ -175,3 +197,8 @@ class Judge:
 
 def _mentions_frames(report: Report) -> bool:
     return any(_ACROSS_FRAMES in message for message, _ in report.errors)
+
+
+def _site(url: str) -> str:
+    """Hosts such as i1.example.net and i2.example.net come and go together."""
+    return re.sub(r"^[^.]+\.(?=[^.]+\.[a-z])", "", urls.authority(url))

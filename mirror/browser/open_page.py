@@ -11,6 +11,7 @@ import hashlib
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ _CALM_FRAMES = 3
 _SETTLING = 4.0  # Seconds that a page which is never calm is waited for, at each step.
 _GLANCE = 0.25  # Seconds between looks at a page that has not answered.
 _RELOADS = 2
+_IMAGE_TRIES = 4
 _MOST_SLOWNESS = 4.0
 _CACHE_BUSTER = re.compile(CACHE_BUSTER_VALUE)
 _SHOWN_KINDS = ("image", "document")
@@ -73,6 +75,7 @@ class OpenPage:
         self._routed: set[str] = set()
         self._redirected: dict[str, Content] = {}
         self._unseen: dict[str, Request] = {}  # Images and frames that wait to be shown.
+        self._failed_images = Counter[str]()
         self._telling: list[asyncio.Task[Content | None]] = []
         self._requests = self._asking = self._openings = 0
         self._started = time.monotonic()
@@ -116,17 +119,17 @@ class OpenPage:
 
     async def settle(self, with_timers: bool = True) -> None:
         """Wait until nothing is loading, and if wished until no timer is about to run."""
-        deadline, calm = self.seconds + _SETTLING, 0
+        deadline, calm, was_quiet = self.seconds + _SETTLING, 0, False
         while calm < _CALM_FRAMES and self.seconds < deadline:
             requests, started = self._requests, time.monotonic()
             if self._asking:
                 await asyncio.sleep(0.01)
                 self._waited += time.monotonic() - started
-                calm = 0
+                calm, was_quiet = 0, False
                 continue
-            is_loaded, is_busy = await self.call("pause")
-            is_loading = self._under_way or self._requests != requests or not is_loaded
-            calm = 0 if is_loading or (is_busy and with_timers) else calm + 1
+            is_loaded, is_busy = await self.call("pause", with_timers and was_quiet)
+            was_quiet = is_loaded and not (self._under_way or self._requests != requests)
+            calm = calm + 1 if was_quiet and not (is_busy and with_timers) else 0
             self.is_loaded |= is_loaded
             if not self.is_loaded and self.seconds < limits.PAGE_SECONDS / 2:
                 deadline = self.seconds + _SETTLING
@@ -202,6 +205,10 @@ class OpenPage:
                 await paused.answer(_BLANK)
                 return
         content = await self._content(request)
+        if content is None and request.kind == "image":
+            self._failed_images[request.url] += 1
+            # A handler that answers an error with a fallback would otherwise go round for ever.
+            content = _BLANK if self._failed_images[request.url] > _IMAGE_TRIES else None
         if content and content.url and urls.domain(content.url) != urls.domain(request.url):
             # The browser must know whose answer it is, or the page could read another origin's.
             self._redirected[content.url] = content

@@ -82,9 +82,13 @@ class Tour:
             await asyncio.sleep(0.1)
             await page.settle()
         self._is_blank = not is_shown
-        await page.call("skip", list(self._visit.tried))
+        # A copy's words are compared with its original's, and scrolling may show more of them.
+        if self._visit.content:
+            await page.call("skip", list(self._visit.tried))
         page.step = Step(Act.SCROLL)
         await self._scroll()
+        if not self._visit.content:
+            await page.call("skip", list(self._visit.tried))
         self._words = _text(await page.call("words"))
         self._html = _text(await page.call("html")) if self._visit.content else ""
         await self._collect_links()

@@ -14,7 +14,7 @@ from mirror.urls.conventions import CACHE_BUSTER_NAME, SERVER_ENDING
 _PICTURES = "png|jpe?g|gif|webp|avif|svg|ico"
 _EXTENSION = re.compile(
     rf"\.(?:m?js|css|json|wasm|html?|{_PICTURES}|woff2?|ttf|otf|mp[34]|webm|ogg|wav|vtt|xml|txt"
-    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat|m3u8|srt|m4a|sqlite3?|ktx2|hdr|swf|flv)"
+    r"|csv|tsv|ya?ml|pdf|glb|gltf|geojson|topojson|bin|dat|m3u8|srt|m4a|sqlite3?|ktx2|hdr|swf|flv|JPE?G|GIF|PNG)"
     r"""(\?[\w=&.%~+-]{0,200})?(?=\\{0,3}["'`]|[#)?]|\\?&quot;| \d[\d.]{0,5}[wx])"""
 )
 # Matched against the text before an extension, reversed.
@@ -33,7 +33,7 @@ _DRAWS = re.compile(r"Texture|WebGL|webgl|getImageData|toDataURL|createImageBitm
 _PICTURE = re.compile(rf"\.({_PICTURES})(\?|$)")
 _TEMPLATE = re.compile(r"template|partial|fragment|snippet|include|component|views?/", re.I)
 _NOT_A_FILE = re.compile(r"\\|^(webpack:|node_modules/|@)|(^|/)\.[^/]*$")
-_TELLING = re.compile(rf"/|\d.*\.|\.({_PICTURES}|wasm|woff2?)\b")
+_TELLING = re.compile(rf"/|\d.*\.|\.({_PICTURES}|wasm|woff2?)\b", re.I)
 _MOST_PLAIN_NAMES = 30  # "Node.js" and "package.json" are more often words than files.
 _MOST_ANCESTORS = 4
 _LONGEST_NAME = 400

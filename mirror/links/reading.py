@@ -38,7 +38,8 @@ def read(body: Body, job: Job) -> Reading:
         return Reading(document, links, {})
     if generators.reads(url) and body.size <= limits.PARSED_SIZE:
         named = (urls.resolve(url, name) for name in generators.from_file(body.read(), url))
-        return Reading(None, dict.fromkeys(filter(None, named), Use.DATA), {})
+        links = {link: Use.POSSIBLE_PAGE if _is_page(link) else Use.DATA for link in named if link}
+        return Reading(None, links, {})
     is_xml = kind is media.Kind.XML or ".xml" in url
     is_listing = job.use == Use.SITEMAP or (Use.is_sitemap(job.use) and is_xml)
     may_be_sitemap = is_listing and body.size <= limits.SITEMAP_SIZE
@@ -47,3 +48,7 @@ def read(body: Body, job: Job) -> Reading:
         return Reading(None, listings.links(Text(body.read(), ""), job), {})
     listed = {entry.url: Use.SITEMAP if entry.is_sitemap else Use.LINK for entry in entries}
     return Reading(None, listed, {entry.url: entry.modified for entry in entries})
+
+
+def _is_page(url: str) -> bool:
+    return url.endswith(("/", ".html"))

@@ -2,6 +2,7 @@
 
 import re
 
+from mirror.links.context import GIVEN
 from mirror.links.document import Document
 from mirror.links.html import CHECKED_NAMES, Page, rels, script_type
 from mirror.links.markup import Element, Markup, declared_encoding
@@ -21,6 +22,8 @@ def adjust(page: Page, options: Options) -> list[Edit]:
     edits: list[Edit] = []
     for base in page.all("base"):
         edits += markup.set(base, "href", None)
+        if page.has_scripts and options.scripts == "adapt" and (given := base.attr("href")):
+            edits += markup.set(base, GIVEN, given)  # Routers read it.
     # A policy that names the site's host would block the local files.
     edits += map(markup.remove, page.meta("http-equiv", "content-security-policy"))
     for link in page.all("link"):

@@ -374,3 +374,23 @@ def test_a_warc_holds_the_request_of_a_post(serve, crawl, tmp_path):
             if record.rec_headers["WARC-Target-URI"] == site.url + "graph"
         ]
     assert found == [("response", b'"page 1"'), ("request", b'{"variables":{"page":1}}')]
+
+
+def test_a_router_reads_the_base_and_a_missing_fallback_is_not_tried_for_ever(serve, crawl, tab):
+    code = """const base = document.querySelector('base[href]')
+    show(`${base.getAttribute('href')} ${base.href == location.origin + '/app/'}`)
+    window.errors = 0; const picture = new Image
+    picture.onerror = () => { errors++; picture.src = at('fall', 'back') }; picture.src = at('x')"""
+    site = serve({"/": "<base href=/app/>" + scripted(code)})
+    tab.goto(crawl(site, explore=True).home.as_uri())
+    tab.get_by_text("/app/ true").wait_for()
+    tab.wait_for_function("errors == 2")
+
+
+def test_a_page_that_only_a_service_worker_lists_is_not_blamed(serve, crawl):
+    routes = {"/sw.js": "skipWaiting(); cache(['/shell.html'])"}
+    routes["/shell.html"] = scripted("fetch(at('nothing'))")
+    site = serve({"/": scripted("navigator.serviceWorker.register('/sw.js')"), **routes})
+    folder = crawl(site, explore=True).folder
+    assert (folder / "shell.html").exists()
+    assert Copy(folder).verify(browser=True).whole

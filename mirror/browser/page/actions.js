@@ -122,10 +122,12 @@ const actions = {
     return isRouted;
   },
   unfinished: () => unfinished,
-  /** Returns whether the page has loaded, and whether it has something due. */
-  async pause() {
+  /** Returns whether the page has loaded, and whether it has something due. @param {boolean} maySkip */
+  async pause(maySkip) {
+    const skips = maySkip && timers.size > 0 && !awaited.size && document.readyState === "complete";
+    if (skips) skipAhead();
     await nextFrame();
-    return [document.readyState === "complete", isBusy()];
+    return [document.readyState === "complete", skips || isBusy()];
   },
   forget: () => sessionStorage.clear(),
   showsSomething,

@@ -6,6 +6,7 @@
 // whose answers nobody reads, and `actions.js` has the calls that Python makes.
 
 const SOON = 700; // A timer up to this long may be a debounce. A longer one is not waited for.
+const SAME_MOMENT = 100;
 const WORKER_PATIENCE = 1500;
 const WORKER_START = 8000; // Until then its silence may only mean that it is loading.
 const POINTER = /^(click|dblclick|mouse(down|up|over|enter)|pointer(down|up|over|enter)|touchstart)$/;
@@ -27,7 +28,10 @@ const heard = new Set();
 const scrollHandlers = new Set();
 /** @type {Set<Document | ShadowRoot>} */
 const roots = new Set([document]);
-/** Timers and workers that are awaited, each with when to give up. @type {Map<unknown, number>} */
+/** The timers that are awaited. @type {Map<number, {due: number, run: () => void}>} */
+const timers = new Map();
+let skipped = 0; // Milliseconds by which the page's clock is ahead.
+/** Workers that are awaited, each with when to give up. @type {Map<unknown, number>} */
 const awaited = new Map();
 /** @type {Set<string>} */
 const links = new Set();
@@ -63,23 +67,47 @@ function watchTimers() {
   wrap(window, "setTimeout", (call, _, [action, delay, ...rest]) => {
     if (typeof action !== "function") return call();
     const own = generation + 1;
-    const run = (/** @type {unknown[]} */ ...args) => {
-      awaited.delete(id);
+    const run = () => {
+      timers.delete(id);
       generation = own;
       try {
-        action.apply(window, args);
+        action.apply(window, rest);
       } finally {
         generation = 0;
       }
     };
-    const id = call([run, delay, ...rest]);
-    if (own <= 2 && !(delay > SOON)) awaited.set(id, native.now() + SOON * 2);
+    const id = call([run, delay]);
+    if (own <= 2 && !(delay > SOON)) timers.set(id, { due: performance.now() + (Number(delay) || 0), run });
     return id;
   });
-  wrap(window, "clearTimeout", (call, _, [id]) => {
-    awaited.delete(id);
-    return call();
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (call, _, [id]) => {
+      timers.delete(id);
+      return call();
+    });
+  }
+}
+
+/** A debounce looks at the clock when its timer runs, so the clock moves on with the timers. */
+function watchClock() {
+  wrap(performance, "now", (call) => call() + skipped);
+  wrap(Date, "now", (call) => call() + Math.round(skipped));
+  window.Date = new Proxy(Date, {
+    construct: (target, args, derived) => Reflect.construct(target, args.length ? args : [Date.now()], derived),
   });
+}
+
+/** With nothing else to wait for, run the timers that are awaited without waiting for them. */
+function skipAhead() {
+  const waiting = [...timers].sort(([, a], [, b]) => a.due - b.due);
+  for (const [id, { due, run }] of waiting) {
+    // A later one may be a time limit for something that an earlier one begins.
+    if (due > waiting[0][1].due + SAME_MOMENT) return;
+    if (!timers.has(id)) continue;
+    clearTimeout(id);
+    skipped += Math.max(due - performance.now() + 1, 0);
+    native.setTimeout(run);
+  }
 }
 
 function watchWorkers() {
@@ -161,7 +189,7 @@ function watchSpecialReads() {
 /** Whether the page has something due that may end in a request. */
 function isBusy() {
   for (const [what, until] of awaited) if (until < native.now()) awaited.delete(what);
-  return awaited.size > 0;
+  return awaited.size > 0 || timers.size > 0;
 }
 
 /** Let the page draw once, which is when observers and most frameworks act. */
@@ -179,6 +207,7 @@ function everywhere(selector) {
 
 watchListeners();
 watchTimers();
+watchClock();
 watchWorkers();
 watchPixels();
 if (location.protocol !== "file:") watchSpecialReads();

@@ -25,10 +25,8 @@ def _chunks(data: bytes, _url: str) -> Iterator[str]:
     """The table is gzip of a signature and then CBOR."""
     import cbor2
 
-    if not data.startswith(_SIGNATURE):
-        data = zlib.decompressobj(wbits=31).decompress(data, limits.PARSED_SIZE)
     try:
-        _, pages, chunks, filters, *_ = cbor2.loads(data.removeprefix(_SIGNATURE))
+        _, pages, chunks, filters, *_ = cbor2.loads(_unpacked(data))
     except cbor2.CBORDecodeError:
         return
     yield from (f"fragment/{page[0]}.pf_fragment" for page in pages)
@@ -36,8 +34,20 @@ def _chunks(data: bytes, _url: str) -> Iterator[str]:
     yield from (f"filter/{each[1]}.pf_filter" for each in filters)
 
 
+def _page(data: bytes, _url: str) -> Iterator[str]:
+    """A result can lead to a page that no link does. Its path is from the library's own parent."""
+    yield "../../" + json.loads(_unpacked(data))["url"].lstrip("/")
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(_SIGNATURE):
+        data = zlib.decompressobj(wbits=31).decompress(data, limits.PARSED_SIZE)
+    return data.removeprefix(_SIGNATURE)
+
+
 RULES = [
     CodeRule("pagefind.js", _library),
     FileRule("/pagefind-entry.json", _languages),
     FileRule(".pf_meta", _chunks),
+    FileRule(".pf_fragment", _page),
 ]

@@ -24,6 +24,11 @@ function intercept(element, name, value) {
   if (role === "blocked") return null;
   const given = String(value);
   if (!role) return given;
+  if (role === "base") {
+    real.setAttribute.call(element, GIVEN, given);
+    if (element.ownerDocument === document) declaredBase = parseUrl(given, siteAddress())?.href;
+    return null;
+  }
   postponed.get(element)?.delete(name);
   const later = laterTarget(element, role, given);
   if (later) {
@@ -33,7 +38,13 @@ function intercept(element, name, value) {
   }
   const written = withNotice(element.localName, translated(role, given));
   remember(element, name, given, written);
-  return written;
+  return isInVain(element, name, written) ? null : written;
+}
+
+/** An image's error handler may set a fallback that is missing too, and would do so for ever. @param {Element} element @param {string} name @param {string} written */
+function isInVain(element, name, written) {
+  const isMissing = element.localName === "img" && written.startsWith(UNAVAILABLE);
+  return isMissing && real.getAttribute.call(element, name) === written;
 }
 
 /** @param {Element} element @param {string} name @param {string} given @param {string} written */
@@ -49,6 +60,7 @@ function attributeOnSite(element, name) {
   const waiting = postponed.get(element)?.get(name);
   const written = real.getAttribute.call(element, name);
   const role = roleOf(element.localName, name);
+  if (role === "base") return real.getAttribute.call(element, GIVEN) ?? written;
   if (waiting || written === null || !role) return waiting?.given ?? written;
   if (keepsGiven(name, role)) return real.getAttribute.call(element, GIVEN) ?? written;
   const [given, ours] = assigned.get(element)?.get(name) ?? [];
@@ -161,6 +173,7 @@ function installProperties(global) {
       },
     );
   }
+  patchProperty(global.HTMLBaseElement.prototype, "href", siteBase, (self, value) => intercept(self, "href", value));
   patchMethod(global.HTMLAnchorElement.prototype, "toString", (_, self) => self.href);
   patchConstructor("Audio", (args) => args.map(assetTarget), global);
 }

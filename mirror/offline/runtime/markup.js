@@ -1,6 +1,6 @@
 // Which attributes hold URLs, and translating them inside strings of HTML.
 
-/** @typedef {"link" | "asset" | "srcset" | "sprite" | "style" | "markup" | "blocked"} Role */
+/** @typedef {"link" | "asset" | "srcset" | "sprite" | "style" | "markup" | "base" | "blocked"} Role */
 
 // An element's href or src as the site gave it, which scripts and selectors expect. See html.py.
 const GIVEN = "data-mirror-url";
@@ -16,7 +16,7 @@ function roleOf(tag, name) {
     case "xlink:href":
       if (tag === "a" || tag === "area") return "link";
       if (tag === "use") return "sprite";
-      if (tag === "base") return "blocked";
+      if (tag === "base") return "base";
       return tag === "link" || tag === "image" ? "asset" : null;
     case "src":
       return SOURCE_TAGS.test(tag) ? "asset" : null;
@@ -84,6 +84,8 @@ function translateAttributes(tag, attributes) {
     const role = roleOf(tag, name.toLowerCase());
     if (role === "blocked") return "";
     const written = double ?? single ?? bare;
+    if (role === "base" && written) declaredBase ??= parseUrl(written, siteAddress())?.href;
+    if (role === "base") return whole.replace(name, GIVEN);
     // Template libraries put their own markers where a value will go.
     if (!role || !written || /lit\$\d|\{\{|\$\{/.test(written)) return whole;
     const value = written.includes("&") ? decodeEntities(written) : written;

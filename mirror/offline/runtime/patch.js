@@ -76,4 +76,4 @@ const real = {
 
 const ownTag = /** @type {HTMLScriptElement} */ (document.currentScript);
 const copyRoot = new URL("..", ownTag.src).href;
-const declaredBase = ownTag.dataset.base;
+let declaredBase = ownTag.dataset.base;

@@ -7,7 +7,7 @@ const URL_SELECTOR =
 /** @param {string} text A selector, or a style sheet. */
 function translateSelectors(text) {
   if (!text.includes("[")) return text;
-  return text.replace(
+  return text.replace(/\bbase\[href\]/g, `base:is([href],[${GIVEN}])`).replace(
     URL_SELECTOR,
     (_, name, test) =>
       `:is([${GIVEN}${test}]:where([${name}]),[${name}${test}]:where(:not([${GIVEN}])))`,
