@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mirror.assets.words import command_line
 from mirror.errors import MirrorError, UsageError
+from mirror.export import section
 from mirror.export.options import ExportOptions
 from mirror.export.target import Target
 from mirror.export.task import Task
@@ -25,7 +26,7 @@ class Format(NamedTuple):
     suffix: str  # Empty for a folder.
     title: str  # For someone who does not know the name.
     description: str
-    options: tuple[str, ...] = ()  # The fields of `ExportOptions` that it takes.
+    options: tuple[str, ...] = ()  # The fields of `ExportOptions` that not every format takes.
 
     @property
     def is_folder(self) -> bool:
@@ -47,6 +48,7 @@ _ROWS = (
         "A WARC with an index, for ReplayWeb.page and other players",
     ),
     Format("zim", ".zim", "Kiwix book", "A book for Kiwix, to read on a phone"),
+    Format("epub", ".epub", "E-book (EPUB)", "The pages in reading order, for an e-reader"),
     Format(
         "site",
         "",
@@ -78,7 +80,8 @@ def export(
 
     chosen = _choose(path, format)
     _check_options(chosen, options)
-    with contextlib.nullcontext(latest) if at is None else latest.at(at) as copy:
+    with contextlib.nullcontext(latest) if at is None else latest.at(at) as whole:
+        copy = _narrowed(whole, options)
         target = Target(latest, path, chosen.suffix)
         task = Task(copy, path.name, progress, options, is_earlier=at is not None)
         missing = list(gaps.of(copy, gaps.absent(copy)))
@@ -118,6 +121,12 @@ def _choose(path: Path, name: str | None) -> Format:
 
 def _check_options(chosen: Format, options: ExportOptions) -> None:
     for name in options.given():
-        if name not in chosen.options:
-            takers = " or ".join(row.name for row in _ROWS if name in row.options)
-            raise UsageError(f"{options.flag(name)} is only for --format {takers}.")
+        takers = [row.name for row in _ROWS if name in row.options]
+        if takers and chosen.name not in takers:
+            raise UsageError(f"{options.flag(name)} is only for --format {' or '.join(takers)}.")
+
+
+def _narrowed(copy: Snapshot, options: ExportOptions) -> Snapshot:
+    if options.page:
+        return section.of_page(copy, options.page)
+    return section.of_part(copy, options.section) if options.section else copy

@@ -1,4 +1,4 @@
-"""The options that only some formats take. A new one is a field here, named in a format's row."""
+"""An export's options. One that only some formats take is also named in their rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -11,6 +11,13 @@ from mirror.errors import UsageError
 class ExportOptions:
     """Each field is a keyword of `Copy.export`, and its metadata describes the command's flag."""
 
+    section: str = field(
+        default="",
+        metadata={"metavar": "PATH", "help": "Only what is at or under this URL or /path."},
+    )
+    page: str = field(
+        default="", metadata={"metavar": "PATH", "help": "Only the page at this URL or /path."}
+    )
     base_url: str = field(
         default="", metadata={"metavar": "URL", "help": "Where a site will be published."}
     )
@@ -23,6 +30,8 @@ class ExportOptions:
     def build(cls, values: Mapping[str, Any]) -> "ExportOptions":
         if unknown := values.keys() - {each.name for each in fields(cls)}:
             raise UsageError(f"An export has no option {min(unknown)!r}.")
+        if values.get("section") and values.get("page"):
+            raise UsageError("Give --section or --page, but not both.")
         return cls(**values)
 
     def given(self) -> list[str]:

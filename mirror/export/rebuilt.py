@@ -1,4 +1,4 @@
-"""Browsable files that the copy does not have: an earlier run's, or made with other options."""
+"""Browsable files that the copy lacks: an earlier run's, a section's, or with other options."""
 
 import contextlib
 import shutil
@@ -36,7 +36,8 @@ def rebuilt(task: Task, beside: Path, **changes: Any) -> Iterator[Snapshot]:
         for attempt in source.failures():  # So that its report has the same verdict.
             store.attempts.put(attempt)
         for skip in source.skips:
-            store.skips.put(*skip)
+            if not source.hides(skip.referrer):
+                store.skips.put(*skip)
         for count, capture in enumerate(task.captures("Reading")):
             _add(task, store, capture)
             if count % _COMMIT_EVERY == 0:

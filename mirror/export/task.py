@@ -41,7 +41,8 @@ class Task:
         self.copy = copy
         self.name = name  # Of the file or folder that the user asked for.
         self.options = options
-        self.is_earlier = is_earlier  # Then the files on disk are not those of `copy`.
+        # Whether the browsable files are those of `copy`, and link to nothing else.
+        self.is_on_disk = not (is_earlier or options.section or options.page)
         self._progress = progress
         self._damaged: dict[str, None] = {}
         self._notes: list[str] = []

@@ -18,7 +18,7 @@ def write(task: Task, draft: Path) -> None:
     # A zip's names are Unicode, and a folder's may be any bytes.
     top = task.copy.root.resolve().name.encode(errors="replace").decode().replace("?", "_")
     with (
-        rebuilt(task, draft) if task.is_earlier else contextlib.nullcontext(task.copy) as copy,
+        contextlib.nullcontext(task.copy) if task.is_on_disk else rebuilt(task, draft) as copy,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         paths = paths_in(copy)

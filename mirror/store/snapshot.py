@@ -5,7 +5,7 @@ import hashlib
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -62,10 +62,11 @@ def find_copy(folder: str | PathLike[str]) -> Path:
 class Snapshot:
     """One connection to a journal, with what is looked up for every link kept in memory."""
 
-    def __init__(self, root: Path, opened: Journal) -> None:
+    def __init__(self, root: Path, opened: Journal, hidden: frozenset[str] = frozenset()) -> None:
         self.root = root
         self.tree = Tree(root)
-        self.captures = Captures(opened)
+        self._hidden = hidden
+        self.captures = CapturesExcept(opened, hidden) if hidden else Captures(opened)
         self.originals = Originals(opened)
         self.attempts = Attempts(opened)
         self.requests = Requests(opened)
@@ -103,11 +104,28 @@ class Snapshot:
 
     def without_gone(self) -> "Snapshot":
         """The copy as it would be without what the site has dropped."""
-        view = Snapshot(self.root, self._journal)
-        view.facts = self.facts
-        view.captures = CapturesExcept(self._journal, frozenset(self.facts.gone))
-        view.paths = dict(view.captures.paths())
+        return self._without(frozenset(self.facts.gone))
+
+    def only(self, kept: Set[str], start: str) -> "Snapshot":
+        """The copy as it would be with only some of its URLs, and one of those to start from."""
+        view = self._without(frozenset(self.paths.keys() - kept))
+        unfinished = [start] if self.unfinished else []
+        view.facts = replace(
+            self.facts, starts=[start], latest_starts=[start], unfinished=unfinished
+        )
+        view.redirects = {
+            url: redirect for url, redirect in self.redirects.items() if self.place(url).url in kept
+        }
         return view
+
+    def _without(self, left_out: frozenset[str]) -> "Snapshot":
+        view = Snapshot(self.root, self._journal, self._hidden | left_out)
+        view.facts, view.redirects = self.facts, self.redirects
+        return view
+
+    def hides(self, url: str) -> bool:
+        """Whether a URL is saved, but left out of this view of the copy."""
+        return url in self._hidden
 
     def facts_of(self, run: int) -> dict[str, Any]:
         """The fields of `Facts` that go with a run's responses, as that run left them."""
@@ -181,7 +199,9 @@ class Snapshot:
 
     def failures(self) -> list[Attempt]:
         """The URLs whose last request failed, and that the copy still refers to."""
-        failed = self.attempts.having(State.FAILED)
+        failed = [
+            each for each in self.attempts.having(State.FAILED) if not self.hides(each.referrer)
+        ]
         if self.facts.unfinished is None:  # An older format kept those of earlier rounds too.
             return [each for each in failed if each.round == self.facts.round]
         return [
