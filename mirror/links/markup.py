@@ -7,12 +7,22 @@ import re
 from html import escape, unescape
 
 import turbohtml
-from turbohtml import Element, Markdown
+from turbohtml import Comment, Element, Markdown, Node
 from turbohtml import Text as TextNode
 
 from mirror.links.text import Edit, known_label
 
-__all__ = ["Element", "Markdown", "Markup", "TextNode", "declared_encoding", "quoted", "sniff"]
+__all__ = [
+    "Comment",
+    "Element",
+    "Markdown",
+    "Markup",
+    "Node",
+    "TextNode",
+    "declared_encoding",
+    "quoted",
+    "sniff",
+]
 
 # In XML these may close themselves, while an HTML parser would read on to their end tag.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?=(?:\s[^<>]*)?/>)")

@@ -19,7 +19,7 @@ Listener = Callable[[int], object]
 """Is told how many pages must be read before the index is current."""
 
 # Raise the number when pages are read, or text is cut, in another way. Indexes are then rebuilt.
-VERSION = f"2 {unicodedata.unidata_version}"
+VERSION = f"3 {unicodedata.unidata_version}"
 _SAMPLE = 500
 _BATCH = 100
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from mirror.links.markup import Element, Markup, TextNode
-from mirror.search.content import readable
+from mirror.readable.content import readable
+from mirror.readable.formulas import tex_of
 from mirror.search.terms import tidy
 from mirror.store.search_index import Entry, Section
 
@@ -25,6 +26,8 @@ _ANCHOR = re.compile(f"{_HEADING}([!-~]*){_ANCHOR_END}")
 _MARKERS = re.compile(f"{_ANCHOR.pattern}|[{_BREAK}-{_LINK_END}]")
 _LINKED = re.compile(f"[{_LINK}{_INNER_LINK}][^{_LINK_END}]*")
 _TITLE_PARTS = re.compile(r"( (?:[-|·•»–—]|::) )")
+# These only lay a formula out, while a command such as `\alpha` is a word to search for.
+_TEX_COMMAND = re.compile(r"\\(?:displaystyle|operatorname|text|math[a-z]+|left|right)\b")
 _TITLE_LENGTH = 200
 _ANCHOR_STEPS = 8
 
@@ -61,6 +64,8 @@ def read(markup: Markup, name: str, removed: Sequence[str]) -> Source:
     titles = root.select("title")
     title = tidy(titles[0].text)[:_TITLE_LENGTH] if titles else ""
     root.remove("head, title")
+    for formula in root.select("math"):
+        formula.set_text(f" {_TEX_COMMAND.sub(' ', tex_of(formula))} ")
     for heading, anchor in [(each, _anchor(each)) for each in root.select(_HEADINGS)]:
         for inner in heading.select(_BLOCKS):  # A heading is one line.
             _surround(inner, " ", "")

@@ -6,8 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mirror import Copy
-from mirror.export.markdown.order import in_order
 from mirror.export.markdown.page import Site, convert
+from mirror.export.order import in_order
 from mirror.links.document import Document
 from mirror.store.store import Store
 from mirror.urls.media import Kind
@@ -19,7 +19,7 @@ CODE = 'if a < b:\n\n\n\tprint("```", a_b * 2)\xa0 '
 
 def converted(body):
     document = Document(f"<main>{body}</main>".encode(), "http://a.test/", Kind.HTML, "utf-8")
-    site = Site((), set(), {"named"}, lambda url, fragment: url, lambda url: url)
+    site = Site((), set(), {"named"}, lambda url, fragment: url, lambda url: url, lambda url: False)
     return convert(document.page, site).text
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mirror.links.markup import Markup
-from mirror.search.content import main_content
+from mirror.readable.content import main_content
 
 MENU = '<a href="/a">Home</a> <a href="/b">About</a>'
 

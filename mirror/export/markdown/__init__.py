@@ -1,27 +1,25 @@
 """A Markdown file for each page. `llms.txt` lists them, and `llms-full.txt` holds them all."""
 
-import hashlib
 import json
 import re
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import quote, unquote
 
 from mirror import urls
 from mirror.assets.words import counted
-from mirror.export.markdown.files import FULL, INDEX, Files, as_written_in
-from mirror.export.markdown.order import in_order
+from mirror.errors import MirrorError
+from mirror.export import articles
+from mirror.export.markdown.files import FULL, INDEX, Files, as_written_in, with_fragment
 from mirror.export.markdown.page import Site, convert
+from mirror.export.order import in_order
 from mirror.export.task import Task, create
-from mirror.links.document import Document
-from mirror.links.html import Page
-from mirror.model import Capture, Use
-from mirror.search import text as search_text
+from mirror.model import Capture
 
-_SAMPLE = 100  # Pages, from which to learn what the site repeats.
 _FRAGMENT = re.compile(rb"""href\s*=\s*["']?[^"'\s<>#]{1,2000}+#([^"'\s<>]{1,300})""", re.I)
 
 
@@ -37,12 +35,19 @@ class _Entry(NamedTuple):
 def write(task: Task, draft: Path) -> None:
     copy, files = task.copy, Files(task, draft)
     pages, fragments = _survey(task, files)
-    site = Site(copy.options.remove, _repeated(task, pages), fragments, files.link, files.image)
+    site = Site(
+        removed=copy.options.remove,
+        repeated=articles.repeated(task, list(pages.values())),
+        fragments=fragments,
+        link=files.link,
+        image=files.image,
+        is_saved=partial(articles.is_saved, task),
+    )
     entries, following, empty = dict[str, _Entry](), dict[str, str](), list[str]()
     with tempfile.TemporaryFile(dir=draft) as spool:
         for path, url in task.counting("Converting", pages.items(), len(pages)):
             capture = copy.captures.get(url)
-            if capture is None or (page := _page(task, capture)) is None:
+            if capture is None or (page := articles.parse(task, capture)) is None:
                 continue
             converted = convert(page, site)
             title = converted.title or unquote(urls.target(url))
@@ -58,46 +63,38 @@ def write(task: Task, draft: Path) -> None:
         _write_full(draft / FULL, spool, [entries[path] for path in order])
     lines = _index(urls.authority(copy.origin), [(path, entries[path]) for path in order])
     (draft / INDEX).write_bytes(_encoded("".join(f"{line}\n" for line in lines)))
-    if empty:
-        task.note(
-            f"{counted(len(empty), 'page has', 'pages have')} no text, such as {empty[0]}. "
-            "If scripts fill them, mirror the site again with --render."
-        )
+    articles.note_empty(task, empty)
+
+
+def page_text(task: Task, capture: Capture) -> str:
+    """One page by itself, with its links and pictures leading to the web."""
+    if (page := articles.parse(task, capture)) is None:
+        raise MirrorError(f"{capture.address} cannot be read as a page.")
+    site = Site(
+        removed=task.copy.options.remove,
+        repeated=articles.repeated(task, [url for url, _, _ in task.copy.captures.pages()]),
+        fragments=(),
+        link=with_fragment,
+        image=lambda url: "" if url.startswith("data:") else url,
+        is_saved=partial(articles.is_saved, task),
+    )
+    converted = convert(page, site)
+    if not converted.text:
+        articles.note_empty(task, [capture.url])
+    title = converted.title or unquote(urls.target(capture.url))
+    return _encoded(f"{_front_matter(capture, title)}\n{converted.text}\n").decode()
 
 
 def _survey(task: Task, files: Files) -> tuple[dict[str, str], set[str]]:
     """Name the pages. Returns the URL for each file, and the fragments that links name."""
-    copy = task.copy
-    pages, firsts = dict[str, str](), dict[str, str]()
-    fragments = {unquote(each.location.partition("#")[2]) for each in copy.redirects.values()}
-    found = [url for url, _, _ in copy.captures.pages() if copy.place(url).url == url]
-    for url in task.counting("Reading", found, len(found)):
-        capture = copy.captures.get(url)
-        if capture and not capture.is_parsed:
-            task.note(f"{url} is too large to convert.")
-        elif capture and (data := _html(task, capture)[0]) is not None:
-            files.name_page(capture, firsts.setdefault(hashlib.sha256(data).hexdigest(), url))
-            pages.setdefault(files.page(url), url)
-            fragments.update(unquote(name) for name in set(_FRAGMENT.findall(data)))
+    pages: dict[str, str] = {}
+    redirects = task.copy.redirects.values()
+    fragments = {unquote(each.location.partition("#")[2]) for each in redirects}
+    for capture, html, first_url in articles.survey(task):
+        files.name_page(capture, first_url)
+        pages.setdefault(files.page(capture.url), capture.url)
+        fragments.update(unquote(name) for name in set(_FRAGMENT.findall(html)))
     return pages, fragments
-
-
-def _html(task: Task, capture: Capture) -> tuple[bytes | None, str]:
-    """With its encoding. A page that scripts filled is read as a browser showed it."""
-    rendered = task.copy.rendered(capture)
-    return (rendered, "utf-8") if rendered else (task.read(capture), capture.charset)
-
-
-def _page(task: Task, capture: Capture) -> Page | None:
-    data, charset = _html(task, capture)
-    return None if data is None else Document(data, capture.address, capture.kind, charset).page
-
-
-def _repeated(task: Task, pages: dict[str, str]) -> set[tuple[str, str]]:
-    copy = task.copy
-    sample = map(copy.captures.get, list(pages.values())[:: len(pages) // _SAMPLE + 1])
-    found = filter(None, (_page(task, capture) for capture in sample if capture))
-    return search_text.repeated(search_text.read(page.markup, "", ()) for page in found)
 
 
 def _front_matter(capture: Capture, title: str) -> str:
@@ -110,8 +107,7 @@ def _front_matter(capture: Capture, title: str) -> str:
 
 def _order(task: Task, files: Files, pages: dict[str, str], following: dict[str, str]) -> list[str]:
     def links(path: str) -> Iterator[str]:
-        found = task.copy.captures.links(pages[path]).items()
-        return filter(None, (files.page(url) for url, use in found if Use.is_shown_page(use)))
+        return filter(None, map(files.page, articles.linked_pages(task, pages[path])))
 
     return in_order([*filter(None, map(files.page, task.copy.starts))], links, following, pages)
 

@@ -5,9 +5,9 @@ import re
 import shutil
 from pathlib import Path
 from urllib.parse import quote, unquote
-from urllib.request import DataHandler, Request
 
 from mirror import urls
+from mirror.export import articles
 from mirror.export.task import Task, create
 from mirror.model import Capture
 from mirror.policy.claims import Claims
@@ -42,7 +42,7 @@ class Files:
         place = self._task.copy.place(url)
         fragment = place.fragment or fragment
         target = _rooted(self._pages[place.url]) if place.url in self._pages else self.image(url)
-        return f"{target}#{quote(fragment, '%/:@=+,;!$&*?')}" if fragment else target
+        return with_fragment(target, fragment)
 
     def image(self, url: str) -> str:
         """What is not a saved image stays on the web. A broken data: URL gives nothing."""
@@ -61,11 +61,8 @@ class Files:
 
     def _embedded(self, url: str) -> str:
         extensions = media.EXTENSIONS.get(media.declared(url[5:100]))
-        try:
-            data = DataHandler().data_open(Request(url)).read()
-        except ValueError:
-            return ""
-        if not (extensions and url.startswith("data:image/")):
+        data = articles.embedded(url)
+        if not (data and extensions and url.startswith("data:image/")):
             return ""
         path = f"{naming.ADDED}/images/{hashlib.sha256(data).hexdigest()[:16]}{extensions[0]}"
         with create(self._folder / path) as file:
@@ -88,6 +85,10 @@ def as_written_in(path: str, text: str) -> str:
         return naming.relative(path, unquote(match[1]))
 
     return _FROM_ROOT.sub(relative, text)
+
+
+def with_fragment(target: str, fragment: str) -> str:
+    return f"{target}#{quote(fragment, '%/:@=+,;!$&*?')}" if fragment else target
 
 
 def _rooted(path: str) -> str:

@@ -4,29 +4,28 @@ import re
 from collections.abc import Callable, Container, Sequence
 from html import escape
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from mirror import urls
+from mirror.export import articles
 from mirror.export.markdown import shapes
-from mirror.export.task import title_of
-from mirror.links.html import Page, rels
-from mirror.links.markup import Element, Markdown, Markup
-from mirror.search import text as search_text
-from mirror.search.content import main_content
+from mirror.links.html import Page
+from mirror.links.markup import Element, Markdown
+from mirror.readable.formulas import tex_of
+from mirror.readable.tree import HEADINGS, holding
 from mirror.search.terms import tidy
 
+_FORMULA = "mirror-formula"
 _ANCHOR = "mirror-anchor"
-_ONE_LINE = f"a[href], code, pre, {shapes.HEADINGS}"  # An anchor goes before these, not inside.
+_ONE_LINE = f"a[href], code, pre, {HEADINGS}"  # An anchor goes before these, not inside.
 _BLOCKS = frozenset({"section", "article", "pre", "table", "ul", "ol", "figure", "blockquote"})
-_LINES = f"p, li, div, td, th, address, center, {shapes.HEADINGS}"
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 # A block of code is matched only to be passed over.
 _GAP = re.compile(r"(^[ >]*+(`{3,}+)[^`\n]*+\n.*?^[ >]*+\2$)|\n{3,}", re.M | re.S)
-_LONGEST_DESCRIPTION = 300
+# Where a reader that knows no TeX would see a tag or a link begin. TeX ignores a space there.
+_MARKUP_IN_TEX = re.compile(r"<(?=\S)|\](?=[(\[:])")
 _OPTIONS = Markdown(
     tables=Markdown.Tables(cell_blocks="text"),
     converters={
         _ANCHOR: lambda element, _: f'<a id="{escape(element.attr("name") or "")}"></a>',
+        _FORMULA: lambda element, _: element.attr("source") or "",
         "sup": lambda _, inner: inner and f"<sup>{inner}</sup>",
         "sub": lambda _, inner: inner and f"<sub>{inner}</sub>",
     },
@@ -41,6 +40,7 @@ class Site(NamedTuple):
     fragments: Container[str]  # Those that any page names in a link to another.
     link: Callable[[str, str], str]  # From a URL and its fragment to the reference to write.
     image: Callable[[str], str]
+    is_saved: Callable[[str], bool]
 
 
 class Converted(NamedTuple):
@@ -54,80 +54,41 @@ class Converted(NamedTuple):
 
 def convert(page: Page, site: Site) -> Converted:
     """Changes the page's tree."""
-    markup = page.markup
-    title = tidy(title_of(page))
-    described = [tidy(meta.attr("content") or "") for meta in page.meta("name", "description")]
-    nexts = (e.attr("href") for e in markup.select("link[rel], a[rel]") if "next" in rels(e))
-    following = urls.resolve(page.base, next(nexts, None) or "", page.encoding) or ""
-    content = _content(markup, site)
-    heading = content.select_one("h1")
-    title = search_text.entry(search_text.Source("", title, []), site.repeated).title
-    title = title or (tidy(heading.text) if heading else "")
+    article = articles.read(page, site.removed, site.repeated)
+    content = article.content
     _rewrite_images(content, page, site)
-    named = _rewrite_links(content, page, site)
+    named = articles.rewrite_links(content.select("a[href]:not(pre *)"), page, site.link)
     _anchor(content, lambda name: name in named or name in site.fragments)
+    for formula in content.select("math:not(math *)"):
+        _rewrite_formula(formula)
     shapes.reshape(content)
     text = _GAP.sub(lambda match: match[1] or "\n\n", content.to_markdown(_OPTIONS))
-    return Converted(title, "".join(described[:1])[:_LONGEST_DESCRIPTION], following, text)
-
-
-def _content(markup: Markup, site: Site) -> Element:
-    content = main_content(markup, site.removed)
-    for outline in content.select("[class*=toc i], [id*=toc i], .contents"):
-        if _is_own_outline(outline):
-            outline.extract()
-    if content.tag == "body":  # Nothing marks the content, so drop what the site puts around it.
-        lines = content.select(f":is({_LINES}):not(:has({_LINES}, pre))")
-        common = {text for _, text in site.repeated}
-        for edge in (lines, reversed(lines)):
-            for line in edge:
-                if (text := tidy(line.text)) and (text not in common or line.tag == "h1"):
-                    break
-                if text:
-                    line.clear()
-    return content
-
-
-def _is_own_outline(element: Element) -> bool:
-    """Whether it only lists places in this page, as the headings do."""
-    links = element.select("a[href]")
-    targets = {(link.attr("href") or "").partition("#")[0] for link in links}
-    linked = sum(len(tidy(link.text)) for link in links)
-    return len(links) > 1 and len(targets) == 1 and linked > 0.7 * len(tidy(element.text))
+    return Converted(article.title, article.description, article.next, text)
 
 
 def _rewrite_images(content: Element, page: Page, site: Site) -> None:
     for image in content.select("img"):
-        source = next(filter(None, map(image.attr, _SOURCES)), "").strip()
-        source = source or (image.attr("srcset") or "").strip().partition(" ")[0]
-        url = source if source.startswith("data:") else source and urls.resolve(page.base, source)
-        if reference := url and site.image(url):
+        found = articles.image_urls(image, page, site.is_saved)
+        if reference := next(filter(None, map(site.image, found)), ""):
             image.attrs["src"] = reference
         else:
-            image.extract()
+            articles.replace_with_its_text(image)
 
 
-def _rewrite_links(content: Element, page: Page, site: Site) -> set[str]:
-    """Returns the fragments that the content names."""
-    named = set()
-    for heading in content.select(shapes.HEADINGS):
-        link = heading.select_one("a[href^='#']")
-        if link is not None and 2 * len(link.text) > len(heading.text):  # It leads to itself.
-            del link.attrs["href"]
-    for link in content.select("a[href]:not(pre *)"):
-        href = (link.attr("href") or "").strip()
-        url, fragment = urls.resolve(page.base, href, page.encoding), href.partition("#")[2]
-        marks = "¶§#🔗" if fragment else ""
-        is_seen = link.text.strip(f"{marks}\u200b \n\t") or link.select_one("img")
-        if url and is_seen:
-            link.attrs["href"] = site.link(url, fragment)
-            named.add(unquote(fragment))
-        elif fragment and not is_seen:  # A heading's link to itself.
-            link.clear()
-            del link.attrs["href"]
-        elif not re.match(r"(?i)(ftps?|tel|sms|ircs?|news|magnet):", href) or not is_seen:
-            del link.attrs["href"]
-    return named
+def _rewrite_formula(formula: Element) -> None:
+    """As TeX between dollar signs, which GitHub, Obsidian and Pandoc all read."""
+    tex = _MARKUP_IN_TEX.sub(r"\g<0> ", tex_of(formula))
+    tex = re.sub(r"(?<!\\)\$", r"\\$", tex)
+    if not tex:
+        formula.extract()
+        return
+    is_in_cell = formula.closest("td, th") is not None
+    if is_in_cell:  # A bar would end the cell.
+        tex = tex.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
+    is_block = formula.attr("display") == "block" and not is_in_cell
+    source = f"$${tex}$$" if is_block else f"${tex}$"
+    written = holding(_FORMULA, source, {"source": source})
+    formula.replace_with(Element("p", None, [written]) if is_block else written)
 
 
 def _anchor(content: Element, is_named: Callable[[str], bool]) -> None:
@@ -141,7 +102,7 @@ def _anchor(content: Element, is_named: Callable[[str], bool]) -> None:
 
 def _is_heading_name(element: Element, name: str) -> bool:
     """Whether a reader of Markdown will give the heading here this very id."""
-    heading = element if element.matches(shapes.HEADINGS) else element.select_one(shapes.HEADINGS)
+    heading = element if element.matches(HEADINGS) else element.select_one(HEADINGS)
     text = tidy(heading.text).lower() if heading else ""
     return re.sub(r"[^\w -]", "", text).replace(" ", "-") == name
 
@@ -152,7 +113,7 @@ def _place(anchor: Element, element: Element) -> None:
     around = (each for each in (element, *element.ancestors) if isinstance(each, Element))
     outer = [each for each in around if each.matches(_ONE_LINE)]
     element = outer[-1] if outer else element
-    if element.tag in _BLOCKS or element.matches(f"dl, {shapes.HEADINGS}"):
+    if element.tag in _BLOCKS or element.matches(f"dl, {HEADINGS}"):
         element.insert_before(Element("p", None, [anchor]))
     elif outer or element.tag in ("img", "br", "hr", "a"):
         element.insert_before(anchor)

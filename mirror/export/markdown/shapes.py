@@ -3,14 +3,8 @@
 import re
 
 from mirror.links.markup import Element, TextNode
+from mirror.readable.tree import HEADINGS, holding
 
-HEADINGS = "h1, h2, h3, h4, h5, h6"
-_NOT_CONTENT = (
-    "input, textarea, noscript, [hidden]:not([role=tabpanel], [hidden=until-found], :has(pre)),"
-    "[aria-hidden=true]:not(:has(pre, img)), .linenos, .lineno, .gutter:not(:has(p)), .hash-link,"
-    "button:not(:is(h1, h2, h3, h4, h5, h6, summary, dt) *), a.anchor:empty, .header-anchor,"
-    ".comment-respond"
-)
 _LANGUAGE = re.compile(
     r"(?:^| )(?:language-|lang-|highlight-(?:source-)?|mw-highlight-lang-|brush: ?|sourceCode )"
     r"(?!(?:default|none|text|plain|plaintext|notranslate)(?: |$))([\w+#.-]+)"
@@ -20,7 +14,6 @@ _WIDEST = 200
 
 
 def reshape(content: Element) -> None:
-    content.remove(_NOT_CONTENT)
     for titled in content.select("[title]"):
         del titled.attrs["title"]
     for block in content.select("pre:not(pre *)"):
@@ -46,25 +39,16 @@ def _is_in_code(text: TextNode) -> bool:
 
 
 def _code_block(block: Element) -> None:
-    """Highlighters end lines in several ways, and name the language in several places."""
     language = _language(block)
-    for line in block.select("div:not(:has(br, div))"):
-        if not line.text.endswith("\n") and not _is_before_newline(line):
-            line.insert_adjacent_html("beforeend", "<br>")
-    for line_break in block.select("br"):
-        line_break.replace_with(_holding("span", "\n"))
-    code = _holding("code", block.text)
+    code = holding("code", block.text)
     if language:
         code.attrs["class"] = f"language-{language}"
     block.clear()
     block.append(code)
 
 
-def _is_before_newline(line: Element) -> bool:
-    return line.next_sibling is None or line.next_sibling.text.startswith("\n")
-
-
 def _language(block: Element) -> str:
+    """Highlighters name it in several places."""
     above = [each for each in block.ancestors if isinstance(each, Element)][:_LANGUAGE_LEVELS]
     for element in [*block.select("code")[:1], block, *above]:
         named = element.attr("data-lang") or element.attr("data-language")
@@ -72,12 +56,6 @@ def _language(block: Element) -> str:
         if found := _LANGUAGE.search(classes):
             return found[1]
     return ""
-
-
-def _holding(tag: str, text: str) -> Element:
-    element = Element(tag)
-    element.set_text(text)
-    return element
 
 
 def _table(table: Element) -> None:
@@ -102,7 +80,7 @@ def _table(table: Element) -> None:
         for column, cell in enumerate(cells):
             cell.tag = "div"
             if labels[1:] and len(cells) == len(labels) and labels[column] and cell.text.strip():
-                cell.insert(0, _holding("span", f"{labels[column]}: "))
+                cell.insert(0, holding("span", f"{labels[column]}: "))
     if has_head:
         found[0].extract()
     for part in table.select(":scope > :is(thead, tbody, tfoot, colgroup)"):
