@@ -5,6 +5,7 @@ links. The URL then joins `seen`, and each new link within `dom` joins `q`. `run
 """
 
 import contextlib
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from mirror import urls
 from mirror.crawl.queue import Queue
 from mirror.crawl.seen import Seen
 from mirror.crawl.settings import Settings
+from mirror.crawl.settings import with_archives as with_archives
 from mirror.events import Listener, Summary
 from mirror.library.services import SERVICES
 from mirror.retriever import Retriever
@@ -21,18 +23,20 @@ from mirror.run import Mode, Run
 class Crawler:
     """Mirrors the site at a start URL, or at several. The keywords are the command's options.
 
+    A start may also be a WARC or WACZ file, or a page's address in a web archive.
     It prints nothing and installs no signal handler.
     """
 
     def __init__(
         self,
-        url: str | Iterable[str],
+        url: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
         *,
         retriever_class: type[Retriever] = Retriever,
         on_event: Listener | None = None,
         **options: Any,
     ) -> None:
-        self._settings = Settings([url] if isinstance(url, str) else list(url), options)
+        starts = [url] if isinstance(url, str | os.PathLike) else url
+        self._settings = Settings([os.fspath(start) for start in starts], options)
         self._retriever_class = retriever_class
         self._listener = on_event
         self._run: Run | None = None

@@ -32,7 +32,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 from mirror.auth.session import Session, SignInByHand
-from mirror.crawl import sitemaps
+from mirror.crawl import sitemaps, unlinked
 from mirror.crawl.browser import Browser
 from mirror.crawl.cache import Cache
 from mirror.crawl.dispatcher import Dispatcher
@@ -187,6 +187,8 @@ class Run:
                     self.dispatcher.enqueue(self.follower.start(url, Use.SITEMAP))
                 self._loop(follows_links=False)
         self._loop(follows_links=self._mode is Mode.CRAWL)
+        if self._mode is Mode.CRAWL and not self.stats.stopped:
+            self._take_unlinked()
         if self.stats.stopped and self._mode is not Mode.STEP:
             self._wind_down()
 
@@ -244,6 +246,15 @@ class Run:
             elif self.q.is_busy or self.browser.is_busy:
                 self._turn()
             else:
+                return
+
+    def _take_unlinked(self) -> None:
+        """After the links, so that a file which a page loads is saved for that use."""
+        for batch in unlinked.batches(self._client, self.scope, self.stats):
+            for url in batch:
+                self.dispatcher.enqueue(self.follower.offer(url))
+            self._loop(follows_links=True)
+            if self.stats.stopped:
                 return
 
     def _turn(self) -> None:

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from mirror.cli.terminal import complain, say
 from mirror.errors import DiskError, Exit, UsageError, combined
 from mirror.events import Event, Listener, Notice, Summary
 from mirror.options import AUTO, Options
+from mirror.urls import archived
 from mirror.version import VERSION
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ examples:
   mirror example.org                     the whole site, into ./example.org/
   mirror -np example.org/docs/           only what is under /docs/
   mirror --page example.org/a/story      one page and what it needs
+  mirror old.warc.gz                     the site in a WARC or WACZ, or at a Wayback URL
   mirror -m -k -E -p -np URL             a wget recipe, with only the name changed
   mirror                                 ask for the URL
 
@@ -93,7 +96,7 @@ def main(words: Sequence[str]) -> int:
     Options.build(given)
     if arguments.input_file:
         return _crawl_lists(recipe.urls, given, arguments)
-    if recipe.urls:
+    if recipe.urls or any(given.get("archive", ())):
         return crawl(recipe.urls, given, arguments)
     if (answer := prompt.ask(ask_folder=not given.keys() & {"no_parent", "page"})) is None:
         return Exit.OK
@@ -117,15 +120,11 @@ def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Name
     """Mirror each site among the start URLs into its own copy, one after another."""
     from mirror.crawler import Crawler
 
-    sites: dict[str, list[str]] = {}
-    shares_folder = given.get("flat") or not given.get("host_directory", True)
-    for start in starts:
-        domain = urls.domain(urls.parse_typed(start).url)
-        sites.setdefault("" if shares_folder else domain, []).append(start)
+    sites = _by_site(starts, given.get("flat") or not given.get("host_directory", True))
     _check_warc(arguments.warc_file, given)
     given = _with_password(given, arguments)
     codes: set[int] = set()
-    for site in sites.values():
+    for site in sites:
         with _watching(given, arguments) as watch:
             crawler = Crawler(site, on_event=watch.listener, **given)
             with stopping_on_signals(watch.stopper(crawler.stop)):
@@ -135,6 +134,18 @@ def crawl(starts: Sequence[str], given: dict[str, Any], arguments: argparse.Name
             return Exit.INTERRUPTED
         codes.add(result.exit_code)
     return combined(codes)
+
+
+def _by_site(starts: Sequence[str], share_folder: bool) -> list[list[str]]:
+    """The start URLs of each copy. Files of an archive go with every site that is named."""
+    files = [start for start in starts if archived.is_file(start)]
+    sites: dict[str, list[str]] = {}
+    for start in starts:
+        if start not in files:
+            capture = archived.typed_capture(start)
+            domain = urls.domain(urls.parse_typed(capture.url if capture else start).url)
+            sites.setdefault("" if share_folder else domain, list(files)).append(start)
+    return list(sites.values()) or [files]
 
 
 def update(copy: "Copy", given: dict[str, Any], arguments: argparse.Namespace) -> int:
@@ -189,13 +200,21 @@ def _conclude(
     if arguments.json:
         display.print_json(result)
     else:
-        summary.show(result, arguments.quiet, bool(given.get("dry_run")))
+        summary.show(_without_unarchived(result), arguments.quiet, bool(given.get("dry_run")))
     if arguments.open and result.home and not given.get("dry_run"):
         import webbrowser
 
         webbrowser.open(result.home.absolute().as_uri())
     if arguments.warc_file and result.files and result.exit_code != Exit.INTERRUPTED:
         _write_warc(result.folder, arguments, is_one_of_many)
+
+
+def _without_unarchived(result: Summary) -> Summary:
+    """What an archive lacks is no broken link. The verdict counts it, and the report lists it."""
+    shown = (
+        each for each in result.failures if each.counts or each.reason != archived.NOT_ARCHIVED
+    )
+    return replace(result, failures=tuple(shown))
 
 
 def _check_warc(name: str | None, given: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from mirror import urls
 from mirror.assets.words import command_line
 from mirror.cli.commands import COMMANDS
 from mirror.errors import UsageError
+from mirror.urls import archived
 
 _LIST = re.compile(r".*\.(txt|csv|tsv|lst|list|urls)", re.I)  # None of these is a top-level domain.
 _OTHER_NAMES = {
@@ -24,7 +25,7 @@ _OTHER_NAMES = {
 def check(starts: Sequence[str]) -> None:
     """Raises UsageError. With a scheme in front, any word is taken for a host."""
     for word in starts:
-        if urls.has_scheme(word):
+        if urls.has_scheme(word) or archived.is_file(word):
             continue
         if os.path.isfile(word) or ("/" not in word and _LIST.fullmatch(word)):
             listed = command_line("mirror", "-i", word)

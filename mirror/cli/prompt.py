@@ -7,6 +7,7 @@ import warnings
 from mirror import urls
 from mirror.cli.terminal import complain, safe
 from mirror.errors import UsageError
+from mirror.urls import archived
 
 
 def ask(ask_folder: bool) -> tuple[str, bool] | None:
@@ -14,8 +15,12 @@ def ask(ask_folder: bool) -> tuple[str, bool] | None:
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     try:
         while answer := _line("Enter starting URL: ", at_terminal):
+            if archived.is_file(path := answer.strip("\"'")):  # A dropped file comes in quotes.
+                return path, False
             try:
                 url = urls.parse_typed(answer).url
+                if capture := archived.typed_capture(answer):
+                    url = urls.parse_typed(capture.url).url
             except UsageError as error:
                 if not at_terminal:
                     raise
@@ -55,7 +60,8 @@ def _with_folder(answer: str, url: str) -> tuple[str, bool]:
     reply = _line(f"Keep to {safe(folder)} and leave out the rest of the site? [Y/n] ", True)
     keeps = not reply.lower().startswith("n")
     if keeps and folder == urls.target(url) + "/":
-        answer = answer.replace(urls.path(url), folder) if urls.path(url) in answer else url + "/"
+        before, found, after = answer.rpartition(urls.path(url))
+        answer = before + folder + after if found else url + "/"
     return answer, keeps
 
 

@@ -22,6 +22,7 @@ from mirror.model import (
     State,
     Use,
 )
+from mirror.net.download import CAPTURED
 from mirror.options import Options
 from mirror.policy import retry
 from mirror.policy.changes import Extent
@@ -191,11 +192,13 @@ class Recorder:
         if old and naming.fitted(old.preferred) == preferred:
             preferred = old.preferred  # Release 0.1.0 gave longer names, and they stay.
         earlier_uses, added_in = (old.uses, old.added_in) if old else (0, round)
+        headers = dict(body.headers)
+        fetched_at = float(headers.pop(CAPTURED, time.time()))
         return Capture(
             url=job.url,
             address=job.address,
-            headers=body.headers,
-            fetched_at=time.time(),
+            headers=headers,
+            fetched_at=fetched_at,
             media_type=body.media_type,
             size=body.size,
             digest=body.digest,

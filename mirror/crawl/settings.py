@@ -25,7 +25,7 @@ from mirror.store import scrubbing
 from mirror.store.facts import Round
 from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
-from mirror.urls import naming
+from mirror.urls import archived, naming
 
 _STILL_WIDER = (
     "The copy already reaches further from {url}, and its updates still will. To narrow it, give "
@@ -48,6 +48,8 @@ class Settings:
         self.resumes = resumes
         self.is_partial = False  # Whether the run leaves out some of what the copy should hold.
         self._is_update = is_update
+        if not is_update:
+            starts, given = with_archives(starts, given)
         self._typed = [urls.parse_typed(each) for each in starts]
         if not self._typed:
             raise UsageError("No start URL was given.")
@@ -72,6 +74,8 @@ class Settings:
         if facts.state is Round.OPEN:  # The limits of the run that stopped still hold.
             limits = dict(zip(("max_pages", "max_file_size"), facts.limits, strict=True))
         options = {**limits, **given, "directory": root, "host_directory": False}
+        if given.get("archive"):
+            _, options = with_archives(starts, options)
         return cls(starts, options, is_update=True, resumes=resumes)
 
     @property
@@ -101,7 +105,9 @@ class Settings:
 
     def adopt(self, store: Store, stats: Stats) -> tuple[Options, Client]:
         """Tie a run to its copy. A session that an earlier run began goes on."""
-        self._choose_scheme(store, stats)
+        given = self._given_with_archive(store)
+        if not (self.options.archive or store.options.archive):
+            self._choose_scheme(store, stats)
         starts = self.starts
         domains = {urls.domain(store.origin), *map(urls.domain, store.starts)}
         if store.paths and urls.domain(starts[0]) not in domains:
@@ -113,7 +119,6 @@ class Settings:
                 "The token in the start URL was stored in this copy, and has now been removed. "
                 "To update the copy, give the URL with its token each time."
             )
-        given = self._given
         is_first_login = secrets.is_login(self.options, self._typed) and not store.facts.signed_in
         if is_first_login and store.options.explore is True and given.get("explore") is not True:
             # What was asked of a stranger's copy is no leave to press buttons with a login.
@@ -125,8 +130,27 @@ class Settings:
         store.propose(
             origin=store.origin if store.paths else urls.origin(starts[0]), latest_starts=starts
         )
-        self._client = Client(options, self._typed, self._client)
+        if options.archive:
+            from mirror.archives import sources
+
+            self._client = sources.client(options, self._typed, stats.notice)
+        else:
+            self._client = Client(options, self._typed, self._client)
         return options, self._client
+
+    def _given_with_archive(self, store: Store) -> Mapping[str, Any]:
+        """The given options, over an archive's defaults. Even --forget keeps a copy's archive."""
+        kept = store.options.archive if store.paths else ()
+        archive = self.options.archive if "archive" in self._given else kept
+        if not archive or (kept and not self.options.forget):
+            return self._given
+        if store.paths and not kept:
+            raise UsageError(
+                f"{store.root} holds a copy of the live site. Choose another folder (-P)."
+            )
+        from mirror.archives import sources
+
+        return {**sources.defaults(archive), **self._given, "archive": archive}
 
     def _given_reach(self) -> dict[str, Any]:
         return {name: getattr(self.options, name) for name in REACH if name in self._given}
@@ -176,12 +200,24 @@ class Settings:
             self._typed = [typed._replace(url=self._reached[typed.url]) for typed in self._typed]
 
 
+def with_archives(
+    starts: Sequence[str], given: Mapping[str, Any]
+) -> tuple[Sequence[str], Mapping[str, Any]]:
+    """Start URLs that name an archive become the site's own, and the option `archive`."""
+    if not (Options.build(given).archive or any(map(archived.is_in_archive, starts))):
+        return starts, given
+    from mirror.archives import sources
+
+    return sources.resolve(starts, given)
+
+
 def merge(
     store: Store, given: Mapping[str, Any], is_update: bool = False
 ) -> tuple[Options, list[str]]:
     """Returns the options for a run, and as flags those that were only remembered."""
     saved = store.options.remembered() if store.paths else {}
-    kept = {n: v for n, v in saved.items() if n in LAYOUT or not given.get("forget")}
+    lasting = (*LAYOUT, "archive")
+    kept = {n: v for n, v in saved.items() if n in lasting or not given.get("forget")}
     given = dict(given)
     if given.get("explore") == AUTO and store.paths and not (given.get("forget") or is_update):
         del given["explore"]  # A copy goes on as it began.

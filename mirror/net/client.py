@@ -107,6 +107,14 @@ class Client:
         finally:
             self._active.pop(threading.get_ident(), None)
 
+    def captured_at(self, raw: HTTPResponse) -> float | None:
+        """When the site gave a response, if that was not just now. An archive's client knows."""
+        return None
+
+    def listed(self, domain: str) -> Iterator[list[str]]:
+        """A site's URLs in batches, with the pages first. An archive's client can list them."""
+        return iter(())
+
     def replace_cookies(self, jar: CookieJar) -> None:
         """After a new login. Answers to earlier requests still go to the old jar."""
         self.cookies = jar

@@ -35,6 +35,7 @@ from mirror.urls import exchanges, media
 
 _PROGRESS = 64 * 1024
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+CAPTURED = ":captured"  # Among a body's headers, the time at which an archive recorded it.
 ACCEPT_PAGES = "text/html,application/xhtml+xml,*/*;q=0.8"
 _EXTENDED_NAME = re.compile(r"""filename\*\s*=\s*"?(utf-8|iso-8859-1)'[\w-]*'([^;"]+)""", re.I)
 _NOT_DATA = (media.Kind.SCRIPT, media.Kind.CSS, media.Kind.SVG)
@@ -223,6 +224,8 @@ def _unwanted(client: Client, job: Job, raw: HTTPResponse) -> Unread | Refused |
 def _receive(client: Client, job: Job, raw: HTTPResponse, sink: Sink) -> Outcome | None:
     is_read = Use.is_data(job.use) and media.kind_of(media.expected(job.url)) not in _NOT_DATA
     headers = kept_headers.of(raw, is_read=is_read, is_signed_in=client.credentials.in_use)
+    if captured := client.captured_at(raw):
+        headers[CAPTURED] = str(captured)
     skip, total = 0, None
     if raw.status == 206:
         if (span := _continuation(raw, headers, sink)) is None:

@@ -79,6 +79,9 @@ class Options:
     trust_sitemap: bool = _take(False, "--trust-sitemap", "On an update, do not ask for a page "
                                 "whose sitemap date is unchanged. Implies --sitemaps.",
                                 undo="--no-trust-sitemap")
+    archive: tuple[str, ...] = _take((), "--archive SOURCE", "Ask this WARC or WACZ file, or web "
+                                     "archive with a date, and never the site. Repeatable.",
+                                     read=values.one_item)
     accept: tuple[str, ...] = _take((), "-A --accept LIST", "Keep only files with these suffixes "
                                     "or patterns.", read=values.items)
     reject: tuple[str, ...] = _take((), "-R --reject LIST", "Leave out files with these suffixes "
@@ -260,6 +263,8 @@ def as_flags(given: Mapping[str, Any]) -> list[str]:
 
 def _checked(name: str, value: Any) -> Any:
     default = DEFAULTS[name]
+    if name == "archive":
+        value = values.paths_as_text(value)
     if isinstance(value, str) and not isinstance(default, bool):
         value = SPECS[name].read(value)
     if name == "jobs":

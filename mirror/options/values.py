@@ -1,6 +1,7 @@
 """Option values as they are typed. Each reader raises ValueError with what it expected."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 
@@ -59,6 +60,12 @@ def items(text: str) -> list[str]:
 
 def one_item(text: str) -> list[str]:
     return [text]
+
+
+def paths_as_text(value: object) -> object:
+    if isinstance(value, tuple | list):
+        return [paths_as_text(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def choice(*allowed: str) -> Callable[[str], str]:

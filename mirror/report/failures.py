@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mirror import urls
 from mirror.model import Attempt, Fault
+from mirror.report import archive
 from mirror.report.names import visible
 from mirror.store.snapshot import Snapshot
 
@@ -30,6 +31,7 @@ class Failures(NamedTuple):
     missing: list[Attempt]  # The site has them, as far as we know.
     elsewhere: list[Attempt]  # Another host has them.
     dead: list[Attempt]  # Nobody has them.
+    unarchived: list[Attempt]  # The archive that the copy comes from lacks them.
 
 
 class Referrers:
@@ -46,11 +48,13 @@ class Referrers:
 
 
 def failures(copy: Snapshot) -> Failures:
-    found = Failures([], [], [])
+    found = Failures([], [], [], [])
     starts = {copy.hops(url)[-1] for url in copy.starts if not copy.place(url).path}
     own = {urls.domain(copy.hops(url)[-1]) for url in (copy.origin, *copy.starts)}
     for attempt in copy.failures():
-        if attempt.fault is Fault.GONE and attempt.url not in starts:
+        if archive.is_lacking(attempt):
+            found.unarchived.append(attempt)
+        elif attempt.fault is Fault.GONE and attempt.url not in starts:
             found.dead.append(attempt)
         else:
             (found.missing if urls.domain(attempt.url) in own else found.elsewhere).append(attempt)
@@ -58,6 +62,8 @@ def failures(copy: Snapshot) -> Failures:
 
 
 def explain(attempt: Attempt) -> str:
+    if archive.is_lacking(attempt):
+        return "The archive has no good capture of it."
     return f"{_FAULTS.get(attempt.fault, 'It failed')} ({visible(attempt.reason)})."
 
 

@@ -19,7 +19,7 @@ from mirror.policy.rules import Rule
 from mirror.report import failures, needs_server
 from mirror.results.status import Cause, Gap
 from mirror.store.snapshot import Snapshot
-from mirror.urls import media
+from mirror.urls import archived, media
 
 _EXAMPLES = 5
 _HOSTS = 5  # Past this many, the rest are counted together.
@@ -35,9 +35,13 @@ class Absent(NamedTuple):
     reason: str
     rule: str = ""
 
+    @property
+    def is_unarchived(self) -> bool:
+        return self.reason == archived.NOT_ARCHIVED
+
 
 def absent(copy: Snapshot) -> list[Absent]:
-    missing, elsewhere, _ = failures.failures(copy)
+    missing, elsewhere, _, unarchived = failures.failures(copy)
     own = {urls.domain(url) for url in (copy.origin, *copy.starts)}
     found = []
     for attempt in missing:
@@ -45,6 +49,9 @@ def absent(copy: Snapshot) -> list[Absent]:
         found.append(Absent(attempt.url, attempt.referrer, cause, attempt.reason))
     for attempt in elsewhere:
         found.append(Absent(attempt.url, attempt.referrer, Cause.OTHER_HOST, attempt.reason))
+    for attempt in unarchived:
+        cause = Cause.FAILED if urls.domain(attempt.url) in own else Cause.OTHER_HOST
+        found.append(Absent(attempt.url, attempt.referrer, cause, attempt.reason))
     for url, rule, referrer in copy.skips.by_rules(rules.CUTTING):
         cause = Cause.LIMIT
         if rule == Rule.ROBOTS_DOWN:
@@ -64,11 +71,13 @@ def of(copy: Snapshot, lacking: Sequence[Absent]) -> Iterator[Gap]:
         yield Gap(cause=Cause.UNFINISHED, count=0, text=text)
     by_cause = defaultdict(list)
     for each in lacking:
-        by_cause[each.cause].append(each)
+        if not each.is_unarchived:
+            by_cause[each.cause].append(each)
     if locked := by_cause[Cause.LOGIN]:
         yield _gap(locked, f"The site asks for a login for {_things(locked)}.")
     if failed := by_cause[Cause.FAILED]:
         yield _gap(failed, f"{_things(failed)} could not be fetched from the site.")
+    yield from _unarchived([each for each in lacking if each.is_unarchived])
     yield from _on_disk(copy)
     yield from _on_other_hosts(by_cause[Cause.OTHER_HOST])
     yield from _cut(by_cause[Cause.LIMIT])
@@ -113,6 +122,12 @@ def _apart_from_sign_in(copy: Snapshot, found: list[Absent]) -> list[Absent]:
         if not is_sign_in_page(page):
             doubted.difference_update(links)
     return [each for each in found if each.url not in doubted]
+
+
+def _unarchived(lacking: Sequence[Absent]) -> Iterator[Gap]:
+    for cause, whose in (Cause.FAILED, "of the site"), (Cause.OTHER_HOST, "from other hosts"):
+        if group := [each for each in lacking if each.cause is cause]:
+            yield _gap(group, f"The archive lacks {_things(group)} {whose}.")
 
 
 def _on_other_hosts(lacking: Sequence[Absent]) -> Iterator[Gap]:

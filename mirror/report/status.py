@@ -35,7 +35,7 @@ def of_subject(subject: Subject) -> Status:
         finished=not copy.unfinished,
         verdict=verdict(is_whole=not missing, is_finished=not copy.unfinished),
         missing=missing,
-        checked=_checked(copy),
+        checked=f"{subject.provenance} {_checked(copy)}".lstrip(),
         as_of=copy.facts.complete_at or copy.facts.last_run.at,
         last_run=last_run,
         next_step=_next_step(subject, missing, lacking, last_run),
@@ -96,7 +96,8 @@ def _next_step(
         return Step(action=Action.SIGN_IN, text="Sign in, and update the copy.", command=command)
     if Cause.UNFINISHED in causes:
         return Step(action=Action.CARRY_ON, text="Carry on from where it stopped.", command=update)
-    if causes & {Cause.FAILED, Cause.OTHER_HOST, Cause.DISK}:
+    may_come = {each.cause for each in lacking if not each.is_unarchived}
+    if Cause.DISK in causes or may_come & {Cause.FAILED, Cause.OTHER_HOST}:
         return Step(action=Action.RETRY, text="Try again for what failed.", command=update)
     # The user's own limits come first, as the site's rules for robots are not lightly set aside.
     for each in sorted(lacking, key=lambda each: each.rule in rules.OF_ROBOTS):

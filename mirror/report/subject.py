@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from mirror.options import Options
-from mirror.report import failures, sizes
+from mirror.report import archive, failures, sizes
 from mirror.report.names import Names
 from mirror.store.snapshot import Snapshot
 
@@ -31,6 +31,10 @@ class Subject:
         self.skips: Counter[str] = Counter()  # By rule.
         for rule, count, _ in copy.skips.counts():
             self.skips[rule.partition(" ")[0]] += count
+
+    @cached_property
+    def provenance(self) -> str:
+        return archive.provenance(self.copy)
 
     @cached_property
     def usage(self) -> sizes.Usage:

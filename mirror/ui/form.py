@@ -12,11 +12,13 @@ from mirror import urls
 from mirror.batch import sites
 from mirror.batch.sites import Site
 from mirror.copy import Copy
+from mirror.crawler import with_archives
 from mirror.errors import UsageError
 from mirror.options import AUTO, DEFAULTS, LAYOUT, SCRIPT_MODES, SPECS, Options, long_flag, values
 from mirror.policy import secrets
 from mirror.results.status import Remembered
 from mirror.ui.labels import GROUPS, LABELS, Label
+from mirror.urls import archived
 
 _SCOPES: dict[str, dict[str, bool]] = {
     "site": {"no_parent": False, "page": False},
@@ -103,6 +105,10 @@ def new(shelf: Path, texts: Mapping[str, str]) -> Order:
         raise UsageError("Paste the address of a site, such as example.org.")
     if (scope := _SCOPES.get(texts.get("scope", "site"))) is None:
         raise UsageError("Choose the whole site, this folder or this page.")
+    if archived.is_file(path := start.strip("\"'")):  # A file manager copies it in quotes.
+        start = path
+    changed = _changed(_read(texts), _read({}))
+    (start,), chosen = with_archives([start], changed)
     start = _as_folder(start) if scope.get("no_parent") else start
     root = Path(sites.plan([start], {"directory": shelf})[0].options["directory"])
     typed = urls.parse_typed(start)
@@ -113,7 +119,7 @@ def new(shelf: Path, texts: Mapping[str, str]) -> Order:
     )
     if was_folder and not given:
         given["no_parent"] = False
-    given |= _changed(_read(texts), _read({}))
+    given |= chosen
     (site,) = sites.plan([start], {"explore": AUTO, **given, "directory": shelf})
 
     is_flat = given.get("flat") or (settings and settings.options.get("flat"))

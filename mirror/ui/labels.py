@@ -41,6 +41,10 @@ GROUPS: dict[str, dict[str, Label]] = {
         "include_directories": Label("Only these parts", "Such as /docs, /blog"),
         "accept": Label("Only these kinds of file", "Such as pdf, jpg"),
         "reject": Label("Kinds of file to leave out", "Such as zip, mp4"),
+        "archive": Label(
+            "Archive",
+            "Take the site from WARC or WACZ files. Give the path of each on a line of its own.",
+        ),
         "sitemaps": Label(
             "Also take the pages in the site's own list",
             "Its sitemap may name pages that nothing links to.",

@@ -21,6 +21,11 @@ _PHRASES = (
     (r"--login needs a password: .*", "“Sign-in page” needs a “User name” and a “Password”."),
     (r"To narrow it, give the same options to: mirror update .*", ""),
     (r"Choose another folder \(-P\)", "Delete that copy first"),
+    (r"If it has moved, name it with --archive\.", "Paste the file's whole path."),
+    (
+        r"Name the one to copy after the file",
+        "Put the file's path under “Archive” in the options, and paste one of these as the address",
+    ),
     (r"listed (?:above|below)", "listed in the report"),
     (r"\bmore host(s?)\b", r"more website\1"),
     (r"\bunknown host\b", "no site of that name was found"),

@@ -12,6 +12,7 @@ _GROUPS = (
     ("Could not be fetched", "An update tries these again."),
     ("Could not be fetched from other sites", "Pages that use these may look incomplete."),
     ("Already broken on the site", "These lead nowhere on the live site either."),
+    ("Not in the archive", "Another archive, or another date, may have these."),
 )
 
 
