@@ -8,7 +8,7 @@ from mirror.events import Failure, Fetched, Notice, Progress, Summary, Verdict
 from mirror.version import VERSION
 
 if TYPE_CHECKING:
-    from mirror.copy import Copy
+    from mirror.copy import Copy, save_page
     from mirror.crawler import Crawler
     from mirror.retriever import Retriever
 
@@ -24,6 +24,7 @@ __all__ = [
     "Retriever",
     "Summary",
     "Verdict",
+    "save_page",
 ]
 
 
@@ -31,4 +32,6 @@ def __getattr__(name: str) -> Any:
     """These load on first use, so that `--help` and the offline tools start quickly."""
     if name in ("Copy", "Crawler", "Retriever"):
         return getattr(import_module(f"mirror.{name.lower()}"), name)
+    if name == "save_page":
+        return import_module("mirror.copy").save_page
     raise AttributeError(f"module 'mirror' has no attribute {name!r}")

@@ -15,6 +15,7 @@ from mirror.errors import MirrorError, UsageError
 from mirror.events import Listener, Summary
 from mirror.export import formats
 from mirror.export.formats import FORMATS as FORMATS
+from mirror.export.formats import check_text_format as check_text_format
 from mirror.export.options import ExportOptions as ExportOptions
 from mirror.history import versions
 from mirror.model import Links
@@ -57,6 +58,17 @@ class Copy:
     def exists(folder: str | PathLike[str]) -> bool:
         """Whether a folder is itself a copy."""
         return is_copy(Path(folder))
+
+    @classmethod
+    @contextlib.contextmanager
+    def of_page(
+        cls, url: str, *, progress: OnProgress = no_progress, **options: Any
+    ) -> Iterator["Copy"]:
+        """Fetch one page into a copy that the `with` block deletes. The options are a crawl's."""
+        from mirror.library import one_page
+
+        with one_page.fetched(url, options, progress) as folder:
+            yield cls(folder)
 
     # Reading
 
@@ -176,8 +188,9 @@ class Copy:
     ) -> Exported:
         """Write the copy in the format that is named, or else in the one that the suffix names.
 
-        `at` is the number of an earlier run. The options are for a site: `base_url` is where it
-        will be published, and `include_gone` keeps what the live site has dropped.
+        `at` is the number of an earlier run. `section` limits the export to what is at or under a
+        URL or a /path, and `page` to one page. For a site, `base_url` is where it will be
+        published, and `include_gone` keeps what the live site has dropped.
 
         An earlier export is replaced only by a whole one. From a damaged copy, what is left goes to
         NAME.incomplete.EXT, and MirrorError says so.
@@ -187,6 +200,11 @@ class Copy:
             return formats.export(
                 copy, path, format=format, at=at, options=chosen, progress=progress
             )
+
+    def page_text(self, url: str = "", *, format: str = "markdown", at: int | None = None) -> str:
+        """One page as `markdown`, or as `html` that needs no other file. By default, the first."""
+        with Snapshot.read(self.folder) as copy:
+            return formats.page_text(copy, url, format, at)
 
     @contextlib.contextmanager
     def serve(
@@ -338,3 +356,18 @@ class Copy:
             yield lambda: self._is_stopping
         finally:
             self._is_stopping = False
+
+
+def save_page(
+    url: str,
+    file: str | PathLike[str],
+    *,
+    format: str | None = None,
+    progress: OnProgress = no_progress,
+    **options: Any,
+) -> Exported:
+    """Fetch one page and export it, with no copy left. The options are a crawl's or an export's."""
+    of_export = {name: options.pop(name) for name in ExportOptions.names() if name in options}
+    formats.choose(Path(file), format, ExportOptions.build(of_export))  # Before any request.
+    with Copy.of_page(url, progress=progress, **options) as copy:
+        return copy.export(file, format=format, progress=progress, **of_export)

@@ -134,6 +134,7 @@ class Driver:
         return await chromium.launch(playwright, _ARGUMENTS)
 
     async def _visit(self, browser: "Browser", order: _Order) -> None:
+        from mirror.browser.freezing import Freezing
         from mirror.browser.open_page import OpenPage
         from mirror.browser.tab import Tab
         from mirror.browser.tour import Tour
@@ -143,8 +144,8 @@ class Driver:
         with contextlib.suppress(Exception):
             tab = self._idle.pop() if self._idle else await Tab.make(browser, self._user_agent)
             page = OpenPage(tab, visit, partial(self._ask, order), self._loaded)
-            report = await Tour(page, visit).run()
-            await self._put_back(tab, is_sound=not report.trouble)
+            report = await (Freezing if visit.freezes else Tour)(page, visit).run()
+            await self._put_back(tab, is_sound=not (report.trouble or visit.freezes))
         with self._lock:
             self._unfinished.remove(order)
         order.tell(report)

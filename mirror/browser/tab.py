@@ -7,7 +7,7 @@ from functools import cache
 from importlib import resources
 from typing import Any, Protocol
 
-from playwright.async_api import Browser, CDPSession, Error, Page, Request
+from playwright.async_api import Browser, CDPSession, Error, Frame, Page, Request
 
 from mirror import assets, urls
 from mirror.browser.interception import Paused
@@ -68,6 +68,14 @@ class Tab:
     @property
     def url(self) -> str:
         return self._page.url
+
+    @property
+    def main_frame(self) -> Frame:
+        return self._page.main_frame
+
+    async def add_script(self, code: str) -> None:
+        """It runs in every frame of every later page, before their own scripts."""
+        await self._page.add_init_script(code)
 
     def origin_of(self, frame: str) -> str:
         """The origin of an inner frame's document. Nothing for the page itself."""

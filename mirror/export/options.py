@@ -27,8 +27,12 @@ class ExportOptions:
     )
 
     @classmethod
+    def names(cls) -> list[str]:
+        return [each.name for each in fields(cls)]
+
+    @classmethod
     def build(cls, values: Mapping[str, Any]) -> "ExportOptions":
-        if unknown := values.keys() - {each.name for each in fields(cls)}:
+        if unknown := values.keys() - cls.names():
             raise UsageError(f"An export has no option {min(unknown)!r}.")
         if values.get("section") and values.get("page"):
             raise UsageError("Give --section or --page, but not both.")

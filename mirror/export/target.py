@@ -2,20 +2,23 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from mirror.errors import UsageError, disk_error
-from mirror.export import drafts
+from mirror.export import drafts, folder
 from mirror.store.snapshot import Snapshot
-from mirror.store.tree import digest_of
 from mirror.system import disk
 from mirror.urls.naming import ADDED, STATE
 
-# In a folder: the digest of each file, by which the next export knows that nothing will be lost.
-MANIFEST = ".mirror-export"
-_LITTER = (MANIFEST, ".DS_Store", "Thumbs.db", "desktop.ini")
+
+class Placed(NamedTuple):
+    """An export that is in place. Its size does not count the user's files."""
+
+    path: Path
+    size: int
+    notes: list[str]
 
 
 class Target:
@@ -25,9 +28,9 @@ class Target:
         """With no suffix it is a folder. Raises UsageError if writing it would cost something."""
         self._path = path
         self._suffix = suffix
-        # A link to a folder stays, and the folder is replaced.
+        # A link to a folder stays, and the folder is written to.
         self._real = path if suffix else Path(os.path.realpath(path))
-        self._draft = drafts.new_name(self._real.parent)
+        self._draft = drafts.new_name(_place_for_draft(self._real))
         _check_apart(copy, path, is_folder=not suffix)
         self._check(path)
 
@@ -45,7 +48,7 @@ class Target:
                 error.filename = None  # The user knows nothing of the draft or its lock.
             raise disk_error(error, self._path) from None
 
-    def replace(self, is_whole: bool) -> Path:
+    def replace(self, is_whole: bool) -> Placed:
         """Put the draft in place, and say where. One that is not whole gets another name."""
         path, real = self._path, self._real
         if not is_whole:
@@ -53,29 +56,25 @@ class Target:
             stem = real.name[: -len(self._suffix)] if has_suffix else real.name
             path = real = real.with_name(f"{stem}.incomplete{self._suffix}")
         self._check(path)  # Again, as a long export leaves time to save something there.
+        files = (self._draft, *self._draft.rglob("*"))
+        size = sum(file.stat().st_size for file in files if file.is_file())
+        notes = []
         if self._suffix:
             with open(self._draft, "r+b") as file:
                 os.fsync(file.fileno())
             os.replace(self._draft, real)
+        elif real.exists():
+            notes = folder.update(self._draft, real).notes()
         else:
-            _write_manifest(self._draft)
-            disk.sync(self._draft, [MANIFEST, *_files_in(self._draft)])
-            _swap(self._draft, real)
+            folder.create(self._draft, real)
         disk.sync_folder(real.parent)
-        return path
+        return Placed(path, size, notes)
 
     def _check(self, path: Path) -> None:
         if self._suffix:
             if os.path.isdir(path):
                 raise UsageError(f"{path} is a folder. Name the file to write.")
-        elif os.path.isdir(path):
-            if stray := _stray(path):
-                raise UsageError(
-                    f"{path} holds {stray}, which is not as an export left it. Name a new folder."
-                )
-            if Path.cwd().is_relative_to(os.path.realpath(path)):
-                raise UsageError(f"{path} would be replaced, so run this from outside it.")
-        elif os.path.exists(path):
+        elif os.path.exists(path) and not os.path.isdir(path):
             raise UsageError(f"{path} is a file. This format is a folder.")
 
 
@@ -85,49 +84,12 @@ def _check_apart(copy: Snapshot, target: Path, is_folder: bool) -> None:
         path = real.relative_to(root).as_posix()
         if is_folder or path.partition("/")[0] in (STATE, ADDED) or path in copy.paths.values():
             raise UsageError(f"{target} belongs to the copy. Write the export somewhere else.")
+    if is_folder and root.is_relative_to(real):
+        raise UsageError(f"{target} holds the copy. Give the export a folder of its own.")
 
 
-def _entries(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each file's path, and its line in the manifest. A link has no digest, so matches none."""
-    for parent, folders, files in os.walk(folder):
-        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
-        for name in sorted(files + links):
-            file = Path(parent, name)
-            if name not in _LITTER:
-                digest = digest_of(file) if file.is_file() and not file.is_symlink() else ""
-                path = file.relative_to(folder).as_posix()
-                yield path, f"{digest}  {path}\n"
-        folders.sort()
-
-
-def _files_in(folder: Path) -> list[str]:
-    return [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
-
-
-def _write_manifest(folder: Path) -> None:
-    with open(folder / MANIFEST, "w", encoding="utf-8", errors="replace", newline="\n") as file:
-        file.writelines(line for _, line in _entries(folder))
-
-
-def _stray(folder: Path) -> str:
-    """The first file that an earlier export did not write, or that has been edited since."""
-    written: set[str] = set()
-    with (
-        contextlib.suppress(OSError),
-        open(folder / MANIFEST, encoding="utf-8", errors="replace") as file,
-    ):
-        written.update(file)
-    return next((path for path, line in _entries(folder) if line not in written), "")
-
-
-def _swap(draft: Path, folder: Path) -> None:
-    old = drafts.replaced_name(draft)
-    if folder.exists():
-        shutil.copymode(folder, draft)
-        folder.rename(old)
-    try:
-        draft.rename(folder)
-    except BaseException:
-        if old.exists():
-            old.rename(folder)
-        raise
+def _place_for_draft(target: Path) -> Path:
+    """Beside the target, unless files could not be moved into it from there."""
+    if os.path.isdir(target) and (os.path.ismount(target) or not os.access(target.parent, os.W_OK)):
+        return target
+    return target.parent

@@ -43,7 +43,7 @@ class Task:
         self.options = options
         # Whether the browsable files are those of `copy`, and link to nothing else.
         self.is_on_disk = not (is_earlier or options.section or options.page)
-        self._progress = progress
+        self.progress = progress
         self._damaged: dict[str, None] = {}
         self._notes: list[str] = []
 
@@ -63,13 +63,13 @@ class Task:
 
     def stage(self, name: str) -> None:
         """Begin one that has nothing to count."""
-        self._progress(name, 0, 0)
+        self.progress(name, 0, 0)
 
     def counting(self, stage: str, items: Iterable[T], total: int) -> Iterator[T]:
         for done, item in enumerate(items):
-            self._progress(stage, done, total)
+            self.progress(stage, done, total)
             yield item
-        self._progress(stage, total, total)
+        self.progress(stage, total, total)
 
     def captures(self, stage: str) -> Iterator[Capture]:
         return self.counting(stage, self.copy.captures, len(self.copy.paths))

@@ -1,6 +1,7 @@
 """What can be done to a copy, besides crawling. Each is one call into the library."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,17 +11,20 @@ from mirror.errors import MirrorError, disk_error
 from mirror.results import Exported, OnProgress
 
 _EXPORTS = "exports"
+_SECTION_NAME = 40  # Characters of a section's path that go into a file's name.
 
 
-def export(copy: Copy, format: str, progress: OnProgress) -> Exported:
+def export(copy: Copy, format: str, progress: OnProgress, section: str = "") -> Exported:
     """Into a folder of their own, so that no export replaces a file that lay beside the copies."""
     folder = copy.folder.parent / _EXPORTS
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise disk_error(error, folder) from None
-    file = folder / (copy.folder.name + (FORMATS[format].suffix or f"-{format}"))
-    return copy.export(file, format=format, progress=progress)
+    # Each section has its own name, so that it does not replace an export of the whole site.
+    name = "-".join([copy.folder.name, *re.findall(r"\w+", section[-_SECTION_NAME:])])
+    file = folder / (name + (FORMATS[format].suffix or f"-{format}"))
+    return copy.export(file, format=format, section=section, progress=progress)
 
 
 def restore(copy: Copy, number: int, url: str) -> list[str]:

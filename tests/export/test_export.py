@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -20,7 +21,13 @@ from tests.sites.copies import tree
 from tests.sites.resolver import resolver  # noqa: F401
 from tests.sites.server import Reply, page, png, redirect
 
-HOME = page("/old", "/a?x=1", "/pic.png", "/dead", head="<title> A\n&amp; B </title>")
+HOME = page(
+    "/old",
+    "/a?x=1",
+    "/dead",
+    text='Look <img src="/pic.png" alt="">',
+    head="<title> A\n&amp; B </title>",
+)
 OFFER = 'attachment; filename="café.png"'.encode().decode("latin-1")
 
 
@@ -159,19 +166,10 @@ def test_a_zip_of_a_folder_whose_name_is_not_unicode(folder, tmp_path):
         assert "caf_/index.html" in archive.namelist()
 
 
-def test_a_folder_is_replaced_only_if_it_is_as_an_export_left_it(folder, tmp_path):
+def test_a_folder_takes_another_format_but_not_every_folder_will_do(folder, tmp_path):
     out = Copy(folder).export(tmp_path / "to/out", format="site").path
     assert Copy(folder).export(out, format="markdown").path == out
     assert not (out / "index.html").exists()
-    written = tree(out)
-    for name in ("notes/mine.md", "index.md"):
-        (out / name).parent.mkdir(exist_ok=True)
-        (out / name).write_text("mine")
-        with pytest.raises(UsageError, match=name):
-            Copy(folder).export(out, format="markdown")
-        assert (out / name).read_text() == "mine"
-        (out / name).unlink()
-    assert tree(Copy(folder).export(out, format="markdown").path) == written
     for target in (folder, folder / "site", tmp_path, out / "index.md", tmp_path / "a.zip"):
         with pytest.raises(UsageError):
             Copy(folder).export(target, format="site")
@@ -220,7 +218,35 @@ def test_an_earlier_run_in_each_format(serve, crawl, tmp_path):
         Copy(folder).export(tmp_path / "a.zip", at=3)
 
 
+@pytest.mark.parametrize("row", FORMATS.values(), ids=FORMATS)
+def test_a_section_in_each_format(serve, crawl, tmp_path, row, monkeypatch):
+    monkeypatch.setenv("MIRROR_BROWSER", "none")
+    routes = {
+        "/": page("/docs/", "/docs2", text='Yonder <img src="/out.png">'),
+        "/docs2": page(text="Yonder too"),
+        "/docs/": page("/", "/docs/a", text='Hither <img src="/in.png">'),
+        "/docs/a": page("/docs2", text="Deeper"),
+        "/in.png": png(3),
+        "/out.png": png(4),
+    }
+    copy, out = Copy(crawl(serve(routes)).folder), tmp_path / f"part{row.suffix}"
+    held = b"".join(contents(copy.export(out, format=row.name, section="/docs").path))
+    assert (b"Hither" in held, png(3) in held, b"Deeper" in held) == (
+        True,
+        True,
+        not row.is_one_page,
+    )
+    assert (b"Yonder" in held, png(4) in held) == (False, False)
+    held = b"".join(contents(copy.export(out, format=row.name, page="/").path))
+    assert (b"Yonder" in held, b"Hither" in held) == (True, False)
+    with pytest.raises(UsageError, match="no page at or under /doc"):
+        copy.export(out, format=row.name, section="/doc")
+
+
 def contents(out):
+    if out.suffix == ".html":
+        html = out.read_bytes()
+        return [html, *map(base64.b64decode, re.findall(rb"base64,([\w+/=]+)", html))]
     if out.is_dir():
         return [file.read_bytes() for file in out.rglob("*") if file.is_file()]
     if out.suffix == ".zim":
