@@ -4,6 +4,7 @@ When in doubt the text is kept, since a stray line does less harm than a lost on
 """
 
 import re
+from functools import partial
 
 from mirror.links.markup import Element, TextNode
 from mirror.readable import pictures, tree
@@ -28,7 +29,7 @@ _FOLDING_NAME = re.compile(
 _INLINE = ("span", "i", "a", "b", "em", "small", "sup", "img")
 _PROSE = 150  # Characters. More than a notice, such as "Thank you" or "Turn on JavaScript", has.
 _LONGEST_COMMAND = 3  # Words, as in "Copy to clipboard".
-_MOST_LOOKUPS = 200  # Each reads the whole page. After these, to have an id is enough.
+_MOST_LOOKUPS = 200  # Each reads the whole page.
 
 
 def settle_hidden(root: Element, source: str) -> None:
@@ -36,26 +37,29 @@ def settle_hidden(root: Element, source: str) -> None:
     hidden = [each for each in root.select(_HIDDEN) if each.tag not in ("body", "head")]
     main = root.select_one(MAIN) if hidden else None
     for number, element in enumerate(hidden):
-        name = element.attr("id") or ""
-        is_named = bool(name) and (number >= _MOST_LOOKUPS or source.count(name) > 1)
-        if not _can_be_shown(element, is_named):
+        is_named = partial(_is_named, element, source if number < _MOST_LOOKUPS else None)
+        if element.matches(_DIALOG) or not (_looks_folded(element) or is_named()):
             element.extract()
             continue
         if "hidden" in element.attrs:
             del element.attrs["hidden"]
         if (opener := tree.before(element)) is not None and opener.tag == "button":
             opener.attrs["aria-expanded"] = "true"
-        if is_named and main is not None and _waits_to_be_moved(element):
+        if main is not None and _waits_to_be_moved(element) and is_named():
             main.append(element.extract())
 
 
-def _can_be_shown(element: Element, is_named: bool) -> bool:
-    if element.matches(_DIALOG):
-        return False
+def _is_named(element: Element, source: str | None) -> bool:
+    """Whether a link, a control or a script mentions its id. With no source, any id will do."""
+    name = element.attr("id")
+    return bool(name and (source is None or source.count(name) > 1))
+
+
+def _looks_folded(element: Element) -> bool:
     has_picture = element.tag == "img" or element.select_one("img") is not None
     if has_picture and element.attr("aria-hidden") == "true":  # Only screen readers pass it over.
         return True
-    if is_named or element.matches(f"{_PANEL}, main, pre, math"):
+    if element.matches(f"{_PANEL}, main, pre, math"):
         return True
     if element.tag in _INLINE:
         return "spoiler" in tree.names(element) or tree.length(element) >= _PROSE

@@ -27,7 +27,10 @@ _ESCAPES = str.maketrans(
 def as_tex(formula: Element) -> str:
     """The author's own TeX, if the formula has that."""
     source = formula.select_one("annotation[encoding*='tex' i]:not([encoding^='text/' i])")
-    return source.text.strip() if source is not None else _tex(formula, 0)
+    if source is not None:
+        return source.text.strip()
+    described = formula.attr("alttext") or ""  # TeX on some sites, and spoken words on others.
+    return described if "\\" in described else _tex(formula, 0)
 
 
 def children(element: Element) -> list[Element]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from mirror.links.document import Document
 from mirror.links.markup import Markup
 from mirror.search import pdf, terms, text
 from mirror.store import search_index
@@ -91,12 +92,20 @@ def _read(copy: Snapshot, url: str, removed: Sequence[str]) -> text.Source | Non
         with file:
             return pdf.read(file, capture.path)
     document = copy.document(capture)
-    if document is None or document.page is None:
+    if document is None or document.kind not in media.PAGES:
         return None
-    source = text.read(document.page.markup, capture.path, removed)
-    if (rendered := copy.rendered(capture)) is None:
+    return read_page(document, copy.rendered(capture), capture.path, removed)
+
+
+def read_page(
+    document: Document, rendered: bytes | None, name: str, removed: Sequence[str]
+) -> text.Source:
+    """It does no I/O, and all that it takes and gives can be sent to a worker process."""
+    # Not `document.page`, which would also look for the page's links.
+    source = text.read(Markup(document.text.value, document.xml), name, removed)
+    if rendered is None:
         return source
-    shown = text.read(Markup(rendered.decode("utf-8-sig")), capture.path, removed)
+    shown = text.read(Markup(rendered.decode("utf-8-sig")), name, removed)
     # Scripts also take text away, as when they turn sections into tabs.
     met = {line.text for line in shown.lines}
     return shown._replace(lines=shown.lines + [x for x in source.lines if x.text not in met])

@@ -23,7 +23,7 @@ _BLOCKS = (
 # Put into the tree to show in its text. Unicode keeps these for a program's own use.
 _BREAK, _HEADING, _ANCHOR_END, _LINK, _INNER_LINK, _LINK_END = map(chr, range(0xFDD0, 0xFDD6))
 _ANCHOR = re.compile(f"{_HEADING}([!-~]*){_ANCHOR_END}")
-_MARKERS = re.compile(f"{_ANCHOR.pattern}|[{_BREAK}-{_LINK_END}]")
+_ANY_MARKER = re.compile(f"[{_BREAK}-{_LINK_END}]")
 _LINKED = re.compile(f"[{_LINK}{_INNER_LINK}][^{_LINK_END}]*")
 _TITLE_PARTS = re.compile(r"( (?:[-|·•»–—]|::) )")
 # These only lay a formula out, while a command such as `\alpha` is a word to search for.
@@ -108,14 +108,17 @@ def _name(element: Element | None) -> str:
 
 
 def _line(block: str) -> Line:
-    text = tidy(_MARKERS.sub("", block))
+    if block.isascii() or not _ANY_MARKER.search(block):
+        return Line("text", tidy(block))
+    heading = _ANCHOR.search(block)
+    text = tidy(_ANY_MARKER.sub("", _ANCHOR.sub("", block) if heading else block))
     # A link may begin in an earlier block.
     first, end, _ = block.partition(_LINK_END)
     if end and not _LINKED.search(first):
         block = _LINK + block
     links = _LINKED.findall(block)
     linked = min(len(text), sum(len(" ".join(x.split())) for x in links if x[0] == _LINK))
-    if heading := _ANCHOR.search(block):
+    if heading:
         return Line("heading", text, heading[1], linked)
     is_links = links and not any(map(str.isalnum, _LINKED.sub("", block)))
     return Line("links" if is_links else "text", text, "", linked)

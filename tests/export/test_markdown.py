@@ -72,6 +72,112 @@ def test_shapes(html, expected):
     assert converted(html) == expected
 
 
+PROSE = "A sentence of an article. " * 8
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<button aria-controls=a>Why</button><div id=a hidden>Because</div>", "Why\n\nBecause"),
+        ('<button>Why</button><div style="display: none">Because</div>', "Why\n\nBecause"),
+        ("<div class=faqItem><b>Why</b><p aria-hidden=true>Because</div>", "**Why**\n\nBecause"),
+        ("<p>A <button>knot</button> is a speed.", "A knot is a speed."),
+        ("<p>Text</p><p hidden>Sent</p><button>Copy</button>", "Text"),
+        (f"<p>Text</p><div role=dialog hidden>{PROSE}</div>", "Text"),
+        ("<textarea>make  all</textarea><input name=q value=Search>", "```\nmake  all\n```"),
+        ("<input readonly value='git clone'>", "`git clone`"),
+        ("<ul><li><input type=checkbox disabled checked>Done</ul>", "- ☑ Done"),
+        (f"<noscript>Turn scripts on</noscript><noscript>{PROSE}</noscript>", PROSE.strip()),
+        (
+            "<p class=stock><a href=x>a</a><a href=x>b</a>",
+            "[a](http://a.test/x)[b](http://a.test/x)",
+        ),
+        ("<p class=unavailable><a href=x>Rope</a>", "[Rope](http://a.test/x)"),
+        ("<video><source src=a.mp4></video>", "[Video](http://a.test/a.mp4)"),
+        ("<iframe src=map title=Map></iframe>", "[Map](http://a.test/map)"),
+        ("<i data-cfemail=01604163>[hidden]</i> <i data-cfemail=z>left</i>", "a@b *left*"),
+        (
+            "<x-card><template shadowrootmode=open><h2><slot name=top>None</slot></h2>"
+            "<p><slot></slot> <slot name=end>ends</slot></template>Text<i slot=top>Top</i>",
+            "## *Top*\n\nText ends",
+        ),
+        (
+            '<!--$?--><template id="B:0"></template><!--$-->Wait<!--/$-->ing<!--/$--><p>Last</main>'
+            '<div hidden id="S:0"><p>First</p><template id="P:1"></template></div>'
+            '<div hidden id="S:1"><p>Second</div>',
+            "First\n\nSecond\n\nLast",
+        ),
+        ("<p>A</main><div id=late hidden><p>B</div><script>move(late)</script>", "A\n\nB"),
+    ],
+)
+def test_what_a_reader_can_see(html, expected):
+    assert converted(html) == expected
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<img src="blank.gif" data-srcset="small.png 1x, a.png 2x">',
+        '<img src="data:," srcset="a.png 800w,b,c.png 200w">',
+        '<picture><source data-srcset="a.png"><img></picture>',
+        '<img src="data:,"><noscript><img src="a.png"></noscript>',
+        '<img data-lazy-src="a.png"><noscript><img src="a.png"></noscript>',
+        '<button><img src="a.png"></button>',
+    ],
+)
+def test_a_lazy_picture_is_shown_once(html):
+    assert converted(html) == "![](http://a.test/a.png)"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre><span class=lineNo>7</span>a = 1\n<span class=lineNo>8</span>b</pre>",
+        '<pre><i style="user-select: none"> 7 </i>a = 1\n<i class=select-none>8</i>b</pre>',
+        "<pre><i class=x>1</i>a = <i>1</i>\n<i class=x>2</i>b</pre>",
+        "<pre class=line-numbers><span class=line>a = 1</span><span class=line>b</span></pre>",
+        "<table><tr><td><pre>1\n2</pre><td><pre>a = 1\nb</pre></table>",
+        "<table><tr><td class=blob-num><td>a = 1<tr><td class=blob-num><td>b</table>",
+        "<pre><table><tr><td class=gutter><pre>1\n2</pre><td><pre>a = 1\nb</pre></table></pre>",
+    ],
+)
+def test_line_numbers_are_not_code(html):
+    assert converted(html) == "```\na = 1\nb\n```"
+
+
+def test_numbers_in_code_are_code():
+    assert converted("<pre><i class=mi>1</i> a\n<i class=mi>2</i> b</pre>") == "```\n1 a\n2 b\n```"
+
+
+FRACTION = "<math><mfrac><mn>7</mn><mn>9</mn></mfrac></math>"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (FRACTION, r"$\frac{7}{9}$"),
+        ("<math><msqrt><msup><mn>10</mn><mi>n</mi></msup></msqrt></math>", r"$\sqrt{{10}^{n}}$"),
+        ('<math alttext="7 \\over 9"><mi>?</mi></math>', r"$7 \over 9$"),
+        (f"<span class=katex>{FRACTION}<span class=katex-html>97</span></span>", r"$\frac{7}{9}$"),
+        (f"<mjx-container display=true><svg></svg>{FRACTION}</mjx-container>", r"$$\frac{7}{9}$$"),
+        (
+            f'<span class=mwe-math-element><i style="display: none">{FRACTION}</i><img src=f>',
+            r"$\frac{7}{9}$",
+        ),
+        ('<i class=MathJax_Preview>ab</i><script type="math/tex">a_b</script>', "$a_b$"),
+        (r"<p class=math>Let \(a_1 * b_2\) cost $5 or $6", "Let $a_1 * b_2$ cost $5 or $6"),
+        ('<script type="math/tex"><img src=x>[a](b)$</script>', r"$< img src=x>[a] (b)\$$"),
+    ],
+)
+def test_a_formula_keeps_its_meaning(html, expected):
+    assert converted(html) == expected
+
+
+def test_a_drawing_is_a_picture_and_an_icon_is_not():
+    text = converted("<svg width=16><path/></svg><svg><title>Plan</title><text>A</text></svg>")
+    assert re.fullmatch(r"!\[Plan\]\(data:image/svg\+xml;base64,[\w+/=]+\)", text)
+
+
 def test_a_manual(serve, crawl, tmp_path):
     def chapter(title, text, following=""):
         head = f'<title>{escape(title)} | Manual</title><link rel="next" href="{following}">'
@@ -120,8 +226,8 @@ def test_pages_that_only_scripts_fill(serve, crawl, tmp_path):
     with Store.open(folder) as store:
         store.visits.put_rendered(store.captures.get(site.url), "<body><p>Filled in, café</p>")
     exported = Copy(folder).export(tmp_path / "text", format="markdown")
-    out, notes = exported.path, list(exported.notes)
-    assert ((out / "index.md").read_text("utf-8")[-16:], notes) == ("Filled in, café\n", [])
+    assert (exported.path / "index.md").read_text("utf-8").endswith("Filled in, café\n")
+    assert not any("--render" in note for note in exported.notes)
 
 
 def test_the_reading_order():

@@ -2,6 +2,8 @@ import pytest
 
 from mirror.links.markup import Markup
 from mirror.readable.content import main_content
+from mirror.search.terms import split
+from mirror.search.text import read
 
 MENU = '<a href="/a">Home</a> <a href="/b">About</a>'
 
@@ -19,3 +21,12 @@ MENU = '<a href="/a">Home</a> <a href="/b">About</a>'
 )
 def test_only_the_pages_own_words_are_left(html):
     assert main_content(Markup(html), [".banner"]).text.split() == ["Title", "Words"]
+
+
+def test_search_reads_what_the_exports_read():
+    html = (
+        "<x-a><template shadowrootmode=open><p>Shadow</p></template></x-a><p hidden>Never</p>"
+        "<p>Take<math><mfrac><mn>7</mn><mn>9</mn></mfrac></math><pre><i class=ln>1</i>code</pre>"
+    )
+    words = [split(line.text) for line in read(Markup(html), "", ()).lines]
+    assert words == [["shadow"], ["take", "frac", "7", "9"], ["code"]]

@@ -14,7 +14,7 @@ from mirror.errors import MirrorError
 from mirror.export import articles
 from mirror.export.epub import package, xhtml
 from mirror.export.epub.chapter import Chapter, Converter
-from mirror.export.epub.contents import outline
+from mirror.export.epub.contents import gathered, outline
 from mirror.export.epub.pictures import Pictures
 from mirror.export.order import in_order
 from mirror.export.task import Task
@@ -46,7 +46,7 @@ def write(task: Task, draft: Path) -> None:
                 "No page has any text to put in a book. "
                 "If scripts fill the pages, mirror the site again with --render."
             )
-        ordered = [chapters[name] for name in _order(task, converter, pages, chapters)]
+        ordered = gathered([chapters[name] for name in _order(task, converter, pages, chapters)])
         for chapter in task.counting("Packing", ordered, len(ordered)):
             text = _settle_links(_read(spool, *extents[chapter.name]), chapters, pages)
             book.add_chapter(chapter.name, text, has_formulas=chapter.has_formulas)

@@ -81,6 +81,7 @@ class Converter:
         headings = _headings(content)
         body = xhtml.body(content)
         links = content.select(f"a[href^=page-]:not([href^='{name}'])")
+        above = map(self.name_of, [article.up, *_folders(url)])
         chapter = Chapter(
             name=name,
             url=capture.address,
@@ -91,7 +92,7 @@ class Converter:
             is_right_to_left=is_right_to_left,
             fetched_at=capture.fetched_at,
             next=self.name_of(article.next),
-            above=[each for each in map(self.name_of, [article.up, *_folders(url)]) if each],
+            above=[each for each in above if each not in ("", name)],
             linked=frozenset((link.attr("href") or "").partition("#")[0] for link in links),
             is_listing=sum(map(length, links)) > _LINKED_SHARE * length(content),
             headings=[heading for heading in headings if heading.id in body.ids],

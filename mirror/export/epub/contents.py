@@ -16,6 +16,24 @@ class _Open(NamedTuple):
     entry: Entry
 
 
+def gathered(chapters: Sequence[Chapter]) -> list[Chapter]:
+    """Move the pages that the site gives no order, so that they follow the page above them."""
+    chained = {name for each in chapters if each.next for name in (each.name, each.next)}
+    loose = {chapter.name for chapter in chapters[1:]} - chained
+    under: dict[str, list[Chapter]] = {"": []}
+    for chapter in chapters:
+        parents = [name for name in chapter.above if name in loose and chapter.name in loose]
+        under.setdefault(parents[0] if parents else "", []).append(chapter)
+    found: dict[str, Chapter] = {}
+    waiting = under[""][::-1]
+    while waiting:
+        chapter = waiting.pop()
+        found[chapter.name] = chapter
+        waiting += reversed(under.get(chapter.name, []))
+    # Pages that each claim to be part of the other have not been reached.
+    return list((found | {chapter.name: chapter for chapter in chapters}).values())
+
+
 def outline(chapters: Sequence[Chapter]) -> list[Entry]:
     """It keeps the reading order, so a chapter goes under the one before it, or one above that.
 
@@ -42,10 +60,9 @@ def outline(chapters: Sequence[Chapter]) -> list[Entry]:
 
 def _depth(chapter: Chapter, path: list[_Open], is_stated: bool) -> int:
     """`is_stated` says whether the site shows its structure, by "up" links or by folders."""
-    names = [each.chapter.name for each in path]
-    for name in chapter.above:
-        if name in names:
-            return names.index(name) + 1
+    for depth in range(len(path), 0, -1):
+        if path[depth - 1].chapter.name in chapter.above:
+            return depth
     if is_stated:
         return 0
     # Any page may link to its neighbours, so only a list of links counts.
