@@ -81,7 +81,9 @@ class Collection:
             if entry.status in REDIRECT_STATUSES:
                 if _leads_on(entry, url):
                     return Found(entry, entry)
-            elif original := self._index.original_of(entry) if entry.refers_to else entry:
+            elif not entry.refers_to:
+                return Found(entry, entry)
+            elif original := self._index.original_of(entry):
                 return Found(entry, original)
         return None
 
@@ -127,7 +129,8 @@ def _summary(part: int, record: Record) -> Entry | _Request | None:
     head, is_revisit = record.head, record.kind == "revisit"
     status, refers_to = head.status, ""
     if is_revisit:
-        refers_to = warc.web_url(record.field("WARC-Refers-To-Target-URI")) or record.url
+        earlier = warc.web_url(record.field("WARC-Refers-To-Target-URI"))
+        refers_to = archived.place(earlier or record.url)
         if status in (0, 304):
             status = 200
     elif status < 200 or status == 304 or (status < 300 and _is_partial(record)):
@@ -146,7 +149,7 @@ def _summary(part: int, record: Record) -> Entry | _Request | None:
         is_page=media_type in media.PAGE_TYPES,
         location=head.get("location"),
         digest="" if head.status == 304 else record.field("WARC-Payload-Digest"),
-        refers_to=archived.place(refers_to) if refers_to else "",
+        refers_to=refers_to,
         part=part,
         offset=record.offset,
     )

@@ -1,6 +1,7 @@
 """Answering a crawl from WARC and WACZ files. Nothing here opens a connection."""
 
 import contextlib
+import threading
 from collections.abc import Iterator, Sequence
 from email.utils import formatdate
 
@@ -21,6 +22,7 @@ class FileClient(ArchiveClient):
     ) -> None:
         super().__init__(options, starts)
         self._collection = collection
+        self._readers: set[int] = set()  # The threads that have a response open.
 
     @contextlib.contextmanager
     def open(self, outgoing: Outgoing) -> Iterator[recorded.Response]:
@@ -32,8 +34,13 @@ class FileClient(ArchiveClient):
         found = self._collection.find(outgoing.url, request)
         if found is None or (found.entry.status >= 400 and found.entry.status not in DEAD):
             raise LackingError
-        with contextlib.closing(self._response(found)) as response:
-            yield response
+        self._readers.add(threading.get_ident())
+        self.peak = max(self.peak, len(self._readers))
+        try:
+            with contextlib.closing(self._response(found)) as response:
+                yield response
+        finally:
+            self._readers.discard(threading.get_ident())
 
     def listed(self, domain: str) -> Iterator[list[str]]:
         return self._collection.urls(domain)

@@ -73,9 +73,9 @@ class Settings:
         limits = {}
         if facts.state is Round.OPEN:  # The limits of the run that stopped still hold.
             limits = dict(zip(("max_pages", "max_file_size"), facts.limits, strict=True))
-        options = {**limits, **given, "directory": root, "host_directory": False}
         if given.get("archive"):
-            _, options = with_archives(starts, options)
+            _, given = with_archives(starts, given)
+        options = {**limits, **given, "directory": root, "host_directory": False}
         return cls(starts, options, is_update=True, resumes=resumes)
 
     @property

@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import io
 import json
@@ -7,6 +8,8 @@ import zipfile
 import pytest
 
 from mirror import Copy, Crawler, MirrorError
+from mirror.library.fill import Filler
+from mirror.model import Use
 from mirror.results.status import Action
 from mirror.ui import form
 from tests.archives import warcs
@@ -187,7 +190,7 @@ def test_the_copy_never_turns_to_the_live_site(tmp_path, serve, restore):
         copy.update()
     assert copy.update(archive=moved).exit_code == 0
     assert (tree(copy.folder), live.log) == (before, [])
-    copy.update(archive="", accept_changes=True)
+    copy.update(archive="", forget=True, accept_changes=True)
     assert b"a new owner" in tree(copy.folder)["index.html"]
 
 
@@ -244,3 +247,17 @@ def test_a_path_can_be_pasted_at_the_prompt_and_into_the_form(tmp_path, command)
     order = form.new(tmp_path / "shelf", {"address": f'"{file}"'})
     assert order.root == tmp_path / "shelf" / "gone.example"
     assert Crawler(order.site.starts, **order.site.options).go().status.pages == 3
+
+
+def test_filling_asks_the_archive(tmp_path, serve, restore):
+    live = serve({"/late.txt": "live"})
+    file = write(
+        tmp_path / "old.warc",
+        response("/", page(), site=live.origin),
+        response("/late.txt", "archived", headers=TEXT, site=live.origin),
+    )
+    folder = restore(file, level=1).folder
+    assert "late.txt" not in tree(folder)
+    with contextlib.closing(Filler(folder, {}, None)) as filler:
+        filler.fetch(f"{live.origin}/late.txt", Use.LINK, "")
+    assert (tree(folder)["late.txt"], live.log) == (b"archived", [])
