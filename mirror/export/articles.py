@@ -120,6 +120,9 @@ def _is_own_outline(element: Element) -> bool:
 
 
 def _trim(content: Element, common: set[str]) -> None:
+    titles = content.select("h1")
+    if len(titles) > 1 and tidy(titles[0].text) in common:  # The site's name, above the page's.
+        titles[0].extract()
     lines = content.select(f":is({_LINES}):not(:has({_LINES}, pre))")
     for edge in (lines, reversed(lines)):
         for line in edge:

@@ -12,7 +12,7 @@ _UNSELECTABLE = re.compile(r"user-select:\s*none|(?<![\w-])(?:select-none|no-?se
 _NUMBERS = re.compile(r"[\s|:.]*+[0-9][0-9\s|:.]*+")
 _NUMBER_IN_CODE = ".m, .mi, .mf, .dv, .number, .hljs-number, [style*=color]"
 _LINE = "div, p, li, tr"
-_FEWEST_COUNTED = 2  # Lines that begin 1, 2 and so on, before that is taken for numbering.
+_FEWEST_COUNTED = 2  # Lines that count up, before that is taken for numbering.
 
 
 def settle_tables(root: Element) -> None:
@@ -40,6 +40,7 @@ def settle_tables(root: Element) -> None:
 def settle_blocks(root: Element) -> None:
     """Remove the numbers of the lines, and end each line with a newline."""
     for block in root.select("pre"):
+        _remove_gutter(block)
         if block.select_one("*") is None:
             continue
         for element in block.select("[class], [style], [unselectable], [aria-hidden]"):
@@ -53,12 +54,20 @@ def _is_named_as_numbers(element: Element) -> bool:
     return bool(_NUMBER_NAME.search(tree.names(element)))
 
 
+def _remove_gutter(block: Element) -> None:
+    """The numbers may all be in one element, before the block or before what holds it."""
+    for holder in (block, block.parent):
+        gutter = tree.before(holder) if isinstance(holder, Element) else None
+        if gutter is None or not _is_named_as_numbers(gutter):
+            continue
+        if _NUMBERS.fullmatch(gutter.text):
+            gutter.extract()
+
+
 def _is_line_number(element: Element) -> bool:
-    if not _NUMBERS.fullmatch(element.text):
+    # `line-numbers` is also the class of code that wants them, and that code may be only numbers.
+    if element.tag in ("pre", "code") or not _NUMBERS.fullmatch(element.text):
         return False
-    if element.tag in ("pre", "code") or "\n" in element.text.strip():
-        # `line-numbers` is also the class of a block that wants them, which may hold only numbers.
-        return element.tag not in ("pre", "code") and _is_named_as_numbers(element)
     looks = f"{element.attr('style') or ''} {element.attr('class') or ''}"
     is_unselectable = "unselectable" in element.attrs or bool(_UNSELECTABLE.search(looks))
     return is_unselectable or _is_named_as_numbers(element)
@@ -79,11 +88,13 @@ def _end_lines(block: Element) -> None:
 
 
 def _remove_counting(block: Element) -> None:
-    """Whatever their class, elements that begin every line with 1, 2, 3 and so on are numbers."""
+    """Whatever their class, elements that begin the lines with 7, 8, 9 and so on number them."""
     lines = block.text.strip("\n").split("\n")
-    if len(lines) < _FEWEST_COUNTED:
+    opening = re.match(r"\s*([0-9]{1,6})", lines[0])
+    if opening is None or len(lines) < _FEWEST_COUNTED:
         return
-    if not all(line.lstrip().startswith(str(n)) for n, line in enumerate(lines, 1)):
+    first = int(opening[1])
+    if not all(line.lstrip().startswith(str(n)) for n, line in enumerate(lines, first)):
         return
     numbers: list[Element] = []
     is_at_start = True
@@ -91,7 +102,7 @@ def _remove_counting(block: Element) -> None:
         if not isinstance(node, TextNode) or not node.data:
             continue
         parent = node.parent
-        is_next = is_at_start and node.data.strip(" |:") == str(len(numbers) + 1)
+        is_next = is_at_start and node.data.strip(" |:") == str(first + len(numbers))
         if is_next and isinstance(parent, Element) and _is_marked_apart(parent, node):
             numbers.append(parent)
         is_at_start = node.data.rstrip(" ").endswith("\n")

@@ -75,7 +75,8 @@ def main_content(markup: Markup, removed: Sequence[str] = ()) -> Element:
         # Some sites give such a name to what holds everything.
         if element.select_one("h1") is None or length(element) < whole / 2:
             element.extract()
-    if heading is not None and content.select_one("h1") is None:
+    is_in_heading = content.closest("h1") is not None  # As when a heading has no end tag.
+    if heading is not None and content.select_one("h1") is None and not is_in_heading:
         content.insert(0, heading.extract())
     return content
 

@@ -30,10 +30,10 @@ def settle(root: Element, has_typesetter: bool) -> None:
         source = re.sub(r"(?:%\s*)?(?:<!\[CDATA\[|\]\]>)", "", script.text)
         script.replace_with(_formula(source, is_block))
     for typeset in root.select(f":is({_TYPESET}):not(:is({_TYPESET}) *)"):
-        if (formula := typeset.select_one("math")) is not None:
+        if (inner := typeset.select_one("math")) is not None:
             if typeset.matches(_DISPLAYED):
-                formula.attrs["display"] = "block"
-            typeset.replace_with(formula.extract())
+                inner.attrs["display"] = "block"
+            typeset.replace_with(inner.extract())
     for holder in [root] if has_typesetter else root.select(".math, .arithmatex"):
         for text in [node for node in holder.descendants if isinstance(node, TextNode)]:
             _find_in_text(text)

@@ -134,7 +134,8 @@ def test_a_lazy_picture_is_shown_once(html):
     [
         "<pre><span class=lineNo>7</span>a = 1\n<span class=lineNo>8</span>b</pre>",
         '<pre><i style="user-select: none"> 7 </i>a = 1\n<i class=select-none>8</i>b</pre>',
-        "<pre><i class=x>1</i>a = <i>1</i>\n<i class=x>2</i>b</pre>",
+        "<pre><i class=x>9</i>a = <i>1</i>\n<i class=x>10</i>b</pre>",
+        "<div class=gutter>1<br>2</div><div><pre>a = 1\nb</pre></div>",
         "<pre class=line-numbers><span class=line>a = 1</span><span class=line>b</span></pre>",
         "<table><tr><td><pre>1\n2</pre><td><pre>a = 1\nb</pre></table>",
         "<table><tr><td class=blob-num><td>a = 1<tr><td class=blob-num><td>b</table>",
@@ -181,7 +182,7 @@ def test_a_drawing_is_a_picture_and_an_icon_is_not():
 def test_a_manual(serve, crawl, tmp_path):
     def chapter(title, text, following=""):
         head = f'<title>{escape(title)} | Manual</title><link rel="next" href="{following}">'
-        bar = '<div><a href="/">Start</a> <a href="/z/a b">Reference</a></div>'
+        bar = '<h1>Manual</h1><div><a href="/">Start</a> <a href="/z/a b">Reference</a></div>'
         return f"{head}{bar}<h1>{escape(title)}</h1><p>{text}</p><div>Made by us</div>"
 
     inline = f"data:image/png;base64,{base64.b64encode(png(2)).decode()}"

@@ -30,3 +30,7 @@ def test_search_reads_what_the_exports_read():
     )
     words = [split(line.text) for line in read(Markup(html), "", ()).lines]
     assert words == [["shadow"], ["take", "frac", "7", "9"], ["code"]]
+
+
+def test_content_inside_a_heading_that_is_never_closed():
+    assert main_content(Markup("<h1>Title<main>Words</main>")).text == "Words"
