@@ -32,6 +32,7 @@ class Freezing:
             return Report(self._visit.url, f"froze on {page.step}")
         except (Error, TypeError, ValueError):  # A page can also answer with nonsense.
             return Report(self._visit.url, f"crashed on {page.step}")
+        html = html.encode(errors="replace").decode()  # A script's text may hold half a character.
         return Report(self._visit.url, trouble="", is_blank=is_blank, html=html)
 
     async def _show_all(self) -> None:

@@ -26,7 +26,7 @@ _Entry = tuple[str, str]  # A path and a digest.
 
 @dataclass(slots=True)
 class Changes:
-    """What an export did to a folder that was already there."""
+    """What an export did to a folder."""
 
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -45,14 +45,6 @@ class Changes:
         if self.kept:
             notes.append(f"No longer exported, but kept as you edited: {_named(self.kept)}.")
         return notes
-
-
-def create(draft: Path, folder: Path) -> None:
-    """Make a draft into a folder that does not exist yet."""
-    new = _digests(draft)
-    _write_manifest(draft, draft, new.items())
-    disk.sync(draft, new)
-    draft.rename(folder)
 
 
 def update(draft: Path, folder: Path) -> Changes:

@@ -89,7 +89,7 @@ def export(
     chosen = choose(path, format, options)
     with contextlib.nullcontext(latest) if at is None else latest.at(at) as whole:
         copy = _narrowed(whole, options)
-        notes = []
+        notes: list[str] = []
         if chosen.is_one_page and not options.page:
             copy, notes = _first_page(copy)
         target = Target(latest, path, chosen.suffix)

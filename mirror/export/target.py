@@ -63,10 +63,12 @@ class Target:
             with open(self._draft, "r+b") as file:
                 os.fsync(file.fileno())
             os.replace(self._draft, real)
-        elif real.exists():
-            notes = folder.update(self._draft, real).notes()
         else:
-            folder.create(self._draft, real)
+            is_new = not real.exists()
+            real.mkdir(exist_ok=True)
+            changes = folder.update(self._draft, real)
+            if changes.withheld or not is_new:
+                notes = changes.notes()
         disk.sync_folder(real.parent)
         return Placed(path, size, notes)
 

@@ -120,7 +120,8 @@ class Snapshot:
 
     def _without(self, left_out: frozenset[str]) -> "Snapshot":
         view = Snapshot(self.root, self._journal, self._hidden | left_out)
-        view.facts, view.redirects = self.facts, self.redirects
+        view.facts = self.facts
+        view.redirects = self.redirects
         return view
 
     def hides(self, url: str) -> bool:

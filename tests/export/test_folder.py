@@ -6,7 +6,8 @@ import os
 import pytest
 
 from mirror import Copy
-from tests.sites.server import page
+from mirror.store.snapshot import Snapshot
+from tests.sites.server import Reply, page
 
 
 @pytest.fixture
@@ -97,3 +98,13 @@ def test_an_export_that_is_stopped_halfway_is_finished_by_the_next(site, nightly
     assert len(nightly().notes) == 1
     assert "Newest a" in (out / "a.md").read_text()
     assert "New b" in (out / "b.md").read_text()
+
+
+def test_a_page_that_is_sent_again_keeps_its_date(site, nightly, tmp_path):
+    site.routes["/a.html"] = Reply(page(text="Old a"), headers={"ETag": None})
+    dates = []
+    for _ in range(2):
+        nightly()
+        with Snapshot.read(tmp_path / "out") as copy:
+            dates.append({each.url: each.fetched_at for each in copy.captures})
+    assert dates[0] == dates[1]

@@ -35,6 +35,7 @@ customElements.define("x-card", class extends HTMLElement {
     root.adoptedStyleSheets = sheet("b { color: rgb(1, 1, 1) }");
   }
 });
+inserted.append(Object.assign(document.createElement("div"), {id: "nested"}));
 made.sheet.insertRule("#inserted { color: rgb(2, 2, 2) }");
 document.adoptedStyleSheets = sheet("#adopted { color: rgb(3, 3, 3) }");
 const canvas = document.querySelector("canvas");
@@ -123,6 +124,7 @@ def test_the_file_holds_what_scripts_made(site, tab, tmp_path):
     assert colors == [f"rgb({n}, {n}, {n})" for n in (1, 2, 3)]
     assert [width(tab, name) for name in ("x-card img", "#late", "#blob")] == [5, 6, 4]
     assert style(tab, "canvas", "backgroundImage").startswith('url("data:image/png')
+    assert style(tab, "#inserted > #nested", "display") == "block"
     assert tab.input_value("#field") == "fetched"
     assert tab.frames[1].inner_text("body").split() == ["Framed", "Late"]
     assert "Turn scripts on" not in tab.content()

@@ -222,7 +222,13 @@ function elementHtml(element) {
     return sheetHtml(element, element.sheet);
   }
   if (element instanceof HTMLStyleElement) return ""; // It is in some other language than CSS.
-  const start = startTag(name, attributesOf(element));
+  const attributes = attributesOf(element);
+  if (name === "div" && element.closest("p")) {
+    // A script can put one there, but a parser would end the paragraph at its tag.
+    attributes.set("style", `display:${getComputedStyle(element).display};${attributes.get("style") ?? ""}`);
+    return `${startTag("span", attributes)}${contentHtml(element)}</span>`;
+  }
+  const start = startTag(name, attributes);
   if (element.namespaceURI === XHTML && VOID_TAGS.test(name)) return start;
   return `${start}${contentHtml(element)}</${name}>`;
 }
@@ -263,7 +269,7 @@ async function documentHtml() {
     if (blob) contents.set(url, await dataUrlOf(blob));
   });
   await Promise.all(readings);
-  return html.replace(blobUrl, (url) => contents.get(url) ?? url).toWellFormed();
+  return html.replace(blobUrl, (url) => contents.get(url) ?? url);
 }
 
 keepNotes();

@@ -158,25 +158,35 @@ class _Editor:
                 self._set(element, name, "#")
 
     def _edit_image(self, image: Element) -> None:
-        parent, chosen = image.parent, None
-        is_picture = isinstance(parent, Element) and parent.tag == "picture"
-        for source in parent.select("source") if parent is not None and is_picture else ():
-            offer = self._choose(source) if pictures.is_usable(source) and not chosen else None
-            if offer and source.attr("media"):
-                self._set(source, "srcset", f"{self._data_url(offer.reference)} {offer.descriptor}")
-                continue
-            if offer:  # It is for every window, so it can take the place of the image's own file.
-                chosen = offer
-                self._set(image, "sizes", source.attr("sizes"))
-            self._remove(source)
-        chosen = chosen or self._choose(image)
+        chosen = self._edit_sources(image) or self._choose(image)
         if chosen and chosen.descriptor not in ("", "1x"):  # The picture's size depends on it.
             self._set(image, "srcset", f"{self._data_url(chosen.reference)} {chosen.descriptor}")
             self._set(image, "src", None)
             return
         self._set(image, "srcset", None)
-        if reference := chosen.reference if chosen else image.attr("src"):
-            self._set(image, "src", self._data_url(reference))
+        if chosen:
+            self._set(image, "src", self._data_url(chosen.reference))
+        else:
+            self._embed(image, "src")
+
+    def _edit_sources(self, image: Element) -> pictures.Candidate | None:
+        """Returns the file of a <source> that is for every window, to replace the image's own."""
+        picture = image.parent
+        if not (isinstance(picture, Element) and picture.tag == "picture"):
+            return None
+        chosen = None
+        for source in picture.select("source"):
+            offer = None
+            if chosen is None and pictures.is_usable(source):
+                offer = self._choose(source)
+            if offer and source.attr("media"):
+                self._set(source, "srcset", f"{self._data_url(offer.reference)} {offer.descriptor}")
+                continue
+            if offer:
+                chosen = offer
+                self._set(image, "sizes", source.attr("sizes"))
+            self._remove(source)
+        return chosen
 
     def _choose(self, element: Element) -> pictures.Candidate | None:
         return pictures.choose(element, self._is_saved, self._files.was_run)
@@ -216,7 +226,8 @@ class _Editor:
         if (text := element.attr("srcdoc")) is not None:
             base = url or self._page.base
             return standalone(text, base, self._files, self._page.encoding, nesting)
-        if not (document := self._files.document(url) if url else None):
+        document = self._files.document(url) if url else None
+        if document is None:
             return ""
         text, encoding = as_html(document), document.text.codec
         return standalone(text, document.url, self._files, encoding, nesting)
