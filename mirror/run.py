@@ -153,6 +153,10 @@ class Run:
             self._session.end()
         self.can_step = self._mode is not Mode.CRAWL and not self.stats.stopped
 
+    @property
+    def follows_links(self) -> bool:
+        return self._mode is Mode.CRAWL
+
     def add_start_urls(self) -> None:
         """Queue the start URLs, and whatever an earlier run left in the queue."""
         left = list(self.q.take_found())
@@ -181,12 +185,12 @@ class Run:
         """Go on until nothing is left that this mode follows, or until the run is stopped."""
         if self._wants_sitemaps:  # Before any link, as their dates can save requests.
             self._wants_sitemaps = False
-            self._loop(follows_links=False)
+            self._loop(follows_links=False, waits_for_browser=False)
             if not self.stats.stopped:
                 for url in sitemaps.locate(self.options, self.scope, self.store, self._hosts):
                     self.dispatcher.enqueue(self.follower.start(url, Use.SITEMAP))
-                self._loop(follows_links=False)
-        self._loop(follows_links=self._mode is Mode.CRAWL)
+                self._loop(follows_links=False, waits_for_browser=False)
+        self._loop(follows_links=self.follows_links)
         if self._mode is Mode.CRAWL and not self.stats.stopped:
             self._take_unlinked()
         if self.stats.stopped and self._mode is not Mode.STEP:
@@ -231,7 +235,7 @@ class Run:
 
     # The loop
 
-    def _loop(self, follows_links: bool) -> None:
+    def _loop(self, follows_links: bool, waits_for_browser: bool = True) -> None:
         while not self.stats.stopped:
             if follows_links:
                 self.dispatcher.send_queued()
@@ -243,7 +247,7 @@ class Run:
                 self._outcomes.release_held()
             elif self.browser.advance(is_queue_empty=not (self.q or self._outcomes.is_holding)):
                 pass
-            elif self.q.is_busy or self.browser.is_busy:
+            elif self.q.is_busy or (waits_for_browser and self.browser.is_busy):
                 self._turn()
             else:
                 return

@@ -38,7 +38,7 @@ def loop(crawler):
 def test_the_public_names():
     assert mirror.__all__ == [
         *("Copy", "Crawler", "Failure", "Fetched", "MirrorError", "Notice", "Progress"),
-        *("Retriever", "Summary", "Verdict"),
+        *("Retriever", "Summary", "Verdict", "save_page"),
     ]
     assert all(getattr(mirror, name).__name__ == name for name in mirror.__all__)
 

@@ -44,6 +44,7 @@ def browse(
     """
     pages = [each for each in sample(copy, most) if copy.tree.find(each.path)]
     with contextlib.closing(Driver(copy.options.user_agent)) as driver:
+        driver.wait_until_ready()
         judge = use(copy, driver, pages, progress=progress, experience=Experience(), originals={})
     named = {each.subject for each in result.findings if each.kind is not Problem.HOST}
     new = [each for each in judge.findings if each.subject not in named or each.kind in _OF_A_PAGE]

@@ -61,7 +61,7 @@ class Driver:
     """Its methods are for the director, on any one thread."""
 
     def __init__(self, user_agent: str) -> None:
-        """Raises UsageError if there is no browser."""
+        """Returns at once, while the browser starts. If it cannot, each visit is told so."""
         self._user_agent = user_agent
         self._orders: asyncio.Queue[_Order | None] = asyncio.Queue()
         self._loaded: set[str] = set()
@@ -73,6 +73,9 @@ class Driver:
         self._ready = threading.Event()
         self._thread = threading.Thread(target=self._work, name="mirror-browser", daemon=True)
         self._thread.start()
+
+    def wait_until_ready(self) -> None:
+        """Raises UsageError if there is no browser."""
         self._ready.wait()
         if self._failure:
             raise self._failure

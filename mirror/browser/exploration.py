@@ -4,9 +4,10 @@ The scanners read what a page's markup, style sheets and scripts name. What a sc
 runs can be found only by running it, so a sample of the pages is opened in a browser. The browser
 has no network. Each request that it makes becomes an ordinary job of the crawl (`visiting.py`).
 
-Pages are opened once the queue is empty, so that the scanners have found all that they can. A visit
-is remembered, and stands for as long as the page and all that it read stay the same. Once the files
-are converted, a few are tried from file:// as well (`trial.py`).
+While a first crawl waits for the network, one page of each kind is opened. What those visits found
+is judged only once the queue is empty, when the scanners have found all that they can, and the rest
+of the sample is chosen then. A visit is remembered, and stands for as long as the page and all that
+it read stay the same. Once the files are converted, a few are tried from file:// (`trial.py`).
 
 The browser's thread never touches the crawl. It leaves its news in the run's inbox.
 """
@@ -63,12 +64,19 @@ class Exploration:
         self._driver: Driver | None = None
         self._no_browser = ""  # Why none can be used.
         self._trials = 0
+        self._has_report = False  # From the first page, which tries the controls that all have.
 
         self._offered: dict[str, Job] = {}  # The pages with scripts that the crawl has met.
         self._scriptless: set[str] = set()
         self._visited: list[str] = []  # In this run.
         self._visited_before = set(run.store.visits.urls())
         self._doubted: set[str] = set()  # Pages whose files lacked something in a browser.
+        # Whether pages are being opened ahead of the scanners. `--render` opens all as they come.
+        self._is_early = (
+            run.follows_links
+            and run.options.explores
+            and not (run.options.render or run.store.facts.explored or self._visited_before)
+        )
 
         # Work that waits for `advance`.
         self._pages_to_relink: list[Job] = []
@@ -76,15 +84,16 @@ class Exploration:
         self._unchanged: list[str] = []  # Passed over, as an earlier round sampled their like.
         self._filled: list[str] = []  # `serve --fill` has added to their links.
         self._to_revisit: deque[Choice] = deque()
+        self._early_reports: list[tuple[Visit, Report]] = []
         self._may_have_pages = False  # Whether anything has happened since the sampler had none.
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._visitor.open_pages)
+        return bool(self._open_tabs)
 
     def begin(self) -> None:
         if self._options.needs_browser:
-            self._started_driver()
+            self._started_driver().wait_until_ready()
 
     def explore_again(self, pages: Iterable[str]) -> None:
         self._doubted.update(pages)
@@ -125,9 +134,13 @@ class Exploration:
             return True
         if self._visitor.advance():
             return True
-        if not (self._may_have_pages and is_queue_empty and self._may_choose):
+        has_caught_up = is_queue_empty and self._may_choose
+        if self._is_early and has_caught_up:
+            self._judge_early_visits()
+            return True
+        if not (self._may_have_pages and (has_caught_up or self._is_early)):
             return False
-        if jobs := self._weigh_earlier_visits():
+        if has_caught_up and (jobs := self._weigh_earlier_visits()):
             self._run.dispatcher.enqueue(jobs)
             return True
         try:
@@ -279,15 +292,22 @@ class Exploration:
 
     # Visiting them
 
+    @property
+    def _open_tabs(self) -> int:
+        return self._visitor.open_pages - len(self._early_reports)
+
     def _open_pages(self) -> None:
-        # The first page tries the controls that all pages have, so the others wait for it.
-        most = TABS if self._visited else 1
-        while self._visitor.open_pages < most:
-            choice = self._to_revisit.popleft() if self._to_revisit else self._sampler.next()
+        while self._open_tabs < (TABS if self._has_report else 1):
+            choice = self._next_choice()
             if choice is None or self._no_browser:
                 self._may_have_pages = False
                 return
             self._open(choice)
+
+    def _next_choice(self) -> Choice | None:
+        if self._is_early:
+            return self._sampler.next_early()
+        return self._to_revisit.popleft() if self._to_revisit else self._sampler.next()
 
     def _open(self, choice: Choice) -> None:
         document = self._document(choice.url)
@@ -324,12 +344,28 @@ class Exploration:
         elif not isinstance(news, Report):
             self._give_up(news)
         else:
-            self._may_have_pages = True
-            if visited := self._visitor.end(news):
-                self._visited.append(visited.url)
-                self._learn(visited)
-                if second := self._visitor.second_visit(visited, visit):
-                    driver.visit(second, tell=partial(self._post, driver, second))
+            self._may_have_pages = self._has_report = True
+            if self._is_early:
+                self._early_reports.append((visit, news))
+                self._experience.add(self._visitor.files_of(visit), news.tried)
+            else:
+                self._end(visit, news)
+
+    def _judge_early_visits(self) -> None:
+        self._is_early, self._may_have_pages = False, True
+        while self._early_reports:
+            self._end(*self._early_reports.pop(0))
+
+    def _end(self, visit: Visit, report: Report) -> None:
+        if not (visited := self._visitor.end(report)):
+            return
+        self._visited.append(visited.url)
+        self._learn(visited)
+        if self._driver and (second := self._visitor.second_visit(visited, visit)):
+            try:
+                self._driver.visit(second, tell=partial(self._post, self._driver, second))
+            except MirrorError as error:
+                self._give_up(error)
 
     def _learn(self, visited: Visited) -> None:
         found = _traits(visited)
@@ -353,6 +389,7 @@ class Exploration:
         self.close()
         self._no_browser, self._may_have_pages = str(error), False
         self._visitor = Visitor(self._run)
+        self._early_reports.clear()
 
 
 def _traits(visited: Visited) -> Traits:

@@ -1,6 +1,7 @@
 """What a browser's report on a page of the copy means."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -151,8 +152,8 @@ class Judge:
     def _top_folder(self) -> str:
         """The folder that holds all the site's pages. A script may take it for the root."""
         pages = (url for url, _, _ in self._copy.captures.pages() if self._scope.is_own(url))
-        shared = os.path.commonprefix([urls.path(url) for url in pages])
-        return shared[: shared.rfind("/") + 1]
+        folders = [posixpath.dirname(urls.path(url)) for url in pages]
+        return posixpath.commonpath(folders).rstrip("/") + "/" if folders else ""
 
     @cached_property
     def _sites_out_of_reach(self) -> set[str]:

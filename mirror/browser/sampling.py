@@ -75,6 +75,10 @@ class Sampler:
             return self._by_kind()
         return self._of_new_kind() or self._shell() or self._most_unusual() or self._by_kind()
 
+    def next_early(self) -> Choice | None:
+        """A page that `next` would choose, whatever is yet to be offered or learnt."""
+        return self._of_new_kind(may_pass_over=False)
+
     def begin(self, traits: Traits, uses_controls: bool) -> None:
         """A page is being run, or was in an earlier run."""
         self._kinds[traits.code].budget.spend()
@@ -96,7 +100,7 @@ class Sampler:
                 kind.budget.earn(_EARNED)
         kind.reports += 1
 
-    def _of_new_kind(self) -> Choice | None:
+    def _of_new_kind(self, may_pass_over: bool = True) -> Choice | None:
         while self._new_kinds:
             code = self._new_kinds.popleft()
             kind, known = self._kinds[code], code & self._tried_code
@@ -110,6 +114,9 @@ class Sampler:
                 size = _UNRELATED
             if self._charge(url, "mixtures" if known == code else known, size):
                 return self._take(url, code, True)
+            if not may_pass_over:
+                self._new_kinds.appendleft(code)
+                return None
             kind.budget.reset()
         return None
 

@@ -14,7 +14,7 @@ from mirror.browser.varying import SecondVisit
 from mirror.browser.visits import YES, Original, Report, Request, Visit, Wanted
 from mirror.crawl.follower import as_page
 from mirror.links.document import Document, mark_nofollow
-from mirror.links.traits import Traits
+from mirror.links.traits import Traits, files
 from mirror.model import Ancestry, Capture, Job, Links, Unreached, Use, merged_links
 from mirror.policy import actions, sending, trackers, traps
 from mirror.run import Run
@@ -65,6 +65,10 @@ class Visitor:
 
     def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
         self._open[visit.url] = _Open(as_page(job), traits, visit.uses_controls, document)
+
+    def files_of(self, visit: Visit) -> frozenset[str]:
+        """The scripts and sheets of a page whose visit has not been recorded yet."""
+        return files(self._open[visit.url].traits)
 
     def ask(self, wanted: Wanted) -> None:
         """Take a page's request. Its answer waits until its URL has had an outcome."""
@@ -288,8 +292,8 @@ def _is_unwanted(url: str) -> bool:
 def _made_by_scripts(document: Document, report: Report) -> Links:
     """Links, and files that this window had no need to load, such as an image's other sizes."""
     shown = Document(report.html.encode("utf-8-sig"), report.page, Kind.HTML).links
-    files = (url for url, use in shown.items() if use == Use.ASSET)
-    found = {u: Use.ASSET for u in files if media.expected(u).startswith("image/")}
+    assets = (url for url, use in shown.items() if use == Use.ASSET)
+    found = {u: Use.ASSET for u in assets if media.expected(u).startswith("image/")}
     # What was not read is never sent. Its link lets the run say so.
     for request in report.unanswered:
         is_noted = request.kind in ("link", "pixels", "blocking") or not request.is_read

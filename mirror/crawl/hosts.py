@@ -77,7 +77,8 @@ class Hosts:
             or origin.rules.allows(exchanges.url_of(job.address))
         ):
             # What a page loads goes before other pages, as its address may be signed and lapse.
-            self._q.send(job, first=first or Use.is_asset(job.use))
+            is_urgent = Use.is_asset(job.use) or Use.is_observed(job.use)
+            self._q.send(job, first=first or is_urgent)
         else:
             self._q.answer(job, Refused(Rule.ROBOTS))
 

@@ -14,11 +14,6 @@ def new_name(folder: Path) -> Path:
     return folder / f"{_PREFIX}{secrets.token_hex(_RANDOM_BYTES)}.part"
 
 
-def replaced_name(draft: Path) -> Path:
-    """Where an earlier export waits while the draft takes its place."""
-    return draft.with_suffix(".old")
-
-
 @contextlib.contextmanager
 def claimed(draft: Path) -> Iterator[None]:
     """Keep other exports from removing a draft, and remove what is left of it afterwards."""
@@ -48,8 +43,6 @@ def remove_abandoned(folder: Path) -> None:
 
 
 def _remove(draft: Path) -> None:
-    if not draft.exists():  # It is in place, so the export that it replaced is not needed.
-        shutil.rmtree(replaced_name(draft), ignore_errors=True)
     shutil.rmtree(draft, ignore_errors=True)
     with contextlib.suppress(OSError):
         draft.unlink()

@@ -35,7 +35,8 @@ def fetched(url: str, options: Mapping[str, Any], progress: OnProgress) -> Itera
 def _has_browser() -> bool:
     """Only starting one shows that it works."""
     try:
-        Driver(user_agent="").close()
+        with contextlib.closing(Driver(user_agent="")) as driver:
+            driver.wait_until_ready()
     except MirrorError:
         return False
     return True

@@ -97,7 +97,8 @@ class Actions:
     def export(self, request: Request, root: Path) -> None:
         if (chosen := request.form.get("format", "")) not in FORMATS:
             raise UsageError("Choose a format to export in.")
-        self._jobs.run(root, "export", partial(tasks.export, Copy(root), chosen))
+        section = request.form.get("section", "").strip()
+        self._jobs.run(root, "export", partial(tasks.export, Copy(root), chosen, section=section))
 
     def restore(self, request: Request, root: Path) -> None:
         number, url = request.form.get("to", 0, type=int), request.form.get("url", "")

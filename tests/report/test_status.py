@@ -186,6 +186,7 @@ def test_everything_agrees(world, tmp_path, state, verdict, told, code, action):
     card = Application(world.shelf).respond(EnvironBuilder().get_request()).get_data(as_text=True)
     badge = verdict.removeprefix("The copy is ").removesuffix(".").capitalize()
     shown["ui"] = unescape(card).replace(f'role="status">{badge}<', verdict)
+    shown["ui"] = shown["ui"].replace("the site's rules for robots", "robots.txt")
     world.command("export", "-q", world.folder, tmp_path / "a.zip")
     shown["export"] = world.said or WHOLE
     for name, text in shown.items():

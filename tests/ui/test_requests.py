@@ -109,6 +109,8 @@ def test_check_repair_and_export(user, copy):
     user.settled(here)
     archive = zipfile.ZipFile(io.BytesIO(user.get(here + "download").content))
     assert archive.read(f"{copy.name}/a.png") == png()
+    user.post(here + "export", format="zip", section="/nowhere")
+    assert "no page at or under /nowhere" in user.settled(here).main.text
 
 
 def test_a_damaged_copy_costs_only_its_own_card(user, copy, shelf):
