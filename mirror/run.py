@@ -28,6 +28,7 @@ import contextlib
 import time
 import weakref
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
@@ -68,6 +69,7 @@ from mirror.system.processes import Processes
 COMMIT_INTERVAL = 0.2  # Seconds.
 _ABORT_PATIENCE = 0.5
 _RELINK_GROWTH = 1.1
+_QUICKLY_INDEXED = 100  # Files.
 
 
 class Mode(Enum):
@@ -84,6 +86,7 @@ class Services(NamedTuple):
     browser: Callable[[Run], Browser]
     sign_in_by_hand: SignInByHand
     write_own_pages: Callable[[Store, Options], Status]  # The report, search and so on.
+    prepare_own_pages: Callable[[Store, Processes], Future[None] | None]  # In another process.
     say_unfinished: Callable[[Store], None]  # Replaces the report, in case the run is killed.
 
 
@@ -127,6 +130,8 @@ class Run:
         self._wants_sitemaps = False
         self._next_commit = 0.0
         self._relinked_at = 0
+        self._has_prepared = False
+        self._preparing: Future[None] | None = None
 
     def __enter__(self) -> Self:
         previous, self.can_step = self.store if self.can_step else None, False
@@ -223,6 +228,9 @@ class Run:
             self._end_round()
         status = None
         if self.store.paths and not self.options.dry_run:
+            while self._preparing and not self.stats.stopped and self.may_go_on():
+                if wait([self._preparing], COMMIT_INTERVAL).done:
+                    break
             status = self._services.write_own_pages(self.store, options)
         self._report_progress()
         self._client.close()
@@ -247,10 +255,22 @@ class Run:
                 self._outcomes.release_held()
             elif self.browser.advance(is_queue_empty=not (self.q or self._outcomes.is_holding)):
                 pass
-            elif self.q.is_busy or (waits_for_browser and self.browser.is_busy):
+            elif self.q.is_busy:
+                self._turn()
+            elif waits_for_browser and self.browser.is_busy:
+                self._prepare_own_pages()
                 self._turn()
             else:
                 return
+
+    def _prepare_own_pages(self) -> None:
+        """Once only the browser is at work, another core can begin on the search index."""
+        is_worth_it = self.follows_links and len(self.store.paths) > _QUICKLY_INDEXED
+        if is_worth_it and not (self._has_prepared or self.options.dry_run):
+            self._has_prepared = True
+            self._builder.collect(waits=True)
+            self._commit()
+            self._preparing = self._services.prepare_own_pages(self.store, self._processes)
 
     def _take_unlinked(self) -> None:
         """After the links, so that a file which a page loads is saved for that use."""

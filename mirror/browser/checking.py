@@ -103,7 +103,8 @@ def use(
     session, waiting = _Session(copy, driver, experience, originals), deque(pages)
     while session.done < len(pages):
         # The first page tries the controls that all pages have, so the others wait for it.
-        while waiting and session.open < (TABS if session.done else 1):
+        # After a crawl they need not, as its visits have tried those.
+        while waiting and session.open < (TABS if session.done or originals else 1):
             session.begin(waiting.popleft())
         session.hear_next(timeout=0.1)
         progress("Using pages", session.done, len(pages))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mirror.browser import chromium
 from mirror.browser.visits import Content, News, Report, Request, Visit, Wanted
 from mirror.errors import MirrorError
+from mirror.system import cores
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -98,6 +99,7 @@ class Driver:
             self._loop.call_soon_threadsafe(callback)
 
     def _work(self) -> None:
+        cores.exempt_this_thread()
         # What a closed page leaves unfinished is of no interest.
         self._loop.set_exception_handler(lambda loop, context: None)
         try:

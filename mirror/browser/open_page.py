@@ -119,18 +119,25 @@ class OpenPage:
 
     async def settle(self, with_timers: bool = True) -> None:
         """Wait until nothing is loading, and if wished until no timer is about to run."""
-        deadline, calm, was_quiet = self.seconds + _SETTLING, 0, False
-        while calm < _CALM_FRAMES and self.seconds < deadline:
+        deadline, was_quiet, quiet_calls = self.seconds + _SETTLING, False, 0
+        while self.seconds < deadline:
             requests, started = self._requests, time.monotonic()
             if self._asking:
                 await asyncio.sleep(0.01)
                 self._waited += time.monotonic() - started
-                calm, was_quiet = 0, False
+                was_quiet, quiet_calls = False, 0
                 continue
-            is_loaded, is_busy = await self.call("pause", with_timers and was_quiet)
-            was_quiet = is_loaded and not (self._under_way or self._requests != requests)
-            calm = calm + 1 if was_quiet and not (is_busy and with_timers) else 0
+            # The page counts the frames, as a call costs twice as much as a frame in a benchmark.
+            wish = {"frames": _CALM_FRAMES, "maySkip": with_timers and was_quiet}
+            was_loading = bool(self._under_way) or not self.is_loaded
+            is_loaded, is_busy = await self.call("pause", wish)
             self.is_loaded |= is_loaded
+            was_quiet = is_loaded and not (self._under_way or self._requests != requests)
+            quiet_calls = quiet_calls + 1 if was_quiet else 0
+            if was_quiet and not (is_busy or was_loading):
+                return
+            if not with_timers and quiet_calls >= _CALM_FRAMES:  # Each was at least one frame.
+                return
             if not self.is_loaded and self.seconds < limits.PAGE_SECONDS / 2:
                 deadline = self.seconds + _SETTLING
 

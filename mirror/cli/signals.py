@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from mirror.cli.terminal import hangup_signals
+from mirror.system import cores
 from mirror.system.children import SWITCH_INTERVAL
 
 
@@ -25,7 +26,8 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     interval = sys.getswitchinterval()
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        yield
+        with cores.gathering_allowed():
+            yield
     finally:
         sys.setswitchinterval(interval)
         for number, handler in before.items():

@@ -35,9 +35,9 @@ def known_label(label: str) -> str:
 def splice(text: str, edits: Iterable[Edit]) -> str:
     pieces: list[str] = []
     cursor = 0
-    for edit in _apart(edits):
-        pieces += text[cursor : edit.start], edit.text
-        cursor = edit.end
+    for start, end, new in _apart(edits):
+        pieces += text[cursor:start], new
+        cursor = end
     return "".join([*pieces, text[cursor:]])
 
 

@@ -38,12 +38,13 @@ _MOST = 20
 
 def of(raw: HTTPResponse, is_read: bool, is_signed_in: bool) -> Headers:
     """A script may look at other headers of what it reads, such as a count of pages."""
-    headers = {name: _one_line(raw.headers[name]) for name in _ALWAYS if name in raw.headers}
+    present = {name.lower() for name in raw.headers}
+    headers = {name: _one_line(raw.headers[name]) for name in _ALWAYS if name in present}
     if "x-robots-tag" in headers:  # Once its lines are joined, whose they are cannot be told.
         headers["x-robots-tag"] = _one_line(robots.own_tags(raw.headers.getlist("X-Robots-Tag")))
     if raw.status not in (200, 203, 206):
         headers[STATUS] = str(raw.status)
-    if names := _varied_by(raw):
+    if "vary" in present and (names := _varied_by(raw)):
         headers["vary"] = names
     if is_read:
         headers |= _for_scripts(raw, is_signed_in)

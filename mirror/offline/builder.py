@@ -176,8 +176,8 @@ class Builder:
 
     def _version(self, capture: Capture, links: Links) -> int | None:
         """A file also depends on the content that it takes in, and on the URLs that share it."""
-        takes_in = any(Use.is_inlined(use) for use in links.values())
-        return None if takes_in or len(self._store.sharers(capture)) > 1 else self._checks.version
+        is_shared = len(self._store.sharers(capture)) > 1
+        return None if is_shared or _inlined(links) else self._checks.version
 
     def _put(self, capture: Capture, converted: Converted, conversion: str) -> Capture:
         store, data = self._store, converted.data
@@ -195,13 +195,11 @@ class Builder:
         return new
 
     def _places(self, capture: Capture, links: Links, known: Known) -> Places:
-        targets, inlined = {}, {}
-        for url, use in links.items():
-            if use != Use.DATA:
-                targets[url] = known[url]
-            elif capture.kind in media.PAGES:
-                targets[url] = self._store.place(url)
-            target = self._inlinable(targets[url]) if Use.is_inlined(use) else None
+        targets, inlined = dict(known), {}
+        if capture.kind in media.PAGES and len(known) < len(links):
+            targets |= {url: self._store.place(url) for url in links.keys() - known.keys()}
+        for url in _inlined(links):
+            target = self._inlinable(targets[url])
             if target and (data := self._store.body(target)) is not None:
                 inlined[url] = target, data
         return Places(capture.path, targets, inlined)
@@ -210,7 +208,7 @@ class Builder:
         """Of all that a file's conversion depends on, apart from its original."""
         parts = [path + fragment for _, path, fragment in places.values()]
         parts += capture.path, address, capture.charset
-        inlined = [places[url] for url, use in links.items() if Use.is_inlined(use)]
+        inlined = [places[url] for url in _inlined(links)]
         parts += [target.digest for target in map(self._inlinable, inlined) if target]
         mode = "-" if self._stays_exact(capture) else self._settings
         return mode + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
@@ -229,3 +227,10 @@ class Builder:
         """Downloads do: a sheet or a script that is only linked to, and any file of a listing."""
         is_part = capture.kind in (Kind.CSS, Kind.SCRIPT, Kind.MANIFEST)
         return self._files_only or (is_part and not Use.is_loaded(capture.uses))
+
+
+def _inlined(links: Links) -> list[str]:
+    """A page has many links but few different uses, so those are looked at first."""
+    if not any(map(Use.is_inlined, set(links.values()))):
+        return []
+    return [url for url, use in links.items() if Use.is_inlined(use)]

@@ -6,7 +6,7 @@
 import base64
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mirror import urls
 from mirror.links.context import UNAVAILABLE
@@ -32,6 +32,15 @@ class Places(NamedTuple):
     path: str
     targets: Mapping[str, Place]
     inlined: Mapping[str, tuple[Capture, bytes]]  # What file:// blocks unless it is in the page.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A benchmark shows that plain tuples are pickled several times as fast as named ones."""
+        targets = {url: tuple(place) for url, place in self.targets.items()}
+        return _unpickled_places, (self.path, targets, self.inlined)
+
+
+def _unpickled_places(path: str, targets: Mapping[str, Any], inlined: Any) -> Places:
+    return Places(path, {url: Place(*place) for url, place in targets.items()}, inlined)
 
 
 class Settings(NamedTuple):

@@ -16,10 +16,12 @@ from mirror.urls.media import Kind
 
 _LOADS = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 _FORMS = "form-action 'self' file: about: javascript:"
-_RUNS_CODE = re.compile(r"<(\w+:)?script|javascript:|[\s\"'/]on[a-z]{3,20}\s*=", re.I)
-_MAY_LOAD = re.compile(
-    r"<(\w+:)?(link|style|i?frame|object|embed|svg|math|template|video|audio|\?xml-stylesheet)"
-    r"|style\s*=",
+# These search text in lower case. Each begins with plain text, which is far quicker to search for.
+_SCRIPT = re.compile(r"<(\w+:)?script")
+_HANDLER = re.compile(r"on(?<=[\s\"'/]on)[a-z]{3,20}\s*=")
+_STYLE = re.compile(r"style\s*=")
+_LOADING_TAG = re.compile(
+    r"<(\w+:)?(link|style|i?frame|object|embed|svg|math|template|video|audio|\?xml-stylesheet)",
     re.I,
 )
 _XHTML = "http://www.w3.org/1999/xhtml"
@@ -34,7 +36,7 @@ def edits(document: Document, page: Page, options: Options) -> list[Edit]:
     """For a document that does not get the runtime, which brings the policy with it."""
     if document.kind is Kind.SVG:
         return _drawing_edits(page, options)
-    if not (_MAY_LOAD.search(page.markup.text) or _may_run_code(page)):
+    if not (_may_load(page) or _may_run_code(page)):
         return []  # It has only text, links and images, and conversion has seen to all of those.
     # Only code can send a form with no click, and a reader's own click may leave.
     runs_code = options.scripts != "drop" and bool(page.all("form")) and _may_run_code(page)
@@ -58,7 +60,12 @@ def _drawing_edits(page: Page, options: Options) -> list[Edit]:
 
 
 def _may_run_code(page: Page) -> bool:
-    return bool(_RUNS_CODE.search(page.markup.text))
+    text = page.markup.text.lower()
+    return bool(_SCRIPT.search(text) or "javascript:" in text or _HANDLER.search(text))
+
+
+def _may_load(page: Page) -> bool:
+    return bool(_LOADING_TAG.search(page.markup.text) or _STYLE.search(page.markup.text.lower()))
 
 
 def _names_other_hosts(document: Document) -> bool:

@@ -13,6 +13,9 @@ from mirror.urls import media
 
 Known = dict[str, Place]
 
+# This bounds memory. A file that counts on any other name is checked only when the run ends.
+_MOST_EXPECTED = 5000
+
 
 class Checks:
     """Remembers the place that each link was given, and notices when one changes."""
@@ -109,7 +112,8 @@ class Checks:
         if expects and not place.path and self._is_awaited(place.url):
             path = self._store.layout.preferred(place.url, media.expected(place.url))
             place = Place(place.url, path)
-            self._expecting.setdefault(place.url, [])
+            if len(self._expecting) < _MOST_EXPECTED:
+                self._expecting.setdefault(place.url, [])
         if self._given.setdefault(url, place) != place:
             self._version += 1
             self._given[url], self._changed_at[url] = place, self._version

@@ -1,6 +1,8 @@
 """What every run and every conversion leaves in `_mirror/` for the reader."""
 
 import re
+from concurrent.futures import Future
+from pathlib import Path
 
 from mirror.history import earlier
 from mirror.offline import guide
@@ -8,12 +10,28 @@ from mirror.options import Options
 from mirror.report import report, status, unsaved
 from mirror.report.subject import Subject
 from mirror.results.status import Status
+from mirror.store.snapshot import Snapshot
 from mirror.store.store import Store
+from mirror.system.processes import Processes
 from mirror.urls.naming import ADDED, STATE
 
 _PART = r"(words|pages)-\d+\.js"
 _EARLIER = r"\d+-[0-9a-f]+\.html"
 _QUICKLY_INDEXED = 500  # Files.
+
+
+def prepare(store: Store, processes: Processes) -> Future[None] | None:
+    """Begin the slow part of `refresh` in a worker process. `refresh` does what is left."""
+    if not (guide.Settings.of(store).has_search_page and processes.start()):
+        return None
+    return processes.submit(store.root, _index, store.root.absolute())
+
+
+def _index(root: Path) -> None:
+    from mirror.search import indexing
+
+    with Snapshot.read(root) as copy:
+        indexing.with_index(copy, lambda index: None)
 
 
 def refresh(

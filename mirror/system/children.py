@@ -11,6 +11,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from mirror.system import cores
+
 Child = subprocess.Popen[bytes]
 
 # For a process that is ours alone: threads that wait on sockets get the interpreter back sooner.
@@ -22,7 +24,7 @@ _WINDOWS_FLAGS = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 def start(module: str, function: str, own_session: bool = False) -> Child:
     """Call a module's function in a new process. With `own_session`, Ctrl-Z does not reach it."""
     with _terminal_signals_blocked():
-        return subprocess.Popen(
+        child = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {module} import {function}; {function}()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -31,6 +33,8 @@ def start(module: str, function: str, own_session: bool = False) -> Child:
             start_new_session=own_session,
             creationflags=sum(getattr(subprocess, name, 0) for name in _WINDOWS_FLAGS),
         )
+    cores.release(child.pid)
+    return child
 
 
 def take_output() -> int:

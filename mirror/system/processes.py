@@ -5,7 +5,6 @@ Each ends with its input, so it cannot outlive a killed parent.
 
 import contextlib
 import math
-import os
 import pickle
 import queue
 import sys
@@ -16,13 +15,17 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import IO, Any, NamedTuple, TypeVar, cast
 
-from mirror.system import children
+from mirror.system import children, cores
 
 T = TypeVar("T")
 
 _MOST = 4  # The thread that records results cannot keep more than this busy.
 _WINDOW = 1.0  # Seconds.
 _BEHIND = 0.1  # The share of it lost at which they save more than handing work over costs.
+# Seconds. Another process is started when calls wait this long. Small pages never do, and one
+# process parses them as fast as the crawl's owner can record them.
+_SLOW_CALL = 0.05
+_AVERAGED = 4  # Batches.
 _REMEMBERED = 64
 _PRELOAD = "mirror.crawl.parsing"  # A process is ready only once it has loaded the parsers.
 
@@ -41,10 +44,9 @@ class Processes:
     """Starts none until `report_wait` shows that this process cannot keep up."""
 
     def __init__(self, most: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self._most = most or 0
         if most is None:
-            self._most = min(cores, _MOST) if cores > 1 else 0
+            self._most = min(cores.count(), _MOST) if cores.count() > 1 else 0
         self._all: list[_Process] = []
         self._last: OrderedDict[Hashable, _Process] = OrderedDict()
         self._lost = 0.0
@@ -65,10 +67,13 @@ class Processes:
         if self._lost >= _BEHIND * _WINDOW:
             self.start()
 
-    def start(self) -> None:
+    def start(self) -> bool:
+        """Returns whether there may be any. With one core there are none."""
         with self._lock:
-            if not self._all:
-                self._all += (_Process() for _ in range(min(self._most, 2)))
+            if self._most and not self._all:
+                self._all.append(_Process())
+                cores.gather()
+            return bool(self._most)
 
     def submit(self, key: Hashable, function: Callable[..., T], *arguments: object) -> Future[T]:
         """Two calls with one key go to one process, which may keep something between them."""
@@ -79,7 +84,8 @@ class Processes:
                 self._last[key] = process
                 if len(self._last) > _REMEMBERED:
                     self._last.popitem(last=False)
-            if process.backlog > 3 and len(self._all) < self._most and self._all[-1].is_ready:
+            has_room = len(self._all) < self._most and self._all[-1].is_ready
+            if has_room and process.seconds_waiting > _SLOW_CALL:
                 self._all.append(_Process())
         process.put(call)
         return call.future
@@ -98,6 +104,7 @@ class _Process:
         self._is_ready = self._is_closed = False
         self._waiting: queue.SimpleQueue[_Call | None] = queue.SimpleQueue()
         self._sent: deque[_Call] = deque()
+        self.seconds_waiting = 0.0  # How long a batch of calls takes, as a running mean.
         self._child: children.Child | None = None
         self._thread = threading.Thread(target=self._drive, name="mirror-process", daemon=True)
         self._thread.start()
@@ -150,6 +157,7 @@ class _Process:
         return has_started
 
     def _exchange(self, calls: IO[bytes], replies: IO[bytes]) -> None:
+        started = time.monotonic()
         calls.write(pickle.dumps([call[:2] for call in self._sent], pickle.HIGHEST_PROTOCOL))
         calls.flush()
         while self._sent:
@@ -159,6 +167,7 @@ class _Process:
                 future.set_exception(error)
             else:
                 future.set_result(value)
+        self.seconds_waiting += (time.monotonic() - started - self.seconds_waiting) / _AVERAGED
 
     def _abandon(self) -> None:
         with contextlib.suppress(queue.Empty):

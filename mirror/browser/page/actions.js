@@ -122,12 +122,20 @@ const actions = {
     return isRouted;
   },
   unfinished: () => unfinished,
-  /** Returns whether the page has loaded, and whether it has something due. @param {boolean} maySkip */
-  async pause(maySkip) {
+  /**
+   * Wait for some frames, or for only one if the page is still at work.
+   * Returns whether the page has loaded, and whether it has something due.
+   * @param {{frames: number, maySkip: boolean}} wish
+   */
+  async pause({ frames, maySkip }) {
     const skips = maySkip && timers.size > 0 && !awaited.size && document.readyState === "complete";
     if (skips) skipAhead();
-    await nextFrame();
-    return [document.readyState === "complete", skips || isBusy()];
+    for (let count = 0; count < frames; count++) {
+      await nextFrame();
+      const state = [document.readyState === "complete", skips || isBusy()];
+      if (!state[0] || state[1]) return state;
+    }
+    return [true, false];
   },
   forget: () => sessionStorage.clear(),
   showsSomething,

@@ -159,6 +159,15 @@ function watchPixels() {
   }
 }
 
+/** With no graphics card, a game's every frame takes most of a second, and nobody is looking. */
+function skipDrawing() {
+  for (const kind of [window.WebGLRenderingContext, window.WebGL2RenderingContext]) {
+    const names = Object.getOwnPropertyNames(kind?.prototype ?? {});
+    for (const name of names.filter((each) => /^(draw(Arrays|Elements|Range)|clear$)/.test(each)))
+      wrap(kind.prototype, name, (call) => ("__mirrorFreezer" in window ? call() : undefined));
+  }
+}
+
 /** What a copy must have at hand before the page's scripts run, and what it cannot have at all. */
 function watchSpecialReads() {
   const tell = (/** @type {unknown} */ reference, /** @type {string} */ kind) =>
@@ -210,6 +219,7 @@ watchTimers();
 watchClock();
 watchWorkers();
 watchPixels();
+skipDrawing();
 if (location.protocol !== "file:") watchSpecialReads();
 window.print = window.close = () => {};
 window.open = (url) => {
