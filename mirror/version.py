@@ -1,3 +1,3 @@
 """The version, apart so that reading it imports nothing."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

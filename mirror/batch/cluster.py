@@ -5,7 +5,6 @@ import dataclasses
 import logging
 import queue
 import socket
-import sys
 import tempfile
 import time
 import uuid
@@ -13,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mirror.assets.extras import install_command
 from mirror.batch.sites import News, Outcome, Running, Site
 from mirror.batch.task import mirror_site
 from mirror.errors import Exit, MirrorError, UsageError, disk_error
@@ -137,8 +137,7 @@ def _dask() -> Any:
         import distributed
     except ImportError:
         raise UsageError(
-            "--cluster needs Dask. Install it with: "
-            f"{sys.executable} -m pip install 'dask[distributed]'"
+            f"--cluster needs Dask. Install it with: {install_command('cluster')}"
         ) from None
     return distributed
 

@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mirror.assets.extras import install_command
 from mirror.errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,9 +35,7 @@ _environment = threading.Lock()
 @contextlib.asynccontextmanager
 async def driver() -> AsyncIterator["Playwright"]:
     if not importlib.util.find_spec("playwright"):
-        raise UsageError(
-            f"Playwright is not installed. Get it with: {sys.executable} -m pip install playwright"
-        )
+        raise UsageError(f"Playwright is not installed. Get it with: {install_command('browser')}")
     if (chosen := os.environ.get("MIRROR_BROWSER")) and not shutil.which(chosen):
         raise _missing(f" (MIRROR_BROWSER names {chosen}, which is no program)")
     from playwright.async_api import async_playwright

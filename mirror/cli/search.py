@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mirror.assets.extras import install_command
 from mirror.assets.words import counted
 from mirror.cli.parser import Parser
 from mirror.cli.terminal import complain, safe, say, say_json
@@ -14,7 +15,6 @@ from mirror.results import Hit, Hits
 
 _NOTICEABLE = 200  # Pages to index.
 _WIDEST = 100
-_PDF_EXTRA = "To search PDFs, run: pip install 'mirror-site[pdf]'"
 
 
 def main(words: Sequence[str]) -> int:
@@ -57,7 +57,9 @@ def _show_all(hits: Hits, root: Path) -> None:
         say()
         say(f"The best {len(hits):,} of {hits.total:,} pages. -n {hits.total} shows them all.")
     if unread := hits.unread_pdfs:
-        complain(f"{counted(unread, 'PDF was', 'PDFs were')} not searched. {_PDF_EXTRA}")
+        complain(
+            f"{counted(unread, 'PDF was', 'PDFs were')} not searched. To search PDFs, run: {install_command('pdf')}"
+        )
     if not hits:
         complain("No page has all of these words.")
 

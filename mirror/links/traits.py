@@ -15,9 +15,11 @@ _LOOKED_AT = 20_000  # Characters of an inline script. Beyond that it is data.
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
 _MEMBER = re.compile(r"\.[A-Za-z_]++|(?<![\w$])[A-Za-z_]++(?=\()")
 _CUSTOM_TAG = re.compile(r"<([a-z][a-z0-9]*+-[a-z0-9-]*+)")
-_MARK = re.compile(
-    r"""class=(?:"[^"<>]{1,300}|'[^'<>]{1,300}|[\w-]{1,60})|data-[a-z-]{1,40}+(?==)"""
-    r"|<(?:button|canvas|details|form|iframe|input|math|select|video)\b"
+# Each begins with plain text. Three such searches take less time than one for all of them.
+_MARKS = (
+    re.compile(r"""class=(?:"[^"<>]{1,300}|'[^'<>]{1,300}|[\w-]{1,60})"""),
+    re.compile(r"data-[a-z-]{1,40}+(?==)"),
+    re.compile(r"<(?:button|canvas|details|form|iframe|input|math|select|video)\b"),
 )
 _SEPARATOR = re.compile(r"""class=|["'\s]""")
 _NUMBER = re.compile(r"\d+")
@@ -38,7 +40,8 @@ def of(document: Document | None) -> Traits | None:
     if page is None:
         return None
     text = page.markup.text
-    marks = _NUMBER.sub("", " ".join(set(_MARK.findall(text))))
+    found = set[str]().union(*(mark.findall(text) for mark in _MARKS))
+    marks = _NUMBER.sub("", " ".join(found))
     code = {*_files(page), *_inline_code(page), *_CUSTOM_TAG.findall(text)}
     return Traits(
         frozenset(code), frozenset(_SEPARATOR.split(marks)), is_empty_shell(document), len(text)

@@ -13,6 +13,7 @@ import requests
 from urllib3 import exceptions
 
 from mirror import limits
+from mirror.assets.extras import install_command
 from mirror.model import Failed, Fault
 from mirror.net.addresses import PrivateAddressError
 from mirror.net.head import HeadTooLargeError
@@ -78,7 +79,9 @@ def from_error(error: BaseException) -> Failed:
     if caused_by(HeadTooLargeError):
         return Failed(Fault.LIMIT, f"over {limits.HEADERS_SIZE // 1024} KB of headers")
     if caused_by(requests.exceptions.InvalidSchema):
-        return Failed(Fault.UNREACHABLE, "a SOCKS proxy needs mirror's 'socks' extra")
+        return Failed(
+            Fault.UNREACHABLE, f"a SOCKS proxy needs the socks extra ({install_command('socks')})"
+        )
     if caused_by(exceptions.ProxyError, exceptions.ProxySchemeUnknown):
         refusals = " ".join(str(cause) for cause in causes if type(cause) is OSError)
         if re.search(r"failed: 40[17]\b", refusals):

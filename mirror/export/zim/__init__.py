@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mirror import limits, urls
+from mirror.assets.extras import install_command
 from mirror.errors import UsageError
 from mirror.export.rebuilt import rebuilt
 from mirror.export.task import Task, title_of
@@ -28,7 +29,7 @@ _QUOTED_LINK = re.compile(
 
 def write(task: Task, draft: Path) -> None:
     if not all(map(importlib.util.find_spec, ("PIL", "langcodes"))):
-        raise UsageError("A ZIM needs an extra. Install it with: pip install 'mirror-site[zim]'")
+        raise UsageError(f"A ZIM needs an extra. Install it with: {install_command('zim')}")
     from mirror.export.zim import metadata
 
     with rebuilt(task, draft, search_page=True) as copy, open(draft, "w+b") as file:
