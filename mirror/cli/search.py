@@ -57,9 +57,8 @@ def _show_all(hits: Hits, root: Path) -> None:
         say()
         say(f"The best {len(hits):,} of {hits.total:,} pages. -n {hits.total} shows them all.")
     if unread := hits.unread_pdfs:
-        complain(
-            f"{counted(unread, 'PDF was', 'PDFs were')} not searched. To search PDFs, run: {install_command('pdf')}"
-        )
+        pdfs = counted(unread, "PDF was", "PDFs were")
+        complain(f"{pdfs} not searched. To search PDFs, run: {install_command('pdf')}")
     if not hits:
         complain("No page has all of these words.")
 
