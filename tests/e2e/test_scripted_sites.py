@@ -118,13 +118,13 @@ def test_the_copy_never_calls_the_network_by_itself(serve, crawl, tab):
     new WebSocket(u.replace('http', 'ws')); add('link', {{rel: 'prefetch', href: u}})
     add('iframe', {{src: u}}); document.body.style.background = `url(${{u}})`; location.href = u
     const x = new XMLHttpRequest; x.open('POST', u); x.send()
-    fetch(u, {{method: 'POST'}}).catch(() => setTimeout(done, 300, 7))"""
+    fetch(u, {{method: 'POST'}}).then(answer => setTimeout(done, 300, answer.status))"""
     routes = classic(code)
     routes["/"] += f'<link rel=preconnect href="{tracker.url}"><a ping="{tracker.url}" href=/>a</a>'
     summary = crawl(serve(routes))
     tracker.log.clear()
     tab.goto(summary.home.as_uri())
-    assert result(tab) == 7
+    assert result(tab) == 405
     assert (tab.online, tracker.log) == ([], [])
 
 
