@@ -55,7 +55,7 @@ HIDING_PLACES = {
         <div><div class=tab id=other>First</div><div class=tab>A narwhal</div></div></div>""",
     "aria": """<button role=tab aria-controls=b onclick="b.hidden = false; other.hidden = true">
         Two</button><div id=other>First</div><div id=b hidden>A narwhal</div>""",
-    "no-control": "<div style='display: none'>A narwhal</div>",
+    "no-control": "<div class=answer style='display: none'>A narwhal</div>",
     "code": "<pre style='overflow: auto; height: 9em'>" + "x\n" * 99 + "y " * 400 + "narwhal</pre>",
     "header": """<div style='position: fixed; inset: 0 0 auto; height: 150px; background: red'>
         </div><h2 id=deep>Deep</h2><p>A narwhal</p>""",
