@@ -27,6 +27,8 @@ _QUOTED_PAGES = 100
 
 
 class _Plan(NamedTuple):
+    """What a removal names, and the pages that go with it."""
+
     parts: list[str]
     pages: list[str]
     files: list[str]

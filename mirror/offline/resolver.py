@@ -80,7 +80,7 @@ class Resolver:
             significant=[*self._significant_at(stem), *varied_by],
             varying=varying,
             callback=self._callback(capture, given, varying),
-            clocks=[name for name in given if matching.is_clock(given[name], capture.fetched_at)],
+            clocks=[n for n in given if matching.holds_clock(n, given[n], capture.fetched_at)],
         )
 
     def searched_for(self, url: str, fields: Mapping[str, str]) -> str | None:

@@ -91,6 +91,11 @@ def is_clock(value: str, now: float) -> bool:
     return bool(_RANDOM_FRACTION.fullmatch(value))
 
 
+def holds_clock(name: str, value: str, now: float) -> bool:
+    """jQuery and its like put the time in `_`, so there it counts even if a clock was wrong."""
+    return is_clock(value, now) or (name == "_" and bool(_CLOCK.fullmatch(value)))
+
+
 def _readings(moment: str) -> list[float]:
     """Scripts cut the zone from a time, so it may be local or universal."""
     try:
@@ -125,7 +130,7 @@ def _is_harmless(
     if _TRACKING.match(name) or name in candidate.varying or (name and name == candidate.callback):
         return True
     was_clock = name not in saved or name in candidate.clocks
-    if was_clock and (name not in asked or is_clock(asked[name], now)):
+    if was_clock and (name not in asked or holds_clock(name, asked[name], now)):
         return True
     if name in candidate.significant:
         return False

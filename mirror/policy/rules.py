@@ -60,6 +60,8 @@ class Effect(Enum):
 
 
 class _Meaning(NamedTuple):
+    """What a rule does to the verdict, and how it is explained."""
+
     effect: Effect
     # It follows both "3 URLs" and "it is", and names no flag, as `mirror ui` shows it too.
     reason: str

@@ -69,6 +69,7 @@ CASES = [
     (DATA, "/api/now?x=0.7316452981237", "/api/now"),
     (DATA, f"/api/now?{NOW + 5}", "/api/now"),
     (DATA, "/api/now?id=1500000000", None),
+    (DATA, "/api/now?_=1500000000000", "/api/now"),
     (DATA, "/api/now?v=2", None),
     (DATA, f"/api/events?before={NOW + 60}000", f"/api/events?before={NOW}000"),
     (DATA, "/api/events?before=1400000000000", None),

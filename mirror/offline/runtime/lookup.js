@@ -54,9 +54,10 @@ function parametersOf(key) {
   return found;
 }
 
-/** @param {string} value */
-function isClock(value) {
+/** @param {string} name @param {string} value */
+function holdsClock(name, value) {
   if (/^(\d{10}(\.\d+)?|\d{13})$/.test(value)) {
+    if (name === "_") return true;
     const seconds = value.split(".")[0].length > 10 ? Number(value) / 1000 : Number(value);
     return Math.abs(seconds - Date.now() / 1000) < CLOCK_SLACK;
   }
@@ -79,7 +80,7 @@ function isHarmless(name, asked, stored, row, purpose) {
   const { significant = [], varying = [], clocks = [], callback } = factsOf(row);
   if (TRACKING.test(name) || varying.includes(name) || name === callback) return true;
   const wasClock = !stored.has(name) || clocks.includes(name);
-  if (wasClock && (!asked.has(name) || isClock(asked.get(name) ?? ""))) return true;
+  if (wasClock && (!asked.has(name) || holdsClock(name, asked.get(name) ?? ""))) return true;
   if (significant.includes(name)) return false;
   if (name.startsWith(EXCHANGE_HEADER)) return !stored.has(name);
   if (name.startsWith(EXCHANGE)) return false;
