@@ -130,7 +130,8 @@ class Judge:
             return  # The site lacks it too, or its failure is a finding already.
         if not is_saved and any(map(copy.skips.get, hops)):
             return
-        if not is_saved and self._is_out_of_reach(url):
+        is_embed = Use.is_frame(use) and not self._scope.is_own(url)  # Such as a video's player.
+        if not is_saved and (is_embed or self._is_out_of_reach(url)):
             group = Group.NETWORK
         wanted, rule = self._scope.judge(url, use, 1, page.address)
         if wanted:

@@ -146,10 +146,16 @@ class Table:
         return readers
 
     def _refused(self) -> dict[str, int]:
-        """The status with which the site turned a script away. Many then show a guest's page."""
-        missed = self._copy.attempts.having(State.MISSED)
-        refused = (each for each in missed if 400 <= each.status < 500 and each.status != 404)
-        return {self._key(each.url): each.status for each in islice(refused, _MOST_REFUSED)}
+        """The status with which the site turned a script away. Many then show a guest's page.
+
+        A 404 counts only if a script was seen to ask, as most are our own wrong guesses.
+        """
+        copy = self._copy
+        visits = filter(None, map(copy.visits.get, copy.visits.urls()))
+        asked = {url for visit in visits for url, digest in visit.inputs.items() if not digest}
+        refused = (each for each in copy.attempts.having(State.MISSED) if 400 <= each.status < 500)
+        known = (each for each in refused if each.status != 404 or each.url in asked)
+        return {self._key(each.url): each.status for each in islice(known, _MOST_REFUSED)}
 
     def _cyclic(self) -> list[str]:
         """Modules that import each other, which Firefox must be told of before it runs any."""

@@ -394,3 +394,18 @@ def test_a_page_that_only_a_service_worker_lists_is_not_blamed(serve, crawl):
     folder = crawl(site, explore=True).folder
     assert (folder / "shell.html").exists()
     assert Copy(folder).verify(browser=True).whole
+
+
+def test_data_that_the_site_lacks_too_does_not_end_a_route(serve, crawl, tab):
+    code = """const prefetch = () => fetch(at('gone', 'data')).then(r => window.status404 = r.status)
+    prefetch()
+    onclick = event => {
+      event.preventDefault(); history.pushState(null, '', '/next'); show('routed')
+      window.status404 = 0; prefetch()
+    }"""
+    site = serve({"/": scripted(code, "<a href=/next>next</a>"), "/next": page(text="own file")})
+    tab.goto(crawl(site, explore=True).home.as_uri())
+    tab.click("a")
+    tab.wait_for_function("window.status404 == 404")
+    tab.wait_for_timeout(300)
+    assert "routed" in tab.inner_text("body")
