@@ -397,7 +397,8 @@ def test_a_page_that_only_a_service_worker_lists_is_not_blamed(serve, crawl):
 
 
 def test_data_that_the_site_lacks_too_does_not_end_a_route(serve, crawl, tab):
-    code = """const prefetch = () => fetch(at('gone', 'data')).then(r => window.status404 = r.status)
+    code = """const note = answer => window.status404 = answer.status
+    const prefetch = () => fetch(at('gone', 'data')).then(note)
     prefetch()
     onclick = event => {
       event.preventDefault(); history.pushState(null, '', '/next'); show('routed')
