@@ -218,11 +218,18 @@ class Exploration:
         if visited and (visited.used_controls or not is_first_sample):
             self._remembered.append(job.url)
             self._may_have_pages = True
+        elif not options.render and self._has_offered_twin(capture):
+            return
         elif capture.changed_in <= explored_in and not options.render:
             self._unchanged.append(job.url)
             self._may_have_pages = True
         else:
             self._offer_to_sampler(job.url, parsed)
+
+    def _has_offered_twin(self, capture: Capture) -> bool:
+        """`/about/` and `/about/index.html` share a file, so one visit does for both."""
+        sharers = self._store.sharers(capture)
+        return any(url in self._offered for url in sharers if url != capture.url)
 
     def _offer_to_sampler(self, url: str, parsed: Result | None = None) -> None:
         if self._no_browser:

@@ -19,7 +19,7 @@ from mirror.store.snapshot import Snapshot
 from mirror.urls import naming
 from mirror.urls.media import Kind
 
-FOLDER = "earlier"
+FOLDER = ".earlier"  # Hidden, so that programs which search a copy pass over what is outdated.
 _BANNER = (
     '<div style="all:initial;display:block;position:fixed;z-index:2147483647;inset:auto 0 0;'
     'padding:10px 16px;background:#1b2230;color:#fff;font:15px/1.4 system-ui,sans-serif">'

@@ -14,7 +14,7 @@ from mirror.urls.naming import ADDED, STATE
 _ADDITIONS = {
     "": r"(report|search|unsaved)\.html|(runtime|files|guide)\.js",
     "data/": r"[0-9a-f]{16}\.js",
-    "earlier/": r"\d+-[0-9a-f]+\.html",
+    ".earlier/": r"\d+-[0-9a-f]+\.html",
     "table/": r"\d+\.js",
     "search/": r"[a-z]+-\d+\.js",
 }

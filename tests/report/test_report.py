@@ -196,7 +196,7 @@ def test_a_changed_page_leads_to_its_earlier_version(serve, crawl, command, tab)
     program, *words = shlex.split(tab.inner_text("#history .command"))
     today = tab.evaluate("document.querySelector('#history h3 a').href")
     tab.get_by_role("link", name="Read the earlier version").click()
-    tab.wait_for_url("**/earlier/*")
+    tab.wait_for_url("**/.earlier/*")
     assert "high water" in tab.inner_text("p")
     assert tab.evaluate("document.images[0].naturalWidth") == 8
 

@@ -51,10 +51,10 @@ def render(subject: Subject) -> str:
 
 def _page(subject: Subject, change: Difference, run: int) -> _Page:
     copy, name, restore = subject.copy, "", ""
-    if page := earlier.page(copy, change.url, run):
-        name = earlier.name_of(change.url, run)
-        subject.attachments[name] = page
     if not subject.is_exported:
+        if page := earlier.page(copy, change.url, run):
+            name = earlier.name_of(change.url, run)
+            subject.attachments[name] = page
         folder = os.path.abspath(copy.root)
         restore = command_line("mirror", "restore", folder, change.url, f"--to={run}")
     return _Page(
