@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mirror import urls
@@ -153,7 +153,9 @@ class Table:
         copy = self._copy
         visits = filter(None, map(copy.visits.get, copy.visits.urls()))
         asked = {url for visit in visits for url, digest in visit.inputs.items() if not digest}
-        refused = (each for each in copy.attempts.having(State.MISSED) if 400 <= each.status < 500)
+        dead = (each for each in copy.attempts.having(State.FAILED) if each.url in asked)
+        attempts = chain(copy.attempts.having(State.MISSED), dead)
+        refused = (each for each in attempts if 400 <= each.status < 500)
         known = (each for each in refused if each.status != 404 or each.url in asked)
         return {self._key(each.url): each.status for each in islice(known, _MOST_REFUSED)}
 
