@@ -11,7 +11,7 @@ _ABOUT = """\
 Time mirror beside other crawlers, on a site served from loopback.
 
 examples:
-  scripts/bench postgres --chart docs/images/speed.svg          every tool, 50 ms, 8 connections
+  scripts/bench python --chart docs/images/speed.svg            every tool, 50 ms, 8 connections
   scripts/bench postgres --update --tools mirror,wget2   a second run, with nothing changed
   scripts/bench postgres --rtt 0.2 --tools auto,wget2    -j auto against 8 connections
   scripts/bench python --tools default,mirror            what the browser phase costs
