@@ -69,7 +69,7 @@ from mirror.system.processes import Processes
 COMMIT_INTERVAL = 0.2  # Seconds.
 _ABORT_PATIENCE = 0.5
 _RELINK_GROWTH = 1.1
-_QUICKLY_INDEXED = 100  # Files.
+_WORTH_A_PROCESS = 100  # Files. Fewer are indexed before a worker process could start.
 
 
 class Mode(Enum):
@@ -265,7 +265,7 @@ class Run:
 
     def _prepare_own_pages(self) -> None:
         """Once only the browser is at work, another core can begin on the search index."""
-        is_worth_it = self.follows_links and len(self.store.paths) > _QUICKLY_INDEXED
+        is_worth_it = self.follows_links and len(self.store.paths) > _WORTH_A_PROCESS
         if is_worth_it and not (self._has_prepared or self.options.dry_run):
             self._has_prepared = True
             self._builder.collect(waits=True)

@@ -18,10 +18,12 @@ PACKAGES = {
 
 
 def install_command(extra: str) -> str:
-    environment, packages = Path(sys.prefix), PACKAGES[extra]
+    environment = Path(sys.prefix)
     if (environment / "pipx_metadata.json").exists():
         # With --force, pipx also takes a package that is there without its own extra.
-        return command_line("pipx", "inject", "--force", environment.name, *packages)
-    if importlib.util.find_spec("pip") is None:  # uv makes environments without it.
-        return command_line("uv", "pip", "install", "--python", sys.executable, *packages)
-    return command_line(sys.executable, "-m", "pip", "install", *packages)
+        installer = ["pipx", "inject", "--force", environment.name]
+    elif importlib.util.find_spec("pip") is None:  # uv makes environments without it.
+        installer = ["uv", "pip", "install", "--python", sys.executable]
+    else:
+        installer = [sys.executable, "-m", "pip", "install"]
+    return command_line(*installer, *PACKAGES[extra])

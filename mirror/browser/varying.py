@@ -37,7 +37,8 @@ def worked_out(copy: Snapshot, asked: Iterable[str], sources: Iterable[str]) -> 
 def _values(copy: Snapshot, url: str) -> set[str]:
     """The time is known by its value, so it needs no second visit."""
     text = unquote(exchanges.url_of(url).partition("?")[2])
-    if sent := copy.requests.get(url) if exchanges.is_key(url) else None:
+    sent = copy.requests.get(url) if exchanges.is_key(url) else None
+    if sent:
         own = (value for name, value in sent.headers.items() if name not in ("accept", "cookie"))
         text = " ".join([text, *own, unquote(sent.body.decode(errors="replace"))])
     with_digits = (value for value in _VALUE.findall(text) if re.search(r"\d", value))
