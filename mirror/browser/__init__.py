@@ -1,1 +1,1 @@
-"""The only caller of Playwright."""
+"""Running pages in Chrome, Chromium or Edge."""

@@ -1,6 +1,6 @@
 """Runs pages in a browser that has no network. Whatever a page asks for is put to its director.
 
-Playwright belongs to the thread that started it, so it has one of its own.
+The visits run in an event loop, on a thread of its own.
 """
 
 import asyncio
@@ -8,20 +8,19 @@ import contextlib
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from mirror.browser import chromium
+from mirror.browser.chromium import OFFLINE, Chromium
+from mirror.browser.freezing import Freezing
+from mirror.browser.open_page import OpenPage
+from mirror.browser.tab import Tab
+from mirror.browser.tour import Tour
 from mirror.browser.visits import Content, News, Report, Request, Visit, Wanted
 from mirror.errors import MirrorError
 from mirror.system import cores
 
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, Playwright
-
-    from mirror.browser.tab import Tab
-
-# This list replaces Playwright's, so it begins with what matters of that. The rest are parts of the
-# browser's own window, which would be drawn for nobody.
+# The first few would change what a page asks for. The rest are parts of the browser's own window,
+# which would be drawn for nobody, and work that it does ahead.
 _FEATURES_OFF = (
     "HttpsUpgrades",
     "HttpsFirstBalancedModeAutoEnable",
@@ -40,7 +39,22 @@ _FEATURES_OFF = (
     "RenderDocument",
 )
 _ARGUMENTS = (
-    *chromium.OFFLINE,
+    *OFFLINE,
+    "--headless",
+    "--mute-audio",
+    "--hide-scrollbars",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,"  # It has a mouse.
+    "primaryPointerType=4,availablePointerTypes=4",
+    "--enable-unsafe-swiftshader",  # WebGL, with no graphics card.
+    # A page runs at full speed and takes input, though nobody sees it.
+    "--allow-pre-commit-input",
+    "--disable-back-forward-cache",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-hang-monitor",
+    "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
+    "--disable-renderer-backgrounding",
     "--disable-site-isolation-trials",  # Or a frame from another site would escape its tab's Fetch.
     # WebRTC resolves no name, so it needs a rule of its own. The second is the headless shell's.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -63,7 +77,7 @@ class Driver:
 
     def __init__(self, user_agent: str) -> None:
         """Returns at once, while the browser starts. If it cannot, each visit is told so."""
-        self._user_agent = user_agent
+        self._arguments = (*_ARGUMENTS, f"--user-agent={user_agent}")
         self._orders: asyncio.Queue[_Order | None] = asyncio.Queue()
         self._loaded: set[str] = set()
         self._idle: list[Tab] = []
@@ -120,34 +134,34 @@ class Driver:
             order.tell(error)
 
     async def _serve(self) -> None:
-        async with chromium.driver() as playwright:
-            browser = await chromium.launch(playwright, _ARGUMENTS)
-            self._ready.set()
-            tasks: set[asyncio.Task[None]] = set()
+        browser = await Chromium.launch(self._arguments)
+        self._ready.set()
+        tasks: set[asyncio.Task[None]] = set()
+        try:
             while order := await self._orders.get():
-                browser = await self._revived(playwright, browser)
+                if browser.session.is_closed:  # A page has crashed it.
+                    browser.close()
+                    self._idle.clear()
+                    browser = await Chromium.launch(self._arguments)
                 tasks.add(task := asyncio.create_task(self._visit(browser, order)))
                 task.add_done_callback(tasks.discard)
+        finally:
             for task in tasks:
                 task.cancel()
-            await browser.close()
+            browser.close()
 
-    async def _revived(self, playwright: "Playwright", browser: "Browser") -> "Browser":
-        if browser.is_connected():
-            return browser
-        self._idle.clear()
-        return await chromium.launch(playwright, _ARGUMENTS)
+    async def _free_tab(self, browser: Chromium) -> Tab:
+        if self._idle:
+            return self._idle.pop()
+        tab = Tab(browser)
+        await tab.start()
+        return tab
 
-    async def _visit(self, browser: "Browser", order: _Order) -> None:
-        from mirror.browser.freezing import Freezing
-        from mirror.browser.open_page import OpenPage
-        from mirror.browser.tab import Tab
-        from mirror.browser.tour import Tour
-
+    async def _visit(self, browser: Chromium, order: _Order) -> None:
         visit = order.visit
         report = Report(visit.url, "crashed the browser")
         with contextlib.suppress(Exception):
-            tab = self._idle.pop() if self._idle else await Tab.make(browser, self._user_agent)
+            tab = await self._free_tab(browser)
             page = OpenPage(tab, visit, partial(self._ask, order), self._loaded)
             report = await (Freezing if visit.freezes else Tour)(page, visit).run()
             await self._put_back(tab, is_sound=not (report.trouble or visit.freezes))
@@ -155,7 +169,7 @@ class Driver:
             self._unfinished.remove(order)
         order.tell(report)
 
-    async def _put_back(self, tab: "Tab", is_sound: bool) -> None:
+    async def _put_back(self, tab: Tab, is_sound: bool) -> None:
         with contextlib.suppress(Exception):
             if is_sound:
                 await asyncio.wait_for(tab.clear(), _CLOSING)

@@ -1,19 +1,15 @@
-"""A request that the browser holds until we answer it, through the DevTools Fetch domain.
-
-Playwright's own routing turns the browser's cache off, so every page would be sent the site's
-scripts again, and compile them again. That is a fifth of a page's cost.
-"""
+"""A request that the browser holds until we answer it, through the DevTools Fetch domain."""
 
 import base64
-from typing import Any
 
-from playwright.async_api import CDPSession
 from werkzeug.http import parse_range_header
 
 from mirror import urls
+from mirror.browser.devtools import Message, Session
 from mirror.browser.visits import Content
 from mirror.urls import exchanges
 
+# So that each page need not be sent the site's scripts, and compile them, again.
 _CACHED = ("script", "stylesheet", "font", "image")
 _READ_MARK = "x-mirror-read"  # `page/reading.js` adds it once the page has touched the answer.
 
@@ -21,7 +17,7 @@ _READ_MARK = "x-mirror-read"  # `page/reading.js` adds it once the page has touc
 class Paused:
     """One held request. The browser applies its own rules to what we answer, CORS among them."""
 
-    def __init__(self, session: CDPSession, event: dict[str, Any], top_frame: str) -> None:
+    def __init__(self, session: Session, event: Message, top_frame: str) -> None:
         request = event["request"]
         self._session = session
         self._id = event["requestId"]
@@ -111,4 +107,4 @@ class Paused:
         )
 
     async def _send(self, command: str, **parameters: object) -> None:
-        await self._session.send(f"Fetch.{command}", {"requestId": self._id, **parameters})
+        await self._session.send(f"Fetch.{command}", requestId=self._id, **parameters)

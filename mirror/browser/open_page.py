@@ -18,12 +18,11 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from playwright import async_api
-from playwright.async_api import Error
-
 from mirror import limits, urls
+from mirror.browser.devtools import BrowserError
 from mirror.browser.interception import Paused
 from mirror.browser.tab import Tab
+from mirror.browser.traffic import Load
 from mirror.browser.visits import Act, Content, Request, Step, Visit
 from mirror.policy import sending
 from mirror.urls.conventions import CACHE_BUSTER_VALUE
@@ -71,7 +70,6 @@ class OpenPage:
         self._visit = visit
         self._ask = ask
         self._loaded = loaded
-        self._under_way: set[async_api.Request] = set()
         self._routed: set[str] = set()
         self._redirected: dict[str, Content] = {}
         self._unseen: dict[str, Request] = {}  # Images and frames that wait to be shown.
@@ -84,7 +82,7 @@ class OpenPage:
 
     @property
     def is_loading(self) -> bool:
-        return bool(self._under_way or self._asking)
+        return self.tab.is_loading or bool(self._asking)
 
     @property
     def seconds(self) -> float:
@@ -97,7 +95,7 @@ class OpenPage:
     async def call(self, action: str, argument: object = None) -> Any:
         """Run one of `actions.js`. Raises TimeoutError if the page is frozen."""
         for _ in range(_RELOADS):
-            with contextlib.suppress(Error):  # It may be loading itself again.
+            with contextlib.suppress(BrowserError):  # It may be loading itself again.
                 return await self.patiently(self.tab.call(action, argument))
             await asyncio.sleep(0.1)
         return await self.patiently(self.tab.call(action, argument))
@@ -110,7 +108,7 @@ class OpenPage:
                 if self._asking:
                     self._waited += _GLANCE
                 if self.tab.has_crashed:
-                    raise Error("crashed")
+                    raise BrowserError("crashed")
                 if self.seconds > deadline:
                     raise TimeoutError
             return task.result()
@@ -129,10 +127,10 @@ class OpenPage:
                 continue
             # The page counts the frames, as a call costs twice as much as a frame in a benchmark.
             wish = {"frames": _CALM_FRAMES, "maySkip": with_timers and was_quiet}
-            was_loading = bool(self._under_way) or not self.is_loaded
+            was_loading = self.tab.is_loading or not self.is_loaded
             is_loaded, is_busy = await self.call("pause", wish)
             self.is_loaded |= is_loaded
-            was_quiet = is_loaded and not (self._under_way or self._requests != requests)
+            was_quiet = is_loaded and not (self.tab.is_loading or self._requests != requests)
             quiet_calls = quiet_calls + 1 if was_quiet else 0
             if was_quiet and not (is_busy or was_loading):
                 return
@@ -198,7 +196,7 @@ class OpenPage:
             await request.abort()
 
     async def _answer(self, paused: Paused) -> None:
-        frame_origin = self.tab.origin_of(paused.frame)
+        frame_origin = self.tab.frames.origin_of(paused.frame)
         request = Request(
             paused.url, paused.kind, self.step, frame_origin=frame_origin, sent=paused.sent
         )
@@ -258,19 +256,13 @@ class OpenPage:
         finally:
             self._asking -= 1
 
-    def began(self, request: async_api.Request) -> None:
-        self._under_way.add(request)
-
-    def ended(self, request: async_api.Request) -> None:
-        self._under_way.discard(request)
-        if request.url.startswith("file:") and request.failure not in (None, "net::ERR_ABORTED"):
-            self.missed(request.url, request.resource_type)
-        elif request.url.startswith("http") and not (
-            request.failure or request.url in self._routed
-        ):
+    def ended(self, load: Load, error: str) -> None:
+        if load.url.startswith("file:") and error not in ("", "net::ERR_ABORTED"):
+            self.missed(load.url, load.kind)
+        elif load.url.startswith("http") and not (error or load.url in self._routed):
             # It came from the browser's cache, but the director must know all that a page read.
-            self._routed.add(request.url)
-            cached = Request(request.url, request.resource_type, self.step)
+            self._routed.add(load.url)
+            cached = Request(load.url, load.kind, self.step)
             self._telling.append(asyncio.create_task(self._content(cached)))
 
     def _count(self, url: str) -> None:
@@ -291,7 +283,7 @@ class OpenPage:
 
     def threw(self, message: str) -> None:
         if len(self.errors) < limits.PAGE_REQUESTS:
-            self.errors.setdefault(message.partition("\n")[0][:200], self.step)
+            self.errors.setdefault(message[:200], self.step)
 
 
 def _is_in_copy(url: str, folder: Path) -> bool:

@@ -1,24 +1,28 @@
 """A browser tab with a profile of its own. It is used for page after page, as a new one is dear."""
 
+import asyncio
 import contextlib
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Coroutine
 from functools import cache
-from importlib import resources
 from typing import Any, Protocol
 
-from playwright.async_api import Browser, CDPSession, Error, Frame, Page, Request
-
 from mirror import assets, urls
+from mirror.browser.chromium import Chromium
+from mirror.browser.devtools import BrowserError, Message, Session
+from mirror.browser.frames import Frames
 from mirror.browser.interception import Paused
+from mirror.browser.keyboard import Keyboard
+from mirror.browser.traffic import Load, Traffic
+from mirror.links.context import UNAVAILABLE
 from mirror.policy import actions
 
 DESKTOP = (1280, 1200)
 _OTHER_DESKTOP = (1170, 1090)
 PHONE = (390, 800)
-_UNAVAILABLE = "about:invalid#"
 _SCALE = 0.1  # Nobody looks, and drawing at full size would take most of the time.
 _ANIMATION_SPEED = 20
+_BLANK_POPUP = 2.0  # Seconds that another window has to ask for a page.
 _SCRIPTS = ("watch", "reading", "controls", "actions")
 
 
@@ -26,8 +30,7 @@ class Listener(Protocol):
     """What a tab tells of the page that is open in it."""
 
     def route(self, request: Paused) -> Awaitable[None]: ...
-    def began(self, request: Request) -> None: ...
-    def ended(self, request: Request) -> None: ...
+    def ended(self, load: Load, error: str) -> None: ...
     def missed(self, url: str, kind: str) -> None: ...
     def threw(self, message: str) -> None: ...
     def may_load(self, url: str) -> Awaitable[bool]: ...
@@ -35,160 +38,199 @@ class Listener(Protocol):
 
 @cache
 def _script() -> str:
-    folder = resources.files("mirror.browser") / "page"
-    code = "".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    bridge = assets.own_scope(assets.read("browser/page/bridge.js"))
+    code = "".join(assets.read(f"browser/page/{name}.js") for name in _SCRIPTS)
     words = {"verbs": actions.VERBS, "finalVerbs": actions.FINAL_VERBS, "signs": actions.SIGNS}
     declared = f"const actionWords = {json.dumps(words)};\n"
-    return f"if (window === top) {assets.own_scope(declared + code)}"
+    return f"{bridge}\nif (window === top) {assets.own_scope(declared + code)}"
 
 
 class Tab:
     """The DevTools calls that a visit needs, and the events that it listens to."""
 
-    def __init__(self, page: Page, session: CDPSession) -> None:
-        self._page = page
-        self.keyboard = page.keyboard
+    # These exist once `start` has returned.
+    frames: Frames
+    keyboard: Keyboard
+
+    def __init__(self, browser: Chromium) -> None:
         self.has_crashed = False
-        self._session = session
+        self._browser = browser
+        self._traffic = Traffic(self._began, self._ended)
         self._listener: Listener | None = None
-        self._top_frame = ""
-        self._clock_script: dict[str, str] = {}
-        self._frame_origins: dict[str, str] = {}
-
-    @classmethod
-    async def make(cls, browser: Browser, user_agent: str) -> "Tab":
-        context = await browser.new_context(
-            user_agent=user_agent, service_workers="block", accept_downloads=False, no_viewport=True
-        )
-        page = await context.new_page()
-        tab = cls(page, await context.new_cdp_session(page))
-        await tab._listen()
-        return tab
+        self._clock_script: Message = {}
+        self._tasks: set[asyncio.Task[None]] = set()
 
     @property
-    def url(self) -> str:
-        return self._page.url
+    def is_loading(self) -> bool:
+        return bool(self._traffic)
 
-    @property
-    def main_frame(self) -> Frame:
-        return self._page.main_frame
+    async def start(self) -> None:
+        session, self._profile = await self._browser.new_window(self._catch_popup)
+        self._session = session
+        self.frames, self.keyboard = Frames(session), Keyboard(session)
+        session.on("Fetch.requestPaused", lambda event: self._spawn(self._route(event)))
+        session.on("Runtime.bindingCalled", self._called)
+        session.on("Page.javascriptDialogOpening", self._dismiss_dialog)
+        session.on("Inspector.targetCrashed", self._crashed)
+        session.post("Page.enable")
+        session.post("Page.setInterceptFileChooserDialog", enabled=True)
+        session.post("Emulation.setFocusEmulationEnabled", enabled=True)
+        session.post("Runtime.addBinding", name="__mirrorTell")
+        session.post("Fetch.enable")
+        self.add_script(_script())
+        self._prefer("light")
+        self._watch(session)
+        await self.frames.begin()
 
-    async def add_script(self, code: str) -> None:
+    def add_script(self, code: str) -> None:
         """It runs in every frame of every later page, before their own scripts."""
-        await self._page.add_init_script(code)
-
-    def origin_of(self, frame: str) -> str:
-        """The origin of an inner frame's document. Nothing for the page itself."""
-        return self._frame_origins.get(frame, "")
+        self._session.post("Page.addScriptToEvaluateOnNewDocument", source=code)
 
     async def open(self, url: str, listener: Listener, is_shifted: bool) -> None:
         self._listener = listener
-        self._frame_origins.clear()
+        self._traffic.forget()
+        self._session.post("Network.setCacheDisabled", cacheDisabled=url.startswith("file:"))
         await self.resize(_OTHER_DESKTOP if is_shifted else DESKTOP)
         await self._shift_clock(is_shifted)
-        if url.startswith("file:"):
-            await self._session.send("Network.enable")
-            await self._session.send("Network.setCacheDisabled", {"cacheDisabled": True})
-        else:
-            await self._session.send("Network.disable")
-        await self._page.goto(url, wait_until="commit", timeout=0)
-        await self._session.send("Animation.setPlaybackRate", {"playbackRate": _ANIMATION_SPEED})
+        await self._navigate(url)
+        self._session.post("Animation.setPlaybackRate", playbackRate=_ANIMATION_SPEED)
 
     async def call(self, action: str, argument: object = None) -> Any:
         """Run one of `actions.js`. Only using a control counts as a user's gesture."""
         code = f"__mirrorExplorer.{action}({json.dumps(argument)})"
-        is_gesture = action in ("use", "followLink")
-        flags = {"awaitPromise": True, "returnByValue": True, "userGesture": is_gesture}
-        answer = await self._session.send("Runtime.evaluate", {"expression": code, **flags})
-        if failure := answer.get("exceptionDetails"):
-            raise Error(failure.get("exception", {}).get("description", ""))
-        return answer["result"].get("value")
+        return await self.frames.evaluate(code, is_gesture=action in ("use", "followLink"))
 
     async def resize(self, size: tuple[int, int]) -> None:
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
-        small = {"scale": _SCALE, "dontSetVisibleSize": True}
-        await self._session.send("Emulation.setDeviceMetricsOverride", metrics | small)
+        await self._session.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=size[0],
+            height=size[1],
+            deviceScaleFactor=1,
+            mobile=False,
+            scale=_SCALE,
+            dontSetVisibleSize=True,
+        )
 
-    async def darken(self) -> None:
-        await self._page.emulate_media(color_scheme="dark")
+    def darken(self) -> None:
+        self._prefer("dark")
 
     async def clear(self) -> None:
         """So that what one page was made to remember does not change the next."""
-        self._listener, url = None, self._page.url
+        self._listener, url = None, self.frames.url
         await self.call("forget")
-        await self._page.goto("about:blank", wait_until="commit")
-        await self._page.emulate_media(color_scheme="light")
-        origin = "file://" if url.startswith("file:") else urls.origin(url)
-        stores = {"origin": origin, "storageTypes": "cookies,local_storage,indexeddb"}
-        await self._session.send("Storage.clearDataForOrigin", stores)
+        await self._navigate("about:blank")
+        await self.frames.evaluate("0")  # It is answered once the old page has gone.
+        self._prefer("light")
+        await self._session.send(
+            "Storage.clearDataForOrigin",
+            origin="file://" if url.startswith("file:") else urls.origin(url),
+            storageTypes="cookies,local_storage,indexeddb",
+        )
 
     async def close(self) -> None:
         self._listener = None
-        await self._page.context.close()
+        await self._browser.close_profile(self._profile)
+
+    async def _navigate(self, url: str) -> None:
+        if error := (await self._session.send("Page.navigate", url=url)).get("errorText"):
+            raise BrowserError(error)
+
+    def _prefer(self, color_scheme: str) -> None:
+        features = [
+            {"name": "prefers-color-scheme", "value": color_scheme},
+            {"name": "prefers-reduced-motion", "value": "no-preference"},
+        ]
+        self._session.post("Emulation.setEmulatedMedia", features=features)
 
     async def _shift_clock(self, is_shifted: bool) -> None:
         if script := self._clock_script:
             self._clock_script = {}
-            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", script)
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", **script)
         if is_shifted:
-            source = {"source": assets.read("browser/page/shifted.js")}
-            added = await self._session.send("Page.addScriptToEvaluateOnNewDocument", source)
-            self._clock_script = added
+            self._clock_script = await self._session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=assets.read("browser/page/shifted.js"),
+            )
 
-    async def _listen(self) -> None:
-        page, context = self._page, self._page.context
-        await context.add_init_script(_script())
-        frames = await self._session.send("Page.getFrameTree")
-        self._top_frame = frames["frameTree"]["frame"]["id"]
-        self._session.on("Page.frameAttached", self._frame_attached)
-        self._session.on("Page.frameNavigated", self._frame_navigated)
-        await self._session.send("Page.enable")
-        self._session.on("Fetch.requestPaused", self._route)
-        await self._session.send("Fetch.enable")
-        context.on("page", lambda popup: popup.close())
-        context.on("request", self._note_popup)
-        page.on("request", lambda request: self._tell(lambda to: to.began(request)))
-        page.on("requestfinished", lambda request: self._tell(lambda to: to.ended(request)))
-        page.on("requestfailed", lambda request: self._tell(lambda to: to.ended(request)))
-        page.on("pageerror", lambda error: self._tell(lambda to: to.threw(error.message)))
-        page.on("crash", lambda _: setattr(self, "has_crashed", True))
-        # A copy asks no network for what it lacks, so its runtime and its dead ends tell us.
-        await context.expose_function("__mirrorMissed", self._missed)
-        self._session.on("Network.requestWillBeSent", self._requested)
-        await context.expose_function("__mirrorMayLoad", self._may_load)
+    # Events
 
-    def _frame_attached(self, event: dict[str, Any]) -> None:
-        """A frame that is blank, or written by its parent, acts for that parent."""
-        self._frame_origins[event["frameId"]] = self.origin_of(event["parentFrameId"])
+    def _watch(self, session: Session) -> None:
+        """Follow the requests and errors of the page or of a worker, and then let it run."""
+        session.on("Target.attachedToTarget", lambda event: self._watch(session.attached(event)))
+        session.on("Runtime.exceptionThrown", self._threw)
+        session.post(
+            "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True
+        )
+        session.post("Runtime.enable")
+        self._traffic.watch(session)
+        session.post("Runtime.runIfWaitingForDebugger")
 
-    def _frame_navigated(self, event: dict[str, Any]) -> None:
-        frame = event["frame"]
-        if frame["id"] != self._top_frame and frame["url"].startswith("http"):
-            self._frame_origins[frame["id"]] = urls.origin(frame["url"])
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
-    async def _may_load(self, url: object = "") -> bool:
-        return await self._listener.may_load(str(url)) if self._listener else False
-
-    def _tell(self, news: Callable[[Listener], None]) -> None:
-        if self._listener:
-            news(self._listener)
-
-    async def _route(self, event: dict[str, Any]) -> None:
-        request = Paused(self._session, event, self._top_frame)
-        with contextlib.suppress(Error):  # The page has moved on, or is closed.
+    async def _route(self, event: Message) -> None:
+        request = Paused(self._session, event, self.frames.top)
+        with contextlib.suppress(BrowserError):  # The page has moved on, or is closed.
             await (self._listener.route(request) if self._listener else request.abort())
 
-    def _note_popup(self, request: Request) -> None:
+    def _catch_popup(self, session: Session, target: str) -> None:
         """Nobody answers another window, but where it was to go is a link."""
-        with contextlib.suppress(Error):  # A window that is still opening has no frame.
-            if not request.is_navigation_request() or request.frame.page is self._page:
-                return
-        self._missed(request.url, "link" if request.method == "GET" else "post")
 
-    def _missed(self, url: object = "", kind: object = "") -> None:
-        self._tell(lambda to: to.missed(str(url), str(kind)))
+        def close() -> None:
+            self._browser.session.post("Target.closeTarget", targetId=target)
 
-    def _requested(self, event: dict[str, Any]) -> None:
-        url = event["request"]["url"] + event["request"].get("urlFragment", "")
-        if url.startswith(_UNAVAILABLE):
-            self._missed(url.removeprefix(_UNAVAILABLE), event.get("type", "other").lower())
+        def note(event: Message) -> None:
+            request = event["request"]
+            self._missed(request["url"], "link" if request["method"] == "GET" else "post")
+            close()
+
+        session.on("Fetch.requestPaused", note)
+        session.post("Fetch.enable")
+        session.post("Runtime.runIfWaitingForDebugger")
+        asyncio.get_running_loop().call_later(_BLANK_POPUP, close)
+
+    def _called(self, event: Message) -> None:
+        """From `bridge.js`. A page could call it too, and say anything."""
+        with contextlib.suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
+            message = json.loads(event["payload"])
+            url = str(message["url"]).encode(errors="replace").decode()
+            if "question" in message:
+                self._spawn(
+                    self._answer(url, int(message["question"]), event["executionContextId"])
+                )
+            else:
+                self._missed(url, str(message["kind"]))
+
+    async def _answer(self, url: str, question: int, context: int) -> None:
+        may_load = await self._listener.may_load(url) if self._listener else False
+        code = f"__mirrorAnswer({question}, {json.dumps(may_load)})"
+        self._session.post("Runtime.evaluate", expression=code, contextId=context)
+
+    def _began(self, load: Load) -> None:
+        """A copy asks no network for what it lacks, so its dead ends tell us."""
+        if load.url.startswith(UNAVAILABLE):
+            self._missed(load.url.removeprefix(UNAVAILABLE), load.kind)
+
+    def _ended(self, load: Load, error: str) -> None:
+        if self._listener:
+            self._listener.ended(load, error)
+
+    def _missed(self, url: str, kind: str) -> None:
+        if self._listener:
+            self._listener.missed(url, kind)
+
+    def _threw(self, event: Message) -> None:
+        details = event["exceptionDetails"]
+        thrown = details.get("exception", {})
+        text = str(thrown.get("description") or thrown.get("value") or details["text"])
+        name, _, message = text.partition("\n")[0].partition(": ")
+        if self._listener:
+            self._listener.threw((message or name).encode(errors="replace").decode())
+
+    def _dismiss_dialog(self, event: Message) -> None:
+        self._session.post("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")
+
+    def _crashed(self, event: Message) -> None:
+        self.has_crashed = True

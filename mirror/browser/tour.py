@@ -4,9 +4,8 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 
-from playwright.async_api import Error
-
 from mirror import limits
+from mirror.browser.devtools import BrowserError
 from mirror.browser.open_page import OpenPage
 from mirror.browser.tab import PHONE
 from mirror.browser.visits import Act, Report, Step, Visit
@@ -50,7 +49,7 @@ class Tour:
             trouble = "" if was_loaded else "was slow to load"
         except TimeoutError:
             trouble = f"froze on {page.step}"
-        except (Error, TypeError, ValueError):  # A page can also answer with nonsense.
+        except (BrowserError, TypeError, ValueError):  # A page can also answer with nonsense.
             trouble = f"crashed on {page.step}"
         return Report(
             page=self._visit.url,
@@ -120,7 +119,7 @@ class Tour:
         """Routes such as #/guide are all in this one page, so no other visit would load them."""
         page, visited, idle = self._page, set[str](), 0
         while idle < _IDLE_ROUTES and len(visited) < limits.PAGE_ROUTES:
-            here = page.tab.url.partition("#")[0]
+            here = page.tab.frames.url
             own = (_ROUTE.match(link, len(here)) for link in self._links if link.startswith(here))
             if not (route := next((m[0] for m in own if m and m[0] not in visited), "")):
                 break
@@ -189,14 +188,14 @@ class Tour:
         for _ in range(_KEY_PRESSES if await page.call("listensToKeys") else 0):
             loads = page.loads
             for key in ("ArrowDown", "ArrowRight"):
-                await page.patiently(page.tab.keyboard.press(key))
+                await page.patiently(page.tab.keyboard.press_arrow(key))
             await page.settle(with_timers=False)
             idle = idle + 1 if page.loads == loads else 0
             if idle >= _IDLE_KEYS or not self._has_time:
                 break
 
     async def _darken(self) -> None:
-        await self._page.patiently(self._page.tab.darken())
+        self._page.tab.darken()
         await self._page.settle(with_timers=False)
 
     async def _narrow(self) -> None:
@@ -239,8 +238,7 @@ class Tour:
         for count, word in enumerate(self._visit.words):
             page.step, finds = Step(Act.TYPE, word), page.finds
             await page.call("select")
-            await page.patiently(page.tab.keyboard.insert_text(word[:-1]))
-            await page.patiently(page.tab.keyboard.type(word[-1]))
+            await page.patiently(page.tab.keyboard.type(word))
             await page.settle()
             idle = idle + 1 if page.finds == finds else 0
             if not idle:

@@ -5,7 +5,8 @@ from urllib.parse import parse_qsl
 import pytest
 
 from mirror import Crawler
-from mirror.browser import chromium
+from mirror.browser.chromium import Chromium
+from mirror.browser.frames import Frames
 from mirror.errors import Exit, LoginError, MirrorError, UsageError
 from mirror.store.snapshot import Snapshot
 from tests.sites.copies import tree
@@ -145,28 +146,23 @@ def test_saved_cookies_are_private_and_sign_in_the_next_run(serve, crawl, tmp_pa
 
 @pytest.mark.slow
 def test_a_browser_window_gives_its_cookies_when_it_is_closed(serve, crawl, monkeypatch):
-    launch = chromium.launch
+    launch, new_window = Chromium.launch, Chromium.new_window
 
-    async def with_a_user(playwright, arguments, headless):
-        def use(window):
-            async def close_at_home():
-                if window.url == club.url:
-                    await window.close()
+    async def with_a_user(browser, on_popup):
+        def close_at_home(event):
+            if frames.url == club.url:
+                window.post("Page.close")
 
-            window.on("load", close_at_home)
+        window, profile = await new_window(browser, on_popup)
+        frames = Frames(window)
+        window.post("Runtime.runIfWaitingForDebugger")
+        await frames.begin()
+        window.on("Page.loadEventFired", close_at_home)
+        await window.send("Page.enable")
+        return window, profile
 
-        browser = await launch(playwright, arguments, headless=True)
-        make = browser.new_context
-
-        async def new_context(**keywords):
-            context = await make(**keywords)
-            context.on("page", use)
-            return context
-
-        browser.new_context = new_context
-        return browser
-
-    monkeypatch.setattr(chromium, "launch", with_a_user)
+    monkeypatch.setattr(Chromium, "launch", lambda arguments: launch([*arguments, "--headless"]))
+    monkeypatch.setattr(Chromium, "new_window", with_a_user)
     club = Members(serve, size=2)
     cookie = {"Set-Cookie": f"sid={club.new_session()}; HttpOnly"}
     club.site.routes["/sso"] = Reply("<script>location = '/'</script>", headers=cookie)

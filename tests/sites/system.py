@@ -7,7 +7,7 @@ import sys
 import pytest
 
 IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
-_NO_BROWSER = "Playwright's Node.js does not start under Wine"
+_NO_BROWSER = "No browser runs under Wine"
 
 needs_browser = pytest.mark.skipif(IS_WINE, reason=_NO_BROWSER)
 needs_verifier = pytest.mark.skipif(
