@@ -27,7 +27,7 @@ from __future__ import annotations
 import contextlib
 import time
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
@@ -87,6 +87,7 @@ class Services(NamedTuple):
     sign_in_by_hand: SignInByHand
     write_own_pages: Callable[[Store, Options], Status]  # The report, search and so on.
     prepare_own_pages: Callable[[Store, Processes], Future[None] | None]  # In another process.
+    preload_own_pages: Callable[[], Iterator[str]]  # Each step loads one of their templates.
     say_unfinished: Callable[[Store], None]  # Replaces the report, in case the run is killed.
 
 
@@ -130,6 +131,7 @@ class Run:
         self._wants_sitemaps = False
         self._next_commit = 0.0
         self._relinked_at = 0
+        self._preloading = services.preload_own_pages()
         self._has_prepared = False
         self._preparing: Future[None] | None = None
 
@@ -156,7 +158,7 @@ class Run:
             return
         with self._closing:
             self._session.end()
-        self.can_step = self._mode is not Mode.CRAWL and not self.stats.stopped
+        self.can_step = not (self.follows_links or self.stats.stopped)
 
     @property
     def follows_links(self) -> bool:
@@ -196,7 +198,7 @@ class Run:
                     self.dispatcher.enqueue(self.follower.start(url, Use.SITEMAP))
                 self._loop(follows_links=False, waits_for_browser=False)
         self._loop(follows_links=self.follows_links)
-        if self._mode is Mode.CRAWL and not self.stats.stopped:
+        if self.follows_links and not self.stats.stopped:
             self._take_unlinked()
         if self.stats.stopped and self._mode is not Mode.STEP:
             self._wind_down()
@@ -283,14 +285,19 @@ class Run:
 
     def _turn(self) -> None:
         """Do one piece of the owner's work, waiting a moment for one if there is none."""
-        if self._builder.has_idle_work and self._pool.is_quiet:
-            self._builder.use_idle_moment()
-        else:
+        if not (self._pool.is_quiet and self._use_idle_moment()):
             self._handle(self._pool.next(timeout=COMMIT_INTERVAL / 2))
         if time.monotonic() >= self._next_commit:
             self._builder.collect()
             self._commit()
             self._report_progress()
+
+    def _use_idle_moment(self) -> bool:
+        """Do a little of what would otherwise lengthen the end. Returns whether there was any."""
+        if self._builder.has_idle_work:
+            self._builder.use_idle_moment()
+            return True
+        return self.q.is_long and next(self._preloading, None) is not None
 
     def _commit(self) -> None:
         has_files = self.store.paths and not self.options.dry_run
@@ -308,7 +315,7 @@ class Run:
 
     @property
     def _is_over_quota(self) -> bool:
-        return self._mode is Mode.CRAWL and 0 < self.options.quota <= self._client.received
+        return self.follows_links and 0 < self.options.quota <= self._client.received
 
     def _report_progress(self) -> None:
         self._next_commit = time.monotonic() + COMMIT_INTERVAL
@@ -323,7 +330,7 @@ class Run:
     # Beginning and ending
 
     def _begin(self, stack: contextlib.ExitStack) -> None:
-        store, is_crawl = self.store, self._mode is Mode.CRAWL
+        store, is_crawl = self.store, self.follows_links
         stats = self.stats = Stats(self._listener, self._settings.options.verbose, self.stats.count)
         options, client = self.options, self._client = self._settings.adopt(store, stats)
         weakref.finalize(self, client.close)
@@ -359,7 +366,7 @@ class Run:
         processes, partial = self._processes, self.store.partial_folder
         worker = Worker(self._retriever_class, self._client, partial, processes)
         threads = 0 if self._mode is Mode.STEP else self.options.connections
-        self._pool = Pool(self.q, self.inbox, worker, threads, processes.report_wait)
+        self._pool = Pool(self.q, self.inbox, worker, threads, processes)
         stack.callback(self._pool.close)
 
     def _assemble(self) -> None:

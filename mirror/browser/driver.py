@@ -60,6 +60,7 @@ _ARGUMENTS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--window-size=200,250",
+    "--animation-duration-scale=0",  # Of the browser's own window. Pages are not affected.
     "--disable-gpu-compositing",
     "--disable-gpu-rasterization",
     f"--disable-features={','.join(_FEATURES_OFF)}",
@@ -104,9 +105,13 @@ class Driver:
             self._unfinished.append(order)
         self._soon(partial(self._orders.put_nowait, order))
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
+        """Let the browser begin to end, which takes a moment. It opens no more pages."""
         self._soon(partial(self._orders.put_nowait, None))
-        self._thread.join(2.0)
+
+    def close(self) -> None:
+        self.dismiss()
+        self._thread.join(_CLOSING)
 
     def _soon(self, callback: Callable[[], None]) -> None:
         with contextlib.suppress(RuntimeError):  # It has failed, and has told of that.

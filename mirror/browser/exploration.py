@@ -180,6 +180,8 @@ class Exploration:
     def finish(self, is_complete: bool) -> None:
         store = self._store
         self._stats.browse("")
+        if self._driver and self._run.follows_links:  # A run in steps may yet go on.
+            self._driver.dismiss()
         if self._no_browser:
             self._stats.conclude(f"What scripts load may be missing. {self._no_browser}")
             store.remember(trial=Trial(no_browser=self._no_browser))

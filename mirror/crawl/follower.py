@@ -116,11 +116,12 @@ class Follower:
         if not _leads_on(capture.kind, self._seen.uses(job.url)):
             return []
         depth = self._seen.depth(job.url)
-        if capture.kind in media.PAGES:
-            job = as_page(job)
         judges_all = self._counts_depth or self._stats.is_verbose
+        judged = links.items() if judges_all else self._seen.unfamiliar(links)
+        if judged and capture.kind in media.PAGES:
+            job = as_page(job)
         jobs: list[Job] = []
-        for url, use in links.items() if judges_all else self._seen.unfamiliar(links):
+        for url, use in judged:
             jobs += self.admit(url, use, depth + Use.is_navigation(use), job, ancestry)
         return jobs + self._take_up(self._variants.judge(job.url, jobs))
 

@@ -15,6 +15,7 @@ from mirror.crawl.queue import Queue
 from mirror.crawl.result import Result
 from mirror.crawl.worker import Fetch, Worker
 from mirror.model import Body, Job
+from mirror.system.processes import Processes
 
 # This bounds memory, and what a kill can lose. A parsed page is many times the size of its body.
 _FETCHED_BACKLOG = 12
@@ -30,10 +31,10 @@ class Pool:
         inbox: Inbox,
         worker: Worker,
         threads: int,
-        on_delay: Callable[[float], None],
+        processes: Processes,
     ) -> None:
-        """`on_delay` is told of the time that the crawl loses while bodies wait to be parsed."""
-        self._on_delay = on_delay
+        """`processes` is told what parsing costs, so that it can decide when to help."""
+        self._processes = processes
         self._threads = threads
         self._jobs = jobs
         self._worker = worker
@@ -103,11 +104,14 @@ class Pool:
             self._hand_over(fetch)
             del fetch  # Do not hold a page while idle.
             if is_held:
-                self._on_delay((time.monotonic() - started) / self._threads)
+                self._processes.report_wait((time.monotonic() - started) / self._threads)
 
     def _parsing(self) -> None:
         while not self._closed and (fetch := self._fetched.get()) is not None:
+            started = time.thread_time()
             result = self._worker.parse(fetch)
+            if self._jobs.is_long:
+                self._processes.report_work(time.thread_time() - started)
             while not (self._inbox.deliver(result, timeout=0.2) or self._closed):
                 pass
             del fetch, result  # Do not hold a page while idle.

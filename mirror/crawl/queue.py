@@ -18,6 +18,8 @@ from mirror.model import Inquiry, Job, Outcome, Revisit
 from mirror.options import Options
 from mirror.policy.frontier import Frontier
 
+_LONG = 100  # Requests.
+
 
 class Queue:
     """To its users it holds URLs, with `len`, `in`, iteration, `pop` and `append`."""
@@ -70,6 +72,11 @@ class Queue:
     @property
     def has_requests(self) -> bool:
         return len(self._frontier) > 0
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the connections have work for some time, whatever the owner does meanwhile."""
+        return len(self._frontier) > _LONG
 
     def configure(self, options: Options) -> None:
         """Begin a run, with nothing known of any host's pace."""

@@ -1,6 +1,6 @@
 """Joins a `Run` to the packages above it. Each is imported when first used, for a quick start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -36,6 +36,12 @@ def _prepare_own_pages(store: Store, processes: Processes) -> Future[None] | Non
     return own_pages.prepare(store, processes)
 
 
+def _preload_own_pages() -> Iterator[str]:
+    from mirror.report import own_pages
+
+    yield from own_pages.preload()
+
+
 def _say_unfinished(store: Store) -> None:
     from mirror.report import unfinished
 
@@ -47,5 +53,6 @@ SERVICES = Services(
     sign_in_by_hand=_sign_in_by_hand,
     write_own_pages=_write_own_pages,
     prepare_own_pages=_prepare_own_pages,
+    preload_own_pages=_preload_own_pages,
     say_unfinished=_say_unfinished,
 )

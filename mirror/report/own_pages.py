@@ -1,9 +1,11 @@
 """What every run and every conversion leaves in `_mirror/` for the reader."""
 
 import re
+from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
 
+from mirror import assets
 from mirror.history import earlier
 from mirror.offline import guide
 from mirror.options import Options
@@ -22,9 +24,20 @@ _QUICKLY_INDEXED = 500  # Files.
 
 def prepare(store: Store, processes: Processes) -> Future[None] | None:
     """Begin the slow part of `refresh` in a worker process. `refresh` does what is left."""
-    if not (guide.Settings.of(store).has_search_page and processes.start()):
+    if not guide.Settings.of(store).has_search_page:
         return None
-    return processes.submit(store.root, _index, store.root.absolute())
+    return processes.submit_long(_index, store.root.absolute())
+
+
+def preload() -> Iterator[str]:
+    """Compile the templates that every run needs, and yield each name.
+
+    That is most of the time that a benchmark's small copy takes after its last request.
+    """
+    usual = ("report", "summary", "lists", "size", "left_out", "changes", "history", "unsaved")
+    for template in ("assets/page.html", *(f"report/templates/{name}.html" for name in usual)):
+        assets.load(template)
+        yield template
 
 
 def _index(root: Path) -> None:

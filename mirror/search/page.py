@@ -5,10 +5,10 @@ text. The page itself says which part holds what. parts.js reads them.
 """
 
 import json
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby, pairwise
-from operator import itemgetter
+from operator import sub
 from typing import Any, TypeVar
 
 from mirror import assets, urls
@@ -27,6 +27,7 @@ Linker = Callable[[str], tuple[str, str]]
 TEMPLATE = "search/templates/search.html"
 PART_SIZE = 64 * 1024
 _FORMAT = 2  # Raise this when the parts change, and they are written again.
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 _SETTINGS = {
     "unspaced": terms.UNSPACED,
     "accents": terms.ACCENTS,
@@ -78,10 +79,6 @@ def _write_page(store: Store, contents: dict[str, Any] | None) -> None:
     store.tree.add("search.html", page)
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
 def _edition(index: Index) -> str:
     return indexing.digest_of([_FORMAT, indexing.VERSION, sorted(index.stamps().items())])
 
@@ -127,11 +124,14 @@ def _text(index: Index, path: str, link: Linker) -> list[object]:
 
 def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[object]]]:
     """For each term, a list for each page: its number, then the steps from place to place."""
-    for term, rows in groupby(index.places(), itemgetter(0)):
+    for term, ids, places in index.places():
         postings: list[object] = [term]
-        for id, own in groupby(rows, itemgetter(1)):
-            places = [0, *sorted(map(itemgetter(2), own))]
-            postings.append([numbers[id], *(b - a for a, b in pairwise(places))])
+        start = 0
+        while start < len(ids):
+            end = bisect_right(ids, ids[start], start)  # The ids are in order.
+            own = sorted(places[start:end])
+            postings.append([numbers[ids[start]], *map(sub, own, [0, *own])])
+            start = end
         yield term, postings
 
 
@@ -155,7 +155,7 @@ def _filled(rows: Iterable[tuple[K, object]]) -> Iterator[tuple[K, list[str]]]:
     texts: list[str] = []
     size = 0
     for key, row in rows:
-        text = _json(row)
+        text = _COMPACT.encode(row)
         if texts and size + len(text) > PART_SIZE:
             yield keys[0], texts
             keys, texts, size = [], [], 0

@@ -23,6 +23,7 @@ QUOTES = '["“”„«»「」]'
 PLAIN = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 PLURAL = "(?<=..)ies?$|(?<=ss|ch|sh|.x)es?$|(?<=..[^isu])s$"
 
+_SPACED = 16  # Characters to a space, at most, in a script that has spaces.
 _PLAIN = str.maketrans(PLAIN)
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
 _SINGLE = f"(?=\\w)[{UNSPACED}][{_MARKS}\uff9e\uff9f]*"
@@ -39,7 +40,7 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-@functools.lru_cache(maxsize=1 << 17)
+@functools.lru_cache(maxsize=1 << 16)
 def _terms(word: str) -> tuple[str, ...]:
     """Nearly always one, but `½` has two."""
     bare = re.sub(ACCENTS, "", unicodedata.normalize("NFKD", word).lower())
@@ -53,7 +54,16 @@ def _singular(term: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_terms, _WORD.findall(text))))
+    """Cutting at spaces first, and remembering each piece, is three times as quick on a manual."""
+    pieces = text.split()
+    if len(text) > _SPACED * len(pieces):
+        pieces = _WORD.findall(text)  # Or whole paragraphs would be remembered.
+    return list(chain.from_iterable(map(_terms_of_piece, pieces)))
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _terms_of_piece(piece: str) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_terms, _WORD.findall(piece))))
 
 
 def located(text: str) -> list[tuple[str, int, int]]:

@@ -268,8 +268,13 @@ class Index:
                  WHERE length NOTNULL ORDER BY path"""
         return list(map(Page._make, self._db.execute(sql)))
 
-    def places(self) -> Iterable[tuple[str, int, int]]:
-        """Each (term, page id, place), in that order. A place is 3 * offset + column."""
-        sql = """SELECT term, doc, 3 * offset + (col = 'headings') + 2 * (col = 'body')
-                 FROM places ORDER BY term"""
-        return self._db.execute(sql)
+    def places(self) -> Iterator[tuple[str, list[int], list[int]]]:
+        """Each term in order, with the page's id and the place of each time that it stands.
+
+        A place is 3 * offset + column. A row for each would take twice as long on a manual.
+        """
+        sql = """SELECT term, json_group_array(doc),
+                        json_group_array(3 * offset + (col = 'headings') + 2 * (col = 'body'))
+                 FROM places GROUP BY term ORDER BY term"""
+        for term, ids, places in self._db.execute(sql):
+            yield term, json.loads(ids), json.loads(places)

@@ -25,6 +25,7 @@ _BEHIND = 0.1  # The share of it lost at which they save more than handing work 
 # Seconds. Another process is started when calls wait this long. Small pages never do, and one
 # process parses them as fast as the crawl's owner can record them.
 _SLOW_CALL = 0.05
+_LARGE_CALL = 0.015  # Seconds. A small page is parsed in a tenth of that.
 _AVERAGED = 4  # Batches.
 _REMEMBERED = 64
 _PRELOAD = "mirror.crawl.parsing"  # A process is ready only once it has loaded the parsers.
@@ -41,13 +42,15 @@ class _Call(NamedTuple):
 
 
 class Processes:
-    """Starts none until `report_wait` shows that this process cannot keep up."""
+    """Starts none until a report shows that this process cannot keep up."""
 
     def __init__(self, most: int | None = None) -> None:
         self._most = most or 0
         if most is None:
             self._most = min(cores.count(), _MOST) if cores.count() > 1 else 0
         self._all: list[_Process] = []
+        self._reserved: list[_Process] = []  # Each has one long call, and takes no others.
+        self._slow_work = 0.0
         self._last: OrderedDict[Hashable, _Process] = OrderedDict()
         self._lost = 0.0
         self._since = -math.inf
@@ -67,18 +70,43 @@ class Processes:
         if self._lost >= _BEHIND * _WINDOW:
             self.start()
 
-    def start(self) -> bool:
-        """Returns whether there may be any. With one core there are none."""
+    def report_work(self, seconds: float) -> None:
+        """Note processor time that a call took here, while many more are to come.
+
+        Large pages need every core, and soon. On the Python manual this saves a tenth of the run.
+        """
+        if seconds > _LARGE_CALL:
+            with self._lock:
+                self._slow_work += seconds
+            if self._slow_work > _BEHIND * _WINDOW:
+                self.start(count=_MOST)
+
+    def start(self, count: int = 1) -> None:
+        """With one core there are none."""
         with self._lock:
-            if self._most and not self._all:
+            while len(self._all) < min(count, self._most):
                 self._all.append(_Process())
                 cores.gather()
-            return bool(self._most)
+
+    def submit_long(self, function: Callable[..., T], *arguments: object) -> Future[T] | None:
+        """Give a call a process to itself, so that none waits behind it. None with one core."""
+        with self._lock:
+            if not self._most:
+                return None
+            process = self._all.pop() if self._all else _Process()
+            self._reserved.append(process)
+            self._most -= 1
+            self._last.clear()
+        call = _Call(function, arguments, Future())
+        process.put(call)
+        return call.future
 
     def submit(self, key: Hashable, function: Callable[..., T], *arguments: object) -> Future[T]:
         """Two calls with one key go to one process, which may keep something between them."""
         call = _Call(function, arguments, Future())
         with self._lock:
+            if not self._all:  # `submit_long` has just taken the only one.
+                self._all.append(_Process())
             if not ((process := self._last.pop(key, None)) and process.is_ready):
                 process = min(self._all, key=lambda each: (not each.is_ready, each.backlog))
                 self._last[key] = process
@@ -93,7 +121,7 @@ class Processes:
     def close(self) -> None:
         with self._lock:
             self._most = 0
-        for process in self._all:
+        for process in (*self._all, *self._reserved):
             process.close()
 
 

@@ -27,6 +27,8 @@ _FOLDERS_LENGTH = 110
 _FORBIDDEN = re.compile(r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\udc80-\udcff]')
 _NOT_IN_URL = re.compile(r"[^A-Za-z0-9_.~/-]")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?=\.|$)", re.I)
+_PLAIN_PART = r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)\b)[A-Za-z0-9][\w-]*+"
+_PLAIN_URL = re.compile(rf"https?://([^/]++)/((?:{_PLAIN_PART}/)*+{_PLAIN_PART}(\.\w++))", re.A)
 # Our folders, also by their short names on Windows and with characters that HFS+ ignores.
 _OURS = re.compile(rf"{EXTERNAL}|{ADDED}|{re.escape(STATE)}|(mirror|_exter)~\d")
 _IGNORED = re.compile("[\u200c-\u200f\u206a-\u206f\ufeff]")
@@ -47,6 +49,8 @@ class Layout:
 
     def preferred(self, url: str, media_type: str, offered: str = "") -> str:
         """The path that a URL would have with no rival. `offered` is a download's own name."""
+        if not offered and (path := self._plain_path(url, media_type)):
+            return path
         path, _, query = urls.target(exchanges.url_of(url)).partition("?")
         if exchanges.is_key(url):
             query = f"{query}&{short_hash(urls.target(url))}".lstrip("&")
@@ -73,6 +77,15 @@ class Layout:
             del parts[0]
         path = quote("/".join(parts), errors="replace")
         return self.preferred(f"{urls.origin(url)}/{path}", media_type)
+
+    def _plain_path(self, url: str, media_type: str) -> str:
+        """Most paths need no change. Seeing so at once saves a tenth of recording a small page."""
+        match = _PLAIN_URL.fullmatch(url)
+        if not match or self.cut_dirs or self.flat or self.restrict:
+            return ""
+        domain, path, extension = match.groups()
+        is_fit = extension in media.EXTENSIONS.get(media_type, ()) and len(path) <= _PATH_LENGTH
+        return path if is_fit and domain == self.domain else ""
 
     def _file_name(self, name: str, query: str, media_type: str, offered: str) -> str:
         if not name:

@@ -1,5 +1,6 @@
 """Parsing and converting in worker processes."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -131,3 +132,22 @@ def test_a_script_needs_no_guard_and_leaves_nothing_when_killed(tmp_path):
         parent.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
     _, alive = psutil.wait_procs(left, timeout=3)
     assert left and all(each.status() == "zombie" for each in alive)
+
+
+@pytest.mark.parametrize(("seconds", "started"), [(0.002, []), (0.05, [2])])
+def test_large_pages_start_every_process_at_once(monkeypatch, seconds, started):
+    monkeypatch.setattr(processes, "_Process", object)
+    pool, counts = Processes(2), set()
+    for _ in range(100):
+        pool.report_work(seconds)
+        counts.add(len(pool._all))
+    assert sorted(counts - {0}) == started
+
+
+def test_no_call_waits_behind_a_long_one():
+    with contextlib.closing(started(most=1)) as pool:
+        long = pool.submit_long(time.sleep, 600)
+        assert not pool.is_ready
+        assert pool.submit("key", abs, -1).result() == 1
+        assert not long.done()
+    assert not workers()

@@ -1,9 +1,12 @@
+from unittest import mock
+
 import pytest
 import tinycss2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mirror import urls
+from mirror.links import css
 from mirror.links.document import Document
 from mirror.urls.media import Kind
 from tests.invariants import BASE, check_document
@@ -100,3 +103,11 @@ def test_whatever_we_write_stays_one_url(written, quote):
 )
 def test_what_is_a_reference(text, found):
     assert links(text) == found
+
+
+@settings(max_examples=2000, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_passing_over_plain_statements_finds_the_same_references(text):
+    with mock.patch.object(css, "_tokens", css._TOKEN.finditer):
+        from_every_token = list(css._references(text))
+    assert list(css._references(text)) == from_every_token

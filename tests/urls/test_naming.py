@@ -1,4 +1,5 @@
 import re
+from unittest import mock
 from urllib.parse import unquote, urljoin
 
 import pytest
@@ -111,3 +112,20 @@ def test_a_relative_reference_leads_to_its_target(source, target):
         unquote(urljoin(f"http://h/{source}", naming.relative(source, target)))
         == f"http://h/{target}"
     )
+
+
+PLAIN_PIECES = ["/", "/", "a", "B-1", "con", "Lpt1", "_mirror", "-", "_", ".html", ".css", "x" * 80]
+
+
+@settings(max_examples=3000, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(["http://site.test/", "https://www.site.test/", "http://other.test/"]),
+    st.lists(st.sampled_from(PLAIN_PIECES), max_size=6).map("".join),
+    st.sampled_from([".html", ".HTML", ".css", ".php", ""]),
+    st.sampled_from(["text/html", "text/css", "text/plain"]),
+)
+def test_the_quick_way_to_a_plain_name_gives_the_same_name(origin, stem, extension, media_type):
+    layout, url = naming.Layout("site.test"), origin + stem + extension
+    with mock.patch.object(naming.Layout, "_plain_path", return_value=""):
+        the_long_way = layout.preferred(url, media_type)
+    assert layout.preferred(url, media_type) == the_long_way

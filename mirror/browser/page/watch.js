@@ -120,6 +120,10 @@ function watchWorkers() {
     return worker;
   };
   wrap(Worker.prototype, "postMessage", (call, self) => expect(self) && call());
+  wrap(Worker.prototype, "terminate", (call, self) => {
+    awaited.delete(self);
+    return call();
+  });
   window.Worker = new Proxy(Worker, {
     construct: (target, args, derived) => expect(Reflect.construct(target, args, derived)),
   });
