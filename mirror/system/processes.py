@@ -75,6 +75,7 @@ class Processes:
 
         Large pages need every core, and soon. On the Python manual this saves a tenth of the run.
         """
+        self.report_wait(seconds)  # Threads that have an answer waited as long for the interpreter.
         if seconds > _LARGE_CALL:
             with self._lock:
                 self._slow_work += seconds

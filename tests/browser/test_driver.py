@@ -7,6 +7,7 @@ import os
 import queue
 import subprocess
 import sys
+from unittest import mock
 
 import psutil
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from mirror.browser import devtools, programs
 from mirror.browser.chromium import Chromium
 from mirror.browser.driver import Driver
+from mirror.browser.traffic import Traffic
 from mirror.browser.visits import Content, Report, Visit
 from mirror.errors import UsageError
 from tests.sites.copies import tree
@@ -170,3 +172,16 @@ def test_a_page_cannot_harm_its_tab_through_the_bridge():
     said = ["", "[]", "null", '{"url": 1}', '{"url": 1, "question": 1e999}', "[" * 100_000]
     report, _ = run_page(f"<p>Text<script>{said!r}.forEach(x => __mirrorTell(x))</script>")
     assert (report.trouble, report.words) == ("", "Text")
+
+
+def test_a_request_is_over_when_its_frame_or_its_worker_has_gone():
+    page, worker = (devtools.Session(mock.Mock(), name) for name in ("page", "worker"))
+    traffic = Traffic(on_begin=mock.Mock(), on_end=mock.Mock())
+    for number, session in enumerate((page, worker)):
+        traffic.watch(session)
+        sent = {"requestId": number, "frameId": f"frame {number}", "request": {"url": HOME}}
+        session.receive({"method": "Network.requestWillBeSent", "params": sent})
+    page.receive({"method": "Page.frameDetached", "params": {"frameId": "frame 0"}})
+    assert traffic
+    worker.close()
+    assert not traffic

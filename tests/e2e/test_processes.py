@@ -134,7 +134,7 @@ def test_a_script_needs_no_guard_and_leaves_nothing_when_killed(tmp_path):
     assert left and all(each.status() == "zombie" for each in alive)
 
 
-@pytest.mark.parametrize(("seconds", "started"), [(0.002, []), (0.05, [2])])
+@pytest.mark.parametrize(("seconds", "started"), [(0.0001, []), (0.002, [1]), (0.2, [2])])
 def test_large_pages_start_every_process_at_once(monkeypatch, seconds, started):
     monkeypatch.setattr(processes, "_Process", object)
     pool, counts = Processes(2), set()
