@@ -84,12 +84,11 @@ class Exploration:
         self._unchanged: list[str] = []  # Passed over, as an earlier round sampled their like.
         self._filled: list[str] = []  # `serve --fill` has added to their links.
         self._to_revisit: deque[Choice] = deque()
-        self._early_reports: list[tuple[Visit, Report]] = []
         self._may_have_pages = False  # Whether anything has happened since the sampler had none.
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._open_tabs)
+        return bool(self._visitor.open_pages)
 
     def begin(self) -> None:
         if self._options.needs_browser:
@@ -301,12 +300,8 @@ class Exploration:
 
     # Visiting them
 
-    @property
-    def _open_tabs(self) -> int:
-        return self._visitor.open_pages - len(self._early_reports)
-
     def _open_pages(self) -> None:
-        while self._open_tabs < (TABS if self._has_report else 1):
+        while self._visitor.open_pages < (TABS if self._has_report else 1):
             choice = self._next_choice()
             if choice is None or self._no_browser:
                 self._may_have_pages = False
@@ -355,15 +350,15 @@ class Exploration:
         else:
             self._may_have_pages = self._has_report = True
             if self._is_early:
-                self._early_reports.append((visit, news))
+                self._visitor.hold(visit, news)
                 self._experience.add(self._visitor.files_of(visit), news.tried)
             else:
                 self._end(visit, news)
 
     def _judge_early_visits(self) -> None:
         self._is_early, self._may_have_pages = False, True
-        while self._early_reports:
-            self._end(*self._early_reports.pop(0))
+        for visit, report in self._visitor.take_held():
+            self._end(visit, report)
 
     def _end(self, visit: Visit, report: Report) -> None:
         if not (visited := self._visitor.end(report)):
@@ -398,7 +393,6 @@ class Exploration:
         self.close()
         self._no_browser, self._may_have_pages = str(error), False
         self._visitor = Visitor(self._run)
-        self._early_reports.clear()
 
 
 def _traits(visited: Visited) -> Traits:

@@ -25,6 +25,7 @@ _WINDOWS_PROGRAMS = (
     r"Chromium\Application\chrome.exe",
     r"Microsoft\Edge\Application\msedge.exe",
 )
+_DOWNLOAD = ("-m", "playwright", "install", "--with-deps", "chromium")
 _WINDOWS_FOLDERS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
 
 
@@ -43,9 +44,7 @@ async def find() -> str:
 
 
 def missing(reason: str = "") -> UsageError:
-    download = command_line(
-        sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"
-    )
+    download = command_line(sys.executable, *_DOWNLOAD)
     if not _has_playwright():
         download = f"{install_command('browser')}, and then: {download}"
     detail = f" ({reason})" if reason else ""

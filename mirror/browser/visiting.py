@@ -53,6 +53,7 @@ class Visitor:
         self._families = Families(run.seen, run.store, run.stats, run.follower)
         self._open: dict[str, _Open] = {}
         self._unanswered: list[tuple[Wanted, str]] = []  # Each with the URL that it waits for.
+        self._held: list[tuple[Visit, Report]] = []  # Over, but not to be judged yet.
         self._may_answer = False
         self._found: set[str] = set()
         self._first: dict[str, Original] | None = None
@@ -61,10 +62,18 @@ class Visitor:
 
     @property
     def open_pages(self) -> int:
-        return len(self._open) + len(self._second)
+        return len(self._open) - len(self._held) + len(self._second)
 
     def begin(self, job: Job, traits: Traits, document: Document, visit: Visit) -> None:
         self._open[visit.url] = _Open(as_page(job), traits, visit.uses_controls, document)
+
+    def hold(self, visit: Visit, report: Report) -> None:
+        """A visit's tab is free, but `end` must wait until the scanners have caught up."""
+        self._held.append((visit, report))
+
+    def take_held(self) -> list[tuple[Visit, Report]]:
+        held, self._held = self._held, []
+        return held
 
     def files_of(self, visit: Visit) -> frozenset[str]:
         """The scripts and sheets of a page whose visit has not been recorded yet."""

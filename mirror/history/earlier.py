@@ -39,7 +39,7 @@ def page(copy: Snapshot, url: str, run: int) -> bytes | None:
         return None
     options = replace(copy.options, scripts="drop", external_assets=True)
     targets = {link: copy.place(link) for link in document.links}
-    places = Places(f"{naming.ADDED}/{name_of(url, run)}", targets, {})
+    places = Places.of(f"{naming.ADDED}/{name_of(url, run)}", targets, {})
     references = References(places, Settings(urls.domain(copy.origin), options))
 
     def reference(link: str, use: int) -> str | None:

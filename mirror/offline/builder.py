@@ -82,7 +82,8 @@ class Builder:
         for order, outcome in self._converter.finished(waits):
             capture = self._store.captures.get(order.capture.url)
             if capture and capture.digest == order.capture.digest:
-                capture = capture._replace(file_size=order.capture.file_size)
+                # The URL is remembered for each file, so it had better be the crawl's own string.
+                capture = capture._replace(url=order.capture.url, file_size=order.capture.file_size)
                 self._accept(order._replace(capture=capture), outcome)
 
     def settled(self, url: str) -> None:
@@ -202,7 +203,7 @@ class Builder:
             target = self._inlinable(targets[url])
             if target and (data := self._store.body(target)) is not None:
                 inlined[url] = target, data
-        return Places(capture.path, targets, inlined)
+        return Places.of(capture.path, targets, inlined)
 
     def _digest(self, capture: Capture, address: str, links: Links, places: Known) -> str:
         """Of all that a file's conversion depends on, apart from its original."""

@@ -6,7 +6,7 @@
 import base64
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 from mirror import urls
 from mirror.links.context import UNAVAILABLE
@@ -27,20 +27,23 @@ _relative = lru_cache(maxsize=8192)(naming.relative)
 
 
 class Places(NamedTuple):
-    """Where a file is in the copy, and where its targets are."""
+    """Where a file is in the copy, and where its targets are.
+
+    It holds plain strings, which a benchmark shows to reach a worker process several times as fast.
+    """
 
     path: str
-    targets: Mapping[str, Place]
+    targets: Mapping[str, str]  # The path of each URL that has a file.
+    fragments: Mapping[str, str]  # For a URL that redirects to a part of a page.
     inlined: Mapping[str, tuple[Capture, bytes]]  # What file:// blocks unless it is in the page.
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A benchmark shows that plain tuples are pickled several times as fast as named ones."""
-        targets = {url: tuple(place) for url, place in self.targets.items()}
-        return _unpickled_places, (self.path, targets, self.inlined)
-
-
-def _unpickled_places(path: str, targets: Mapping[str, Any], inlined: Any) -> Places:
-    return Places(path, {url: Place(*place) for url, place in targets.items()}, inlined)
+    @classmethod
+    def of(
+        cls, path: str, targets: Mapping[str, Place], inlined: Mapping[str, tuple[Capture, bytes]]
+    ) -> Self:
+        paths = {url: place.path for url, place in targets.items() if place.path}
+        fragments = {url: place.fragment for url, place in targets.items() if place.fragment}
+        return cls(path, paths, fragments, inlined)
 
 
 class Settings(NamedTuple):
@@ -86,22 +89,24 @@ class References:
     def __init__(self, places: Places, settings: Settings, has_runtime: bool = False) -> None:
         self._folder = places.path[: places.path.rfind("/") + 1]
         self._targets = places.targets
+        self._fragments = places.fragments
         self._inlined = places.inlined
         self._settings = settings
         self._has_runtime = has_runtime
         self.unsaved: set[str] = set()  # The URLs that were met, and are left to lead to the web.
 
     def map(self, url: str, use: int) -> str | None:
-        place = self._targets.get(url)
-        if not (place and place.path) or use == Use.POSSIBLE_PAGE | Use.DROPPED:
+        path = self._targets.get(url)
+        if not path or use == Use.POSSIBLE_PAGE | Use.DROPPED:
             return self._unsaved(url, use)
-        is_inlined = (Use.is_inlined(use) and use != Use.SPRITE) or self._is_drawn(url, use)
-        if is_inlined and (inline := self._data_url(url)):
-            return inline
-        reference = _relative(self._folder, place.path)
-        if Use.is_classic_script(use) and "?" in url:  # A script may read its own query.
+        if url in self._inlined:
+            is_inlined = (Use.is_inlined(use) and use != Use.SPRITE) or self._is_drawn(url, use)
+            if is_inlined and (inline := self._data_url(url)):
+                return inline
+        reference = _relative(self._folder, path)
+        if "?" in url and Use.is_classic_script(use):  # A script may read its own query.
             reference += url[url.index("?") :]
-        return f"{reference}#{place.fragment}" if place.fragment else reference
+        return f"{reference}#{self._fragments[url]}" if url in self._fragments else reference
 
     def sprite(self, url: str) -> Document | None:
         capture, data = self._inlined.get(url, (None, b""))

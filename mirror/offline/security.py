@@ -17,12 +17,11 @@ from mirror.urls.media import Kind
 _LOADS = "default-src 'self' file: data: blob: about: 'unsafe-inline' 'unsafe-eval'"
 _FORMS = "form-action 'self' file: about: javascript:"
 # These search text in lower case. Each begins with plain text, which is far quicker to search for.
-_SCRIPT = re.compile(r"<(\w+:)?script")
+_SCRIPT = re.compile(r"<(?:\w++:)?script")
 _HANDLER = re.compile(r"on(?<=[\s\"'/]on)[a-z]{3,20}\s*=")
 _STYLE = re.compile(r"style\s*=")
 _LOADING_TAG = re.compile(
-    r"<(\w+:)?(link|style|i?frame|object|embed|svg|math|template|video|audio|\?xml-stylesheet)",
-    re.I,
+    r"<(?:\w++:)?(?:link|style|i?frame|object|embed|svg|math|template|video|audio|\?xml-stylesheet)"
 )
 _XHTML = "http://www.w3.org/1999/xhtml"
 
@@ -65,7 +64,8 @@ def _may_run_code(page: Page) -> bool:
 
 
 def _may_load(page: Page) -> bool:
-    return bool(_LOADING_TAG.search(page.markup.text) or _STYLE.search(page.markup.text.lower()))
+    text = page.markup.text.lower()
+    return bool(_LOADING_TAG.search(text) or _STYLE.search(text))
 
 
 def _names_other_hosts(document: Document) -> bool:

@@ -94,6 +94,8 @@ class Checks:
             self._passed.pop(capture.url, None)
         else:
             self._passed[capture.url] = capture.conversion, capture.uses, version
+        if version == self._version:
+            self._due.pop(capture.url, None)
 
     def has_passed(self, url: str, conversion: str, uses: int) -> bool:
         """Whether a file was found current, and nothing that it depends on has changed since."""
@@ -114,7 +116,8 @@ class Checks:
             place = Place(place.url, path)
             if len(self._expecting) < _MOST_EXPECTED:
                 self._expecting.setdefault(place.url, [])
-        if self._given.setdefault(url, place) != place:
+        if self._given.get(url, place) != place:
             self._version += 1
-            self._given[url], self._changed_at[url] = place, self._version
+            self._changed_at[url] = self._version
+        self._given[url] = place  # Even if equal, as its path is then the store's own string.
         return place

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
 from mirror.urls import conventions, exchanges
@@ -114,7 +115,8 @@ def best(
     for candidate in candidates:
         saved = parameters(candidate.key)
         names = differing(asked, saved)
-        if all(_is_harmless(name, asked, saved, candidate, purpose, now) for name in names):
+        is_harmless = partial(_is_harmless, candidate=candidate, purpose=purpose, now=now)
+        if all(is_harmless(name, asked, saved) for name in names):
             ranked.append((len(names), _path(candidate.key) != path, candidate.key, candidate))
     return min(ranked)[-1] if ranked else None
 
@@ -123,6 +125,7 @@ def _is_harmless(
     name: str,
     asked: Parameters,
     saved: Parameters,
+    *,
     candidate: Candidate,
     purpose: Purpose,
     now: float,

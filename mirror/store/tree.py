@@ -48,7 +48,7 @@ class Tree:
         self._staging = os.path.join(root, STATE, "staged", "")
         self._real_folders = {""}
         self._waiting: dict[str, str] = {}  # Each path whose file is staged, and its URL.
-        self._unsynced: set[str] = set()
+        self._unsynced: list[str] = []
         self._unwritten: list[Unwritten] = []
         self._retry_if_locked = LockedFiles().retry_if_locked
 
@@ -143,7 +143,7 @@ class Tree:
 
     def note_unsynced(self, path: str) -> None:
         """A killed run placed it, so it may not have reached the disk."""
-        self._unsynced.add(path)
+        self._unsynced.append(path)
 
     def restage(self, url: str, old: str, new: str) -> None:
         """Take a file out of the tree, to put it back under a new name with the next `place`."""
@@ -229,7 +229,7 @@ class Tree:
     def _put(self, staged: str, path: str) -> None:
         self._make_folders(path.rpartition("/")[0])
         self._retry_if_locked(os.replace, staged, self._prefix + path)
-        self._unsynced.add(path)
+        self._unsynced.append(path)
 
     def _staged(self, path: str) -> str:
         return self._staging + key(path)

@@ -79,7 +79,7 @@ def test_a_page_that_cannot_be_converted_is_saved_as_it_came(serve, crawl, monke
 
 
 def test_the_arguments_of_convert_can_be_pickled():
-    places = Places("d/a.html", {"http://h/b": Place("http://h/b", "b/index.html")}, {})
+    places = Places.of("d/a.html", {"http://h/b": Place("http://h/b", "b/index.html")}, {})
     document = Document(b"<meta charset=utf-8><a href=/b>", "http://h/d/a.html", Kind.HTML)
     arguments = pickle.loads(pickle.dumps((document, places, Settings("h", Options()))))
     assert b'<a href="../b/index.html">' in convert(*arguments)

@@ -6,18 +6,29 @@ const PLACES = "mirror-places"; // In the session's storage: how far the latest 
 const MOST_PLACES = 50;
 const RETURNING = "mirror-returning"; // There too: the page to which Back is going by way of a route.
 
-const routing = { lacks: false, wentAt: -Infinity };
+const routing = { lacks: false, wentAt: -Infinity, isBeingRead: false };
 
 /** The reader has made a router go to another page. */
 function routerWent() {
   routing.wentAt = performance.now();
+  routing.isBeingRead = false;
   if (routing.lacks) queueMicrotask(leaveForOwnFile);
 }
 
 /** Something was asked for that the copy cannot give, or gives only as a file of its own. */
 function routerLacks() {
   routing.lacks = true;
-  if (performance.now() - routing.wentAt < ROUTE_PATIENCE) leaveForOwnFile();
+  if (performance.now() - routing.wentAt < ROUTE_PATIENCE && !routing.isBeingRead) leaveForOwnFile();
+}
+
+/** Once the reader scrolls down, the route is shown. What is asked for then is for links that come into view. */
+function watchReadingOn() {
+  let last = 0;
+  const note = () => {
+    routing.isBeingRead ||= scrollY > last;
+    last = scrollY;
+  };
+  addEventListener("scroll", note, { passive: true });
 }
 
 /** Returns whether the route in the query has a file of its own, to which the page is now going. */
@@ -111,5 +122,6 @@ function installRoutes() {
   addEventListener("click", () => (routing.lacks = false), true);
   if (top !== window) return;
   addEventListener("pagehide", rememberPlace);
+  watchReadingOn();
   restorePlace();
 }
