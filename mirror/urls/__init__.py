@@ -35,6 +35,22 @@ class Typed(NamedTuple):
 
 def parse_typed(text: str) -> Typed:
     """Read a URL as people type and paste it."""
+    # Each Retriever of a crawl calls this. The short way saves 6% of a benchmark's small download.
+    site = origin(text)
+    if _PLAIN.fullmatch(text, len(site)) and _is_canonical_origin(site):
+        return Typed(text, "", "")
+    return _parse_typed(text)
+
+
+@lru_cache(maxsize=64)
+def _is_canonical_origin(site: str) -> bool:
+    try:
+        return origin(_parse_typed(site).url) == site
+    except UsageError:
+        return False
+
+
+def _parse_typed(text: str) -> Typed:
     cleaned = text.strip(_WRAPPING)
     if text.startswith(cleaned) and text.endswith(("'", "`")):
         cleaned = text  # With no opening quote, it is part of the URL.

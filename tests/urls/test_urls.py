@@ -47,3 +47,19 @@ def test_references_on_a_windows_1252_page(reference, url):
 
 def test_a_base_too_long_to_fetch_resolves_nothing():
     assert urls.resolve("http://h/" + "a/" * 5000, "x") is None
+
+
+@pytest.mark.parametrize(
+    "site",
+    [
+        "http://a.test",
+        "https://A.test",
+        "http://a.test:80",
+        "http://127.1",
+        "http://u:p@a.test",
+        "a.test",
+    ],
+)
+@pytest.mark.parametrize("path", ["/a/b.html", "/a/../b", "/a/", "//a", "/a?sid=1#b", "/é"])
+def test_a_plain_url_is_read_the_same_with_or_without_quotes(site, path):
+    assert urls.parse_typed(site + path) == urls.parse_typed(f'"{site}{path}"')

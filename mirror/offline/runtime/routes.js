@@ -6,12 +6,14 @@ const PLACES = "mirror-places"; // In the session's storage: how far the latest 
 const MOST_PLACES = 50;
 const RETURNING = "mirror-returning"; // There too: the page to which Back is going by way of a route.
 
-const routing = { lacks: false, wentAt: -Infinity, isBeingRead: false };
+const routing = { lacks: false, wentAt: -Infinity, top: 0, isBeingRead: false };
 
 /** The reader has made a router go to another page. */
 function routerWent() {
   routing.wentAt = performance.now();
   routing.isBeingRead = false;
+  routing.top = scrollY;
+  addEventListener("scroll", noteScrolling, { passive: true });
   if (routing.lacks) queueMicrotask(leaveForOwnFile);
 }
 
@@ -22,13 +24,9 @@ function routerLacks() {
 }
 
 /** Once the reader scrolls down, the route is shown. What is asked for then is for links that come into view. */
-function watchReadingOn() {
-  let last = 0;
-  const note = () => {
-    routing.isBeingRead ||= scrollY > last;
-    last = scrollY;
-  };
-  addEventListener("scroll", note, { passive: true });
+function noteScrolling() {
+  routing.isBeingRead ||= scrollY > routing.top;
+  routing.top = scrollY;
 }
 
 /** Returns whether the route in the query has a file of its own, to which the page is now going. */
@@ -122,6 +120,5 @@ function installRoutes() {
   addEventListener("click", () => (routing.lacks = false), true);
   if (top !== window) return;
   addEventListener("pagehide", rememberPlace);
-  watchReadingOn();
   restorePlace();
 }
