@@ -132,15 +132,13 @@ class Snapshot:
         """The fields of `Facts` that go with a run's responses, as that run left them."""
         ended = next(each for each in self.history.runs() if each.number == run)
         stored = self.history.facts(run)
-        return {
-            # A run of an older format stored none.
-            "gone": [],
-            "removed": [],
-            "unfinished": [] if ended.finished else self.starts,
-            "complete_at": ended.at,
-            **{name: stored[name] for name in facts.OF_RUN if name in stored},
-            "state": Round.COMPLETE if ended.finished else Round.OPEN,
-        }
+        unfinished, state = self.starts, Round.OPEN
+        if ended.finished:
+            unfinished, state = [], Round.COMPLETE
+        # A run of an older format stored none of these.
+        assumed = {"gone": [], "removed": [], "unfinished": unfinished, "complete_at": ended.at}
+        own = {name: stored[name] for name in facts.OF_RUN if name in stored}
+        return {**assumed, **own, "state": state}
 
     def latest(self) -> "Snapshot":
         """This snapshot or, if a run has ended or a gap been filled since, a new one."""

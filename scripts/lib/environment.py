@@ -25,7 +25,7 @@ def succeeds(*words: str | Path) -> bool:
     return not subprocess.call(words, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
-def prepare(extra: str = "", is_optional: bool = False) -> None:
+def prepare(extra: str = "") -> None:
     """Install mirror with an extra, unless that is done, and put its programs first on PATH."""
     with _locked():
         # A virtual environment breaks when the checkout moves or its Python is removed.
@@ -34,7 +34,7 @@ def prepare(extra: str = "", is_optional: bool = False) -> None:
         stamp = VENV / f"installed-{extra}".rstrip("-")
         if _read(stamp) != _read(SETUP):
             note(f"Installing mirror{extra and f'[{extra}]'}. This happens once.")
-            if not (_install(extra) or (is_optional and _install_without(extra))):
+            if not _install(extra):
                 sys.exit("pip could not install the dependencies. See its message above.")
             succeeds(PYTHON, "-m", "compileall", "-q", "mirror")  # As a plain install would.
             stamp.write_text(_read(SETUP), "utf-8")
@@ -54,11 +54,6 @@ def _install(extra: str) -> bool:
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     # An older wheel is better than a newer source that needs a compiler.
     return succeeds(*pip, "--prefer-binary", "-e", f".[{extra}]" if extra else ".")
-
-
-def _install_without(extra: str) -> bool:
-    note(f"Trying without the {extra} extra, which some systems cannot have.")
-    return _install("")
 
 
 def _read(file: Path) -> str:

@@ -38,7 +38,7 @@ def test(words: list[str]) -> NoReturn:
 def main() -> None:
     match sys.argv[1:]:
         case "run", *words:
-            prepare("browser", is_optional=True)
+            prepare()
             become_python("-m", "mirror", *words)
         case "demo", *words:
             prepare()
