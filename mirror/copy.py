@@ -104,7 +104,7 @@ class Copy:
             return versions.read(copy, url, at)
 
     def read_as_page(self, url: str, at: int) -> bytes:
-        """A page as run `at` left it, made to be shown from the folder `_mirror/earlier/`."""
+        """A page as run `at` left it, made to be shown from the folder `_mirror/.earlier/`."""
         from mirror.history import earlier
 
         with Snapshot.read(self.folder) as copy:

@@ -26,6 +26,7 @@ class Frames:
         session.on("Page.frameAttached", self._attached)
         session.on("Page.frameNavigated", self._navigated)
         session.on("Page.navigatedWithinDocument", self._moved)
+        session.on("Runtime.executionContextsCleared", lambda event: self._contexts.clear())
         session.on("Runtime.executionContextCreated", self._context_created)
 
     async def begin(self) -> None:
@@ -77,7 +78,6 @@ class Frames:
         if frame["id"] == self.top:
             self.url = frame["url"]
             self._origins.clear()
-            self._contexts.clear()
         elif frame["url"].startswith("http"):
             self._origins[frame["id"]] = urls.origin(frame["url"])
 

@@ -185,3 +185,20 @@ def test_a_request_is_over_when_its_frame_or_its_worker_has_gone():
     assert traffic
     worker.close()
     assert not traffic
+
+
+@needs_posix
+def test_a_browser_that_is_killed_costs_only_the_open_page():
+    html = b"<p>Text<script src=/wait.js></script>"
+    visit, news = Visit(HOME, Content("text/html", html, HOME)), queue.SimpleQueue()
+    others = psutil.Process().children(recursive=True)
+    with contextlib.closing(Driver("test")) as driver:
+        driver.visit(visit, news.put)
+        news.get(timeout=60)
+        [shell] = set(psutil.Process().children()) - set(others)
+        shell.children()[0].kill()
+        assert news.get(timeout=60).trouble.startswith("crashed")
+
+        driver.visit(visit, news.put)
+        news.get(timeout=60).answer(None)
+        assert news.get(timeout=60).words == "Text"

@@ -71,6 +71,18 @@ def test_a_router_that_lacks_its_data_opens_the_pages_own_file(serve, crawl, tab
     assert result(tab) == "own file"
 
 
+def test_a_route_stays_once_the_reader_scrolls_it(serve, crawl, tab):
+    prefetch = """document.documentElement.style.height = '5000px'
+      onscroll = () => setTimeout(() => fetch('/data/' + 42).then(() => done('kept')))"""
+    routes = module(APP + prefetch, '<a href="/item/42?tab=b">x</a>')
+    routes["/item/42?tab=b"] = routes["/"] + "<script>done('own file')</script>"
+    tab.goto(crawl(serve(routes)).home.as_uri())
+    tab.click("text=item")
+    tab.mouse.wheel(0, 900)
+    assert result(tab) == "kept"
+    assert tab.evaluate("scrollY") > 0
+
+
 @pytest.fixture
 def sharded(monkeypatch):
     """Treat any copy as a large one."""
