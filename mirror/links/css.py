@@ -94,7 +94,7 @@ def _references(text: str) -> Iterator[tuple[int, int, str, int]]:
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
-    """All but those of statements that can hold no reference. A theme is read ten times as fast."""
+    """All but those of statements that can hold no reference. A theme is read six times as fast."""
     at = 0
     while notable := _NOTABLE.search(text, at):
         last_end = max(text.rfind(mark, at, notable.start()) for mark in ";{}")

@@ -5,7 +5,6 @@ text. The page itself says which part holds what. parts.js reads them.
 """
 
 import json
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import sub
@@ -124,14 +123,10 @@ def _text(index: Index, path: str, link: Linker) -> list[object]:
 
 def _words(index: Index, numbers: dict[int, int]) -> Iterator[tuple[str, list[object]]]:
     """For each term, a list for each page: its number, then the steps from place to place."""
-    for term, ids, places in index.places():
+    for term, by_page in index.places():
         postings: list[object] = [term]
-        start = 0
-        while start < len(ids):
-            end = bisect_right(ids, ids[start], start)  # The ids are in order.
-            own = sorted(places[start:end])
-            postings.append([numbers[ids[start]], *map(sub, own, [0, *own])])
-            start = end
+        for id, places in by_page.items():
+            postings.append([numbers[id], *map(sub, places, [0, *places])])
         yield term, postings
 
 

@@ -54,7 +54,7 @@ def _singular(term: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """Cutting at spaces first, and remembering each piece, is three times as quick on a manual."""
+    """Cutting at spaces first, and remembering each piece, saves a sixth of indexing a manual."""
     pieces = text.split()
     if len(text) > _SPACED * len(pieces):
         pieces = _WORD.findall(text)  # Or whole paragraphs would be remembered.

@@ -13,6 +13,7 @@ import shutil
 import sqlite3
 import tempfile
 import zlib
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -33,6 +34,7 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE places USING fts5vocab (words, instance)",
 )
 _BATCH = 100
+_PLACES_IN_PAGE = 1 << 33  # FTS5 counts offsets in 31 bits.
 _PATIENCE = 60
 _NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN"))
 
@@ -268,13 +270,21 @@ class Index:
                  WHERE length NOTNULL ORDER BY path"""
         return list(map(Page._make, self._db.execute(sql)))
 
-    def places(self) -> Iterator[tuple[str, list[int], list[int]]]:
-        """Each term in order, with the page's id and the place of each time that it stands.
+    def places(self) -> Iterator[tuple[str, dict[int, list[int]]]]:
+        """Each term in order, with its places by page id. A place is 3 * offset + column.
 
-        A place is 3 * offset + column. A row for each would take twice as long on a manual.
+        SQLite hands over one number for an id and a place. On a manual, a row for each takes
+        nearly twice as long.
         """
-        sql = """SELECT term, json_group_array(doc),
-                        json_group_array(3 * offset + (col = 'headings') + 2 * (col = 'body'))
+        sql = """SELECT term, json_group_array(
+                     doc * ? + 3 * offset + (col = 'headings') + 2 * (col = 'body'))
                  FROM places GROUP BY term ORDER BY term"""
-        for term, ids, places in self._db.execute(sql):
-            yield term, json.loads(ids), json.loads(places)
+        for term, text in self._db.execute(sql, (_PLACES_IN_PAGE,)):
+            numbers, by_page, start = sorted(json.loads(text)), {}, 0
+            while start < len(numbers):
+                id = numbers[start] // _PLACES_IN_PAGE
+                first = id * _PLACES_IN_PAGE
+                end = bisect_left(numbers, first + _PLACES_IN_PAGE, start)
+                by_page[id] = [number - first for number in numbers[start:end]]
+                start = end
+            yield term, by_page

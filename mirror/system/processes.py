@@ -73,7 +73,7 @@ class Processes:
     def report_work(self, seconds: float) -> None:
         """Note processor time that a call took here, while many more are to come.
 
-        Large pages need every core, and soon. On the Python manual this saves a tenth of the run.
+        Large pages need every core, and soon. That saves a twentieth of copying the Python manual.
         """
         self.report_wait(seconds)  # Threads that have an answer waited as long for the interpreter.
         if seconds > _LARGE_CALL:
