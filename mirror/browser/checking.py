@@ -138,6 +138,7 @@ class _Trial:
     file: str
     traits: Traits | None
     ours: Report | None = None
+    theirs: Report | None = None  # Kept while the file is given a second, longer look.
     online: list[Request] = field(default_factory=list)
     is_starved: bool = False  # The original asked for something that the copy lacks.
 
@@ -188,11 +189,14 @@ class _Session:
             self._answer(news, self._trials.get(news.page))
             return
         trial = self._trials.pop(news.page)
-        if trial.ours:
-            self._end(trial, trial.ours, news)
+        if trial.ours and trial.theirs:
+            words = f"{trial.ours.words}\n{news.words}"
+            self._end(trial, trial.ours._replace(words=words), trial.theirs)
+        elif trial.ours:
+            self._compare(trial, trial.ours, news)
         elif original := self._originals.get(trial.capture.url):
             trial.is_starved = original.is_starved
-            self._end(trial, news, original.report)
+            self._compare(trial, news, original.report)
         elif self._needs_original(trial, news) and (
             content := replay.content(self._copy, trial.capture)
         ):
@@ -200,6 +204,16 @@ class _Session:
             self._driver.visit(Visit(trial.capture.address, content), self._news.put)
         else:
             self._end(trial, news, None)
+
+    def _compare(self, trial: _Trial, ours: Report, theirs: Report) -> None:
+        """A frame's work is not waited for, so a file that seems to lack words may only be slow."""
+        if ours.trouble or ours.is_blank or not replay.lacks_most(theirs.words, ours.words):
+            self._end(trial, ours, theirs)
+            return
+        trial.ours, trial.theirs = ours, theirs
+        self._trials[trial.file] = trial
+        again = Visit(trial.file, folder=self._copy.root, awaited=theirs.words)
+        self._driver.visit(again, self._news.put)
 
     def _needs_original(self, trial: _Trial, ours: Report) -> bool:
         if not trial.traits:

@@ -20,7 +20,6 @@ from mirror.urls.naming import ADDED
 
 # Shares of the original's words that the copy does not show.
 _SUSPECT = 0.1
-_LOST = 0.5
 _FEW_WORDS = 12
 _BADGES = 1  # A page works without one image from another host, such as its maker's logo.
 _ACROSS_FRAMES = "Blocked a frame with origin"
@@ -104,7 +103,8 @@ class Judge:
         elif theirs and theirs.trouble:
             return
         elif theirs and (share := replay.share_lacking(theirs.words, ours.words)) > _SUSPECT:
-            is_lost = share > _LOST and (is_sound or len(theirs.words.split()) > _FEW_WORDS)
+            is_telling = is_sound or len(theirs.words.split()) > _FEW_WORDS
+            is_lost = is_telling and replay.lacks_most(theirs.words, ours.words)
             detail = f"lacks {share:.0%} of the words that the original shows"
             self._blame(Group.LOST if is_lost else Group.WARNING, page, detail)
 

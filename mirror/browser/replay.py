@@ -9,6 +9,7 @@ from mirror.net import kept_headers
 from mirror.store.snapshot import Snapshot
 from mirror.urls import exchanges
 
+_MOST = 0.5
 _WORD = re.compile(r"\w{3,}")
 
 
@@ -40,3 +41,8 @@ def share_lacking(words: str, other: str) -> float:
     lacking = own.difference(_WORD.findall(lower := other.lower()))
     # Where blocks were run together, a word is still there within another.
     return sum(word not in lower for word in lacking) / max(len(own), 1)
+
+
+def lacks_most(words: str, other: str) -> bool:
+    """Whether a copy that shows `other` has lost the page whose original shows `words`."""
+    return share_lacking(words, other) > _MOST

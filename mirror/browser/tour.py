@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from mirror import limits
 from mirror.browser.devtools import BrowserError
 from mirror.browser.open_page import OpenPage
+from mirror.browser.replay import lacks_most
 from mirror.browser.tab import PHONE
 from mirror.browser.visits import Act, Report, Step, Visit
 
@@ -94,8 +95,14 @@ class Tour:
 
     async def _look_again(self) -> None:
         """A copy is not to be blamed for what it shows late."""
-        self._is_blank = self._is_blank and not await self._page.call("showsSomething")
-        self._words += "\n" + _text(await self._page.call("words"))
+        page = self._page
+        deadline = page.seconds + 2 * _SHOWING
+        words = _text(await page.call("words"))
+        while lacks_most(self._visit.awaited, words) and page.seconds < deadline:
+            await asyncio.sleep(0.1)
+            words = _text(await page.call("words"))
+        self._words += "\n" + words
+        self._is_blank = self._is_blank and not await page.call("showsSomething")
 
     async def _scroll(self) -> None:
         page = self._page

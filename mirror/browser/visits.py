@@ -67,6 +67,7 @@ class Visit(NamedTuple):
     folder: Path | None = None
     is_app: bool = False  # Its scripts make all its links, which may lead to routes with no file.
     is_shifted: bool = False  # It runs on another day and in another window, to show what varies.
+    awaited: str = ""  # Words that its original shows. It is given time to show them too.
     freezes: bool = False  # It is only read, and then written out with all that it shows.
 
 

@@ -38,6 +38,17 @@ def test_the_browser_finds_what_reading_cannot(serve, crawl, command):
     assert other.log == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("delay", "exit_code"), [(3_000, 0), (600_000, 1)])
+def test_a_file_is_blamed_only_for_words_that_never_come(delay, exit_code, serve, crawl, command):
+    code = f"""const show = () => document.body.append(' spring tides come twice every month')
+      setTimeout(show, location.protocol == 'file:' ? {delay} : 0)"""
+    folder = crawl(serve({"/": f"<p>Tides<script>{code}</script>"}), scripts="keep").folder
+    run = command("verify", folder, "--browser")
+    assert run.returncode == exit_code
+    assert ("of the words that the original shows" in run.stdout) == bool(exit_code)
+
+
 def test_a_sample_starts_at_home_and_is_spread_out(serve, crawl):
     routes = {f"/{letter}.html": page(text=letter) for letter in "abcdef"}
     with Snapshot.read(crawl(serve({"/": page(*routes), **routes})).folder) as copy:
