@@ -37,6 +37,7 @@ class _Open:
     links: Links = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     unreached: dict[tuple[Unreached, str], None] = field(default_factory=dict)
+    data_hosts: set[str] = field(default_factory=set)
     found_by_reading: bool = False
     found_by_using: bool = False
 
@@ -185,8 +186,9 @@ class Visitor:
     def _takes_cookies(self, url: str, request: Request) -> bool:
         return "cookie" in request.sent.headers and not sending.is_static_file(url)
 
-    def _site_of(self, page: _Open) -> str:
-        return "" if page.traits.is_shell else urls.domain(page.job.address)
+    def _sources_of(self, page: _Open) -> unreached.Sources:
+        site = urls.domain(page.job.address)
+        return unreached.Sources(site, page.traits.is_shell, frozenset(page.data_hosts))
 
     def _admit(self, page: _Open, url: str, use: int, frame_origin: str) -> list[Job]:
         seen, key, parent = self._seen, self._store.key(url), page.job
@@ -205,8 +207,10 @@ class Visitor:
         content = replay.content(self._store, capture) or replay.refusal(self._store, url)
         if page:
             was_sent = self._seen.is_wanted(self._store.key(url))
-            found = unreached.of_answer(wanted.request, content, was_sent, self._site_of(page))
+            found = unreached.of_answer(wanted.request, content, was_sent, self._sources_of(page))
             page.unreached |= dict.fromkeys(found)
+            if capture and wanted.request.kind in ("fetch", "xhr"):
+                page.data_hosts.add(urls.hostname(wanted.request.url))
         is_find = bool(page and capture and self._is_find(capture))
         wanted.answer(content and content._replace(is_find=is_find))
         if page and wanted.request.kind not in ("image", "font", "media", "stylesheet"):
@@ -236,7 +240,7 @@ class Visitor:
             if not self._seen.is_wanted(self._store.key(url)):
                 use |= Use.OBSERVED
             page.links |= _merged_link(page.links, url, use)
-        page.unreached |= dict.fromkeys(unreached.of_report(report, self._site_of(page)))
+        page.unreached |= dict.fromkeys(unreached.of_report(report, self._sources_of(page)))
         is_nofollow = any(Use.is_nofollow(use) for use in page.document.links.values())
         visited = Visited(
             url=capture.url,

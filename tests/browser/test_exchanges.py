@@ -7,6 +7,8 @@ import zlib
 import pytest
 
 from mirror import Copy
+from mirror.browser.unreached import Sources
+from mirror.browser.visits import Act, Request, Step
 from mirror.urls import exchanges
 from tests.sites.server import Reply, page, png, redirect
 
@@ -410,3 +412,19 @@ def test_data_that_the_site_lacks_too_does_not_end_a_route(serve, crawl, tab):
     tab.wait_for_function("window.status404 == 404")
     tab.wait_for_timeout(300)
     assert "routed" in tab.inner_text("body")
+
+
+@pytest.mark.parametrize(
+    ("is_shell", "data_hosts", "act", "host", "is_content"),
+    [
+        (False, [], Act.CLICK, "api.site.test", True),
+        (False, [], Act.OPEN, "other.test", False),
+        (True, ["site.test"], Act.OPEN, "other.test", True),
+        (True, ["site.test"], Act.CLICK, "other.test", False),
+        (True, ["other.test"], Act.CLICK, "other.test", True),
+        (True, [], Act.CLICK, "other.test", True),
+    ],
+)
+def test_which_hosts_may_hold_a_pages_content(is_shell, data_hosts, act, host, is_content):
+    sources = Sources("site.test", is_shell, frozenset(data_hosts))
+    assert sources.include(Request(f"https://{host}/rows", "fetch", Step(act))) == is_content
