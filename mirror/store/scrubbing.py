@@ -79,6 +79,7 @@ class _Scrubber:
             sql = f"SELECT {COLUMNS}, rowid FROM {table} WHERE digest NOTNULL"
             for *fields, row in journal.run(sql).fetchall():
                 self._scrub_capture(table, row, from_row(tuple(fields)))
+        journal.run("UPDATE captures SET pinned = NULL WHERE pinned != path")  # The old names.
         journal.define("masked", self._masked_text)
         journal.define("masked_packed", self._masked_packed)
         for table, columns in _TEXTS.items():

@@ -3,6 +3,7 @@
 import pytest
 
 from mirror import Copy, Crawler, Fetched, MirrorError
+from mirror.assets.words import command_line
 from mirror.cli.main import main
 from tests.sites.copies import tree
 from tests.sites.server import Reply, page
@@ -133,7 +134,7 @@ def test_a_dry_run_has_the_folders_under_the_start_url(site, crawl):
         (["verfiy", "example.org"], "Did you mean `mirror verify`?"),
         (["-q", "update", "example.org"], "Did you mean `mirror update`?"),
         (["urls.txt"], "`mirror -i urls.txt`"),
-        (["my list"], "`mirror -i 'my list'`"),
+        (["my list"], f"`{command_line('mirror', '-i', 'my list')}`"),
     ],
 )
 def test_a_word_that_is_no_host(tmp_path, monkeypatch, capsys, words, advice):

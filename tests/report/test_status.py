@@ -1,6 +1,7 @@
 """One verdict: every state of a copy, as each thing that tells of it shows it."""
 
 import json
+import os
 import shlex
 import threading
 from datetime import date, timedelta
@@ -104,6 +105,8 @@ def quota(world):
 
 
 def killed(world):
+    if os.name != "posix":
+        pytest.skip("needs fork")
     world.crawl()
     world.add("<a href=/new>", **{"/new": lambda request: world.site.closing.wait(30)})
     killer = Killer()
@@ -202,7 +205,7 @@ def test_the_next_step_makes_the_copy_whole(world, state):
     world.site.routes["/gate.css"] = ""
     command = Copy(world.folder).status().next_step.command
     assert command in world.said
-    world.command(*shlex.split(command)[1:])
+    world.command(*shlex.split(command, posix=os.name == "posix")[1:])
     assert Copy(world.folder).status().whole
 
 

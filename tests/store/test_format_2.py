@@ -55,6 +55,20 @@ def test_its_history_reads_whole_and_reading_changes_nothing(folder, command):
     assert (folder / FILE).read_bytes() == before
 
 
+@pytest.fixture
+def deleted_rows_linger(monkeypatch):
+    """As on Windows. Debian's SQLite overwrites them, which would hide a row that was missed."""
+    connect = sqlite3.connect
+
+    def without_secure_delete(*arguments, **keywords):
+        db = connect(*arguments, **keywords)
+        db.execute("PRAGMA secure_delete = OFF")
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", without_secure_delete)
+
+
+@pytest.mark.usefixtures("deleted_rows_linger")
 def test_an_update_repeats_no_action_and_removes_the_token(folder, serve, crawl, resolver):
     resolver.host("site.test", site := serve(edition(3)))
     assert holders(folder, TOKEN)
