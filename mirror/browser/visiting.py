@@ -54,6 +54,7 @@ class Visitor:
         self._families = Families(run.seen, run.store, run.stats, run.follower)
         self._open: dict[str, _Open] = {}
         self._unanswered: list[tuple[Wanted, str]] = []  # Each with the URL that it waits for.
+        self._postponed: list[Wanted] = []  # To be asked again, once a guess has had its outcome.
         self._held: list[tuple[Visit, Report]] = []  # Over, but not to be judged yet.
         self._may_answer = False
         self._found: set[str] = set()
@@ -95,9 +96,13 @@ class Visitor:
             return
         if self._is_plain_file(url, wanted.request):
             url = exchanges.url_of(url)
+        if self._is_being_guessed(key := self._store.key(url)):
+            self._dispatcher.hurry(key)
+            self._postponed.append(wanted)
+            return
         jobs = self._admit(page, url, use, wanted.request.frame_origin)
         if jobs and (exchanges.is_key(url) or self._takes_cookies(url, wanted.request)):
-            self._store.requests.put(self._store.key(url), wanted.request.sent)
+            self._store.requests.put(key, wanted.request.sent)
         self._dispatcher.enqueue(jobs)
         self._answer_if_settled(wanted, url)
 
@@ -115,7 +120,7 @@ class Visitor:
 
     def settled(self, url: str) -> None:
         self._families.settled(url)
-        self._may_answer = bool(self._unanswered)
+        self._may_answer = bool(self._unanswered or self._postponed)
 
     def advance(self) -> bool:
         """Act on the outcomes that have come. Returns whether any was awaited."""
@@ -125,6 +130,9 @@ class Visitor:
         waiting, self._unanswered, self._may_answer = self._unanswered, [], False
         for wanted, url in waiting:
             self._answer_if_settled(wanted, url)
+        postponed, self._postponed = self._postponed, []
+        for wanted in postponed:
+            self.ask(wanted)
         return True
 
     def end(self, report: Report) -> Visited | None:
@@ -167,6 +175,10 @@ class Visitor:
             self.ask(wanted)
         else:
             self._dispatcher.enqueue(self._answer(wanted, url))
+
+    def _is_being_guessed(self, key: str) -> bool:
+        """A guess goes without the script's cookies. If it fails, the script's request follows."""
+        return self._seen.is_waiting(key) and not Use.is_certain(self._seen.uses(key))
 
     def _is_plain_file(self, key: str, request: Request) -> bool:
         """Libraries add headers to every request, and a file is mostly the same without them."""

@@ -2,12 +2,14 @@
 
 import json
 import struct
+import threading
 import zlib
 
 import pytest
 
 from mirror import Copy
 from mirror.browser.unreached import Sources
+from mirror.browser.visiting import Visitor
 from mirror.browser.visits import Act, Request, Step
 from mirror.urls import exchanges
 from tests.sites.server import Reply, page, png, redirect
@@ -428,3 +430,24 @@ def test_data_that_the_site_lacks_too_does_not_end_a_route(serve, crawl, tab):
 def test_which_hosts_may_hold_a_pages_content(is_shell, data_hosts, act, host, is_content):
     sources = Sources("site.test", is_shell, frozenset(data_hosts))
     assert sources.include(Request(f"https://{host}/rows", "fetch", Step(act))) == is_content
+
+
+def test_a_guess_that_is_under_way_does_not_take_the_place_of_a_scripts_request(
+    serve, crawl, monkeypatch
+):
+    has_asked, ask = threading.Event(), Visitor.ask
+
+    def ask_and_tell(visitor, wanted):
+        ask(visitor, wanted)
+        has_asked.set()
+
+    def sky(request):
+        has_asked.wait(15)
+        return by_cookie(request)
+
+    monkeypatch.setattr(Visitor, "ask", ask_and_tell)
+    code = "document.cookie = 'zone=east'; fetch('/api/sky').then(r => r.text())"
+    site = serve({"/": f"<p>Text</p><script>{code}</script>", "/api/sky": sky})
+    summary = crawl(site, explore=True)
+    assert site.asked.count("/api/sky") == 2
+    assert Copy(summary.folder).read("/api/sky") == b"sunny"
