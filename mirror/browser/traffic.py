@@ -21,7 +21,7 @@ class _UnderWay(NamedTuple):
 
 
 class Traffic:
-    """One for a page and its workers, since a worker's script ends in the worker's session."""
+    """One for a page and its workers. It is true while any request is under way."""
 
     def __init__(
         self, on_begin: Callable[[Load], None], on_end: Callable[[Load, str], None]
@@ -53,7 +53,9 @@ class Traffic:
             load = load._replace(url=load.url + request.get("urlFragment", ""))
         self._on_begin(load)
         is_browsers_own = load.kind == "preflight" or load.url.endswith("/favicon.ico")
-        if load.url.startswith(("http", "file:")) and not is_browsers_own:
+        # If a worker never starts, no end is told of its script. `page/watch.js` waits for workers.
+        is_worker = event.get("loaderId") == "" and load.kind in ("script", "other")
+        if load.url.startswith(("http", "file:")) and not (is_browsers_own or is_worker):
             self._under_way[event["requestId"]] = _UnderWay(load, event.get("frameId", ""), session)
 
     def _ended(self, event: Message) -> None:

@@ -7,6 +7,7 @@ import os
 import queue
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import psutil
@@ -15,6 +16,7 @@ import pytest
 from mirror.browser import devtools, programs
 from mirror.browser.chromium import Chromium
 from mirror.browser.driver import Driver
+from mirror.browser.tab import Tab
 from mirror.browser.traffic import Traffic
 from mirror.browser.visits import Content, Report, Visit
 from mirror.errors import UsageError
@@ -36,6 +38,12 @@ while data := os.read(source, 65536):
         answer = {"id": json.loads(text)["id"], "result": {"arguments": sys.argv[1:]}}
         os.write(sink, json.dumps(answer).encode() + b"\\0")
 """
+
+
+def finish(coroutine):
+    """On another thread, as the `chromium` fixture keeps an event loop running on this one."""
+    with ThreadPoolExecutor(1) as executor:
+        return executor.submit(asyncio.run, coroutine).result()
 
 
 def run_page(html, files=None, **visit):
@@ -82,7 +90,7 @@ def test_a_browser_is_reached_through_pipes_and_its_profile_is_removed(monkeypat
             await browser.session.send("Browser.getVersion")
         return flags
 
-    flags = asyncio.run(arguments())
+    flags = finish(arguments())
     assert "--ours" in flags
     assert "--remote-debugging-port" not in flags
     assert not os.path.exists(flags["--user-data-dir"])
@@ -95,7 +103,7 @@ def test_a_browser_is_reached_through_pipes_and_its_profile_is_removed(monkeypat
 def test_a_browser_that_ends_at_once_says_why(output, reason, monkeypatch, tmp_path):
     monkeypatch.setenv("MIRROR_BROWSER", program(tmp_path, f"import sys; sys.exit({output!r})"))
     with pytest.raises(UsageError, match=reason):
-        asyncio.run(Chromium.launch([]))
+        finish(Chromium.launch([]))
 
 
 @needs_browser
@@ -104,12 +112,12 @@ def test_playwrights_download_is_used_when_no_browser_is_installed(monkeypatch, 
     monkeypatch.setattr(programs, "_usual_places", tuple)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     with pytest.raises(UsageError, match="playwright install"):
-        asyncio.run(programs.find())
+        finish(programs.find())
 
-    download = tmp_path / asyncio.run(programs._playwrights_chromium())
+    download = tmp_path / finish(programs._playwrights_chromium())
     download.parent.mkdir(parents=True)
     download.touch(0o700)
-    assert asyncio.run(programs.find()) == str(download)
+    assert finish(programs.find()) == str(download)
 
 
 @needs_posix
@@ -158,13 +166,12 @@ def test_another_window_is_noted_and_never_answered():
     report, asked = run_page(
         "<button onclick='a.click()'>Map</button><a id=a href=/map target=_blank hidden></a>"
         "<button onclick='f.submit()'>List</button>"
-        "<form id=f method=post action=/list target=_blank></form>"
-        "<script>setTimeout(() => new Worker('silent.js').terminate())</script>",
+        "<form id=f method=post action=/list target=_blank></form>",
         uses_controls=True,
     )
     noted = {(each.url, each.kind) for each in report.unanswered}
     assert {(HOME + "map", "link"), (HOME + "list", "post")} <= noted
-    assert set(asked) <= {HOME + "silent.js"}
+    assert asked == []
 
 
 @needs_browser
@@ -202,3 +209,16 @@ def test_a_browser_that_is_killed_costs_only_the_open_page():
         driver.visit(visit, news.put)
         news.get(timeout=60).answer(None)
         assert news.get(timeout=60).words == "Text"
+
+
+@needs_browser
+def test_a_worker_that_never_starts_is_not_waited_for(monkeypatch):
+    was_loading, clear = [], Tab.clear
+
+    async def note_and_clear(tab):
+        was_loading.append(tab.is_loading)
+        await clear(tab)
+
+    monkeypatch.setattr(Tab, "clear", note_and_clear)
+    run_page("<p>Text<script>new Worker('lost.js'); new Worker('a.js').terminate()</script>")
+    assert was_loading == [False]

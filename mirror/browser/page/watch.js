@@ -116,7 +116,7 @@ function watchWorkers() {
   const expect = (/** @type {Worker} */ worker) => {
     if (!started.has(worker)) started.set(worker, native.now() + WORKER_START);
     awaited.set(worker, Math.max(native.now() + WORKER_PATIENCE, started.get(worker) ?? 0));
-    worker.addEventListener("message", () => awaited.delete(worker), { once: true });
+    for (const type of ["message", "error"]) worker.addEventListener(type, () => awaited.delete(worker), { once: true });
     return worker;
   };
   wrap(Worker.prototype, "postMessage", (call, self) => expect(self) && call());
